@@ -1,0 +1,1 @@
+"""Protocols, the cached parallel runner, and the published numbers."""
