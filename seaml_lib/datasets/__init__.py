@@ -1,0 +1,22 @@
+"""The papers' data sets, and users' own tables."""
+
+from seaml_lib.datasets.download import DataUnavailable, locate
+from seaml_lib.datasets.registry import (
+    BUNDLED_SETS,
+    TABLE1_SETS,
+    Dataset,
+    is_available,
+    load_dataset,
+    status_table,
+)
+
+__all__ = [
+    "BUNDLED_SETS",
+    "TABLE1_SETS",
+    "DataUnavailable",
+    "Dataset",
+    "is_available",
+    "load_dataset",
+    "locate",
+    "status_table",
+]

@@ -1,0 +1,109 @@
+"""One reader for each upstream file format. Images come out as rows of pixels in row-major order."""
+
+import hashlib
+import io
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import io as scipy_io
+from scipy import sparse
+
+from seaml_lib.datasets.archives import iter_archive
+from seaml_lib.datasets.download import DataUnavailable
+
+ORL_PIXELS_SHA256 = "2e4844a9f4fa4397058f69d6208047170f2e9d399cda18b55c1e8d28f0a83431"
+
+
+class Samples(NamedTuple):
+    """What a file holds. ``train_index`` is its own training part, if it has one."""
+
+    X: Any
+    labels: np.ndarray
+    train_index: np.ndarray | None = None
+
+
+def read_bundled(name: str) -> Samples:
+    """A set that ships with scikit-learn."""
+    from sklearn import datasets
+
+    bunch = getattr(datasets, f"load_{name}")()
+    return Samples(bunch.data, bunch.target_names[bunch.target])
+
+
+def read_uci(*paths: Path, label: int = -1, skip: int = 0, rows: int | None = None) -> Samples:
+    """Comma-separated files with no header, end to end. ``label`` is the class's column."""
+    lines = [line for path in paths for line in path.read_text("ascii").splitlines()[skip:] if line]
+    cells = np.array([line.split(",") for line in lines[:rows]])
+    return Samples(np.delete(cells, label, axis=1).astype(float), cells[:, label])
+
+
+def read_cardiotocography(path: Path) -> Samples:
+    """Columns K to AE of the sheet ``Data``. The ten columns after them spell out the label."""
+    import xlrd
+
+    with xlrd.open_workbook(str(path), on_demand=True) as book:
+        sheet = book.sheet_by_name("Data")
+        header, *records = (sheet.row_values(row) for row in range(1, sheet.nrows))
+    label = header.index("CLASS")
+    records = [record for record in records if record[label] != ""]  # summary rows have no class
+    features = np.array([record[10:31] for record in records], dtype=float)
+    return Samples(features, np.array([record[label] for record in records], dtype=int))
+
+
+def read_olivetti(path: Path) -> Samples:
+    """Roweis's 64 x 64 crops: ten images a person."""
+    faces = scipy_io.loadmat(path)["faces"].T
+    return Samples(_row_major(faces, 64, 64), np.arange(len(faces)) // 10)
+
+
+def read_orl(path: Path) -> Samples:
+    """A zip with ``s<person>/<image>.pgm`` in any folder."""
+    from PIL import Image
+
+    images = {}
+    for name, content in iter_archive(path, suffix=".pgm"):
+        if match := re.search(r"(?:^|/)s(\d+)/(\d+)\.pgm$", name):
+            try:
+                images[int(match[1]), int(match[2])] = Image.open(io.BytesIO(content)).tobytes()
+            except (OSError, ValueError) as error:
+                raise DataUnavailable(
+                    f"{name} in {path} is not a readable image. Get a fresh copy."
+                ) from error
+    pixels = b"".join(images[key] for key in sorted(images))
+    if hashlib.sha256(pixels).hexdigest() != ORL_PIXELS_SHA256:
+        raise DataUnavailable(f"{path} does not hold the 400 ORL images unaltered. Get a fresh copy.")
+    return Samples(np.frombuffer(pixels, np.uint8).reshape(400, -1), np.arange(400) // 10)
+
+
+def read_umist(path: Path) -> Samples:
+    """One 28 x 23 image a column, with one-hot labels."""
+    content = scipy_io.loadmat(path)
+    return Samples(_row_major(content["X"].T, 28, 23), content["Y"].toarray().argmax(axis=1))
+
+
+def read_cai_faces(path: Path) -> Samples:
+    """Deng Cai's square face images."""
+    content = scipy_io.loadmat(path)
+    side = round(content["fea"].shape[1] ** 0.5)
+    return Samples(_row_major(content["fea"], side, side), content["gnd"].ravel().astype(int))
+
+
+def read_cai_text(path: Path) -> Samples:
+    """Deng Cai's sparse term counts, whose training index starts at 1."""
+    content = scipy_io.loadmat(path)
+    train_index = content["trainIdx"].ravel().astype(int) - 1
+    return Samples(sparse.csr_array(content["fea"]), content["gnd"].ravel().astype(int), train_index)
+
+
+def read_usps(train_path: Path, test_path: Path) -> Samples:
+    """The training digits, then the test digits."""
+    train, test = np.loadtxt(train_path), np.loadtxt(test_path)
+    both = np.vstack([train, test])
+    return Samples(both[:, 1:], both[:, 0].astype(int), np.arange(len(train)))
+
+
+def _row_major(images: np.ndarray, height: int, width: int) -> np.ndarray:
+    """MATLAB stores an image column by column."""
+    return images.reshape(-1, width, height).transpose(0, 2, 1).reshape(len(images), -1)
