@@ -1,1 +1,1 @@
-
+"""The scikit-learn estimators, one method a file."""

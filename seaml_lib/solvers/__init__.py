@@ -1,1 +1,1 @@
-
+"""Solvers: arrays in, result records out."""

@@ -1,0 +1,110 @@
+"""Bound rules: the squared distance that each pair should stay below or above.
+
+A rule is called with the pairs' squared Euclidean distances and their labels, and returns one bound a pair:
+an upper bound where the pair is similar, a lower bound where it is not. Any such function will do.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from seaml_lib.checks import check_number
+from seaml_lib.linalg import Array
+
+BoundRule = Callable[[Array, Array], Array]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdaptiveBounds:
+    """The shrinkage-expansion rule, Eq. (3). With no arguments it is Eq. (4).
+
+    For a squared distance D, the bounds are ``f_s = D - D**(1/N_s) / D_c`` and
+    ``f_d = D + D_c / D**(1/N_d)``.
+
+    Parameters
+    ----------
+    D_c : float, optional
+        At least 1. By default the largest squared distance of the pairs, D_max.
+    N_s : float
+        At least 1. Larger values shrink distances above 1 less.
+    N_d : float, optional
+        Positive. By default ``1 / ln(D_c / (D_c - 2))``, which needs D_c > 2 and makes f_d exceed D_c.
+    """
+
+    D_c: float | None = None
+    N_s: float = 1.0
+    N_d: float | None = None
+
+    def __post_init__(self) -> None:
+        check_number(self.N_s, "N_s", at_least=1)
+        if self.D_c is not None:
+            check_number(self.D_c, "D_c", at_least=1)
+        if self.N_d is not None:
+            check_number(self.N_d, "N_d", above=0)
+
+    def constants(self, d_max: float) -> tuple[float, float, float]:
+        """D_c, N_s and N_d for pairs whose largest squared distance is ``d_max``."""
+        D_c = d_max if self.D_c is None else self.D_c
+        if self.N_d is not None and D_c >= 1:
+            return D_c, self.N_s, self.N_d
+        if D_c <= 2:
+            source = "the largest squared pair distance" if self.D_c is None else "D_c"
+            raise ValueError(
+                f"The shrinkage-expansion rule is undefined here: {source} is {D_c:.4g}, and Eq. (4) needs "
+                "it above 2. Scale the data up, or give D_c and N_d."
+            )
+        return D_c, self.N_s, float(-1 / np.log1p(-2 / D_c))
+
+    def __call__(self, distances: Array, similar: Array) -> Array:
+        distances = np.asarray(distances, dtype=float)
+        D_c, N_s, N_d = self.constants(float(distances.max()))
+        with np.errstate(divide="ignore", over="ignore"):
+            expanded = distances + D_c / distances ** (1 / N_d)
+        return np.where(similar, distances - distances ** (1 / N_s) / D_c, expanded)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FixedBounds:
+    """One bound for all similar pairs and one for all dissimilar pairs: Eq. (2).
+
+    Parameters
+    ----------
+    upper : float, optional
+        u, for similar pairs. By default the 5th percentile of the pairs' non-zero squared distances.
+    lower : float, optional
+        l, for dissimilar pairs. By default their 95th percentile.
+    """
+
+    upper: float | None = None
+    lower: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.upper is not None:
+            check_number(self.upper, "upper", at_least=0)
+        if self.lower is not None:
+            check_number(self.lower, "lower", above=0)
+
+    def __call__(self, distances: Array, similar: Array) -> Array:
+        distances = np.asarray(distances, dtype=float)
+        low, high = np.percentile(distances[distances > 0], [5, 95])
+        upper = low if self.upper is None else self.upper
+        return np.where(similar, upper, high if self.lower is None else self.lower)
+
+
+def apply_rule(rule: BoundRule | None, distances: Array, similar: Array) -> Array:
+    """The checked bounds of ``rule``, or of Eq. (4) if it is None."""
+    if rule is None:
+        rule = AdaptiveBounds()
+    if not callable(rule) or isinstance(rule, type):
+        raise ValueError(f"bounds must be a rule such as AdaptiveBounds() or FixedBounds(), got {rule!r}.")
+    values = np.asarray(rule(distances, similar), dtype=float)
+    if values.shape != distances.shape:
+        raise ValueError(f"The bound rule returned shape {values.shape} for {len(distances)} pairs.")
+    if not np.isfinite(values).all():
+        pair = int(np.isfinite(values).argmin())
+        raise ValueError(
+            f"The bound rule gives {values[pair]} for pair {pair}, whose squared distance is "
+            f"{distances[pair]:.3g}. Leave that pair out, or use another rule."
+        )
+    return values

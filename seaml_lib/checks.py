@@ -1,0 +1,103 @@
+"""Checks on arrays, pair labels and numbers, shared by the solvers and the estimators."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from seaml_lib.linalg import Array
+
+
+def check_finite(values: Array, name: str) -> None:
+    """Refuse NaN and infinity, saying where the first one is."""
+    if values.size == 0 or (np.isfinite(values.min()) and np.isfinite(values.max())):
+        return
+    bad = np.argwhere(~np.isfinite(values))
+    first = tuple(int(index) for index in bad[0])
+    kind = "NaN" if np.isnan(values[first]) else "infinity"
+    place = f"row {first[0]}, column {first[1]}" if len(first) == 2 else f"index {list(first)}"
+    raise ValueError(
+        f"{name} contains {kind} at {place} (counted from 0; {len(bad)} non-finite in all). "
+        "Drop or impute these values first."
+    )
+
+
+def as_finite_floats(values: ArrayLike, name: str) -> Array:
+    """``values`` as float64, copied only if their type differs."""
+    if hasattr(values, "toarray"):
+        raise ValueError(f"{name} is sparse, but must be dense. Convert it with .toarray().")
+    try:
+        array = np.asarray(values)
+        floats = array if np.iscomplexobj(array) else array.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
+    if np.iscomplexobj(floats):
+        raise ValueError(f"{name} must be real, but holds complex numbers.")
+    check_finite(floats, name)
+    return floats
+
+
+def as_similar(similar: ArrayLike, n_pairs: int, *, need_both: bool = True) -> Array:
+    """Pair labels given as bool, 0/1 or -1/+1, as booleans that are true for a similar pair."""
+    labels = np.asarray(similar)
+    if labels.shape != (n_pairs,):
+        raise ValueError(f"Expected one label for each of the {n_pairs} pairs, got shape {labels.shape}.")
+    if n_pairs == 0:
+        raise ValueError("There are no pairs. At least one similar and one dissimilar pair are needed.")
+    if labels.dtype != bool:
+        found = set(labels.tolist())
+        if not (found <= {0, 1} or found <= {-1, 1}):
+            raise ValueError(
+                "Pair labels must be bool, 0/1 or -1/+1, where 1 means similar; "
+                f"found {', '.join(sorted(map(repr, found))[:5])}."
+            )
+        labels = np.asarray(labels == 1, dtype=bool)
+    if need_both and labels.all() == labels.any():
+        kind = "similar" if labels[0] else "dissimilar"
+        raise ValueError(f"All pairs are {kind}. Both similar and dissimilar pairs are needed.")
+    return labels
+
+
+def as_weights(weights: ArrayLike | None, n_pairs: int) -> Array:
+    """One non-negative weight a pair; ones if none are given."""
+    if weights is None:
+        return np.ones(n_pairs)
+    array = as_finite_floats(weights, "sample_weight")
+    if array.shape != (n_pairs,):
+        raise ValueError(f"sample_weight needs one value for each of the {n_pairs} pairs, got {array.shape}.")
+    if (array < 0).any():
+        raise ValueError(f"sample_weight must not be negative, but is {array.min():g} at {array.argmin()}.")
+    return array
+
+
+def check_number(
+    value: object, name: str, *, above: float | None = None, at_least: float | None = None
+) -> float:
+    """A finite real number within its range."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not np.isfinite(float(value)):
+        raise ValueError(f"{name} must be a finite number, got {value!r}.")
+    number = float(value)
+    if above is not None and number <= above:
+        raise ValueError(f"{name} must be greater than {above:g}, got {number:g}.")
+    if at_least is not None and number < at_least:
+        raise ValueError(f"{name} must be at least {at_least:g}, got {number:g}.")
+    return number
+
+
+def check_count(value: object, name: str, *, at_least: int = 1, at_most: int | None = None) -> int:
+    """A whole number within its range."""
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise ValueError(f"{name} must be a whole number, got {value!r}.")
+    count = int(value)
+    if count < at_least or (at_most is not None and count > at_most):
+        allowed = f"at least {at_least}" if at_most is None else f"between {at_least} and {at_most}"
+        raise ValueError(f"{name} must be {allowed}, got {count}.")
+    return count
+
+
+def check_choice(value: object, name: str, choices: Collection[str]) -> str:
+    """One of a few names."""
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+    return value

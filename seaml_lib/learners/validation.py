@@ -1,0 +1,157 @@
+"""The one way in for every estimator's data."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import column_or_1d, validate_data
+
+from seaml_lib.checks import as_finite_floats, as_similar, as_weights, check_finite
+from seaml_lib.linalg import Array, squared_norms
+
+
+@dataclass(frozen=True)
+class PairData:
+    """Checked training pairs: both kinds occur, no dissimilar difference is zero, weights are positive."""
+
+    differences: Array
+    similar: Array
+    weights: Array
+
+    def scaled_to(self, d_max: float | None) -> tuple["PairData", float]:
+        """The pairs with their largest squared distance brought to ``d_max``, and the factor on squares."""
+        if d_max is None:
+            return self, 1.0
+        scale = d_max / float(squared_norms(self.differences).max())
+        return replace(self, differences=self.differences * np.sqrt(scale)), scale
+
+
+def check_features(estimator: BaseEstimator, X: Any, *, reset: bool, sparse: bool = False) -> Any:
+    """X as finite float64 (CSR if sparse). ``reset`` records its columns; otherwise they must match."""
+    if scipy.sparse.issparse(X) and not sparse:
+        raise ValueError(
+            f"{type(estimator).__name__} does not take sparse input. Convert it with X.toarray(), reduce it "
+            "with TruncatedSVD, or use TraceRatio."
+        )
+    X = validate_data(
+        estimator, X, reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False
+    )
+    if not scipy.sparse.issparse(X):
+        check_finite(X, "X")
+    elif not np.isfinite(X.data).all():
+        entry = int(np.isfinite(X.data).argmin())
+        row = np.searchsorted(X.indptr, entry, side="right") - 1
+        raise ValueError(
+            f"X contains NaN or infinity at row {row}, column {X.indices[entry]} (counted from 0). "
+            "Drop or impute these values first."
+        )
+    return X
+
+
+def _is_missing(label: Any) -> bool:
+    # NaN is unequal to itself, and pandas' NA does not even compare to a bool.
+    same = label == label
+    return label is None or not isinstance(same, bool | np.bool_) or not same
+
+
+def check_classes(y: Any, n_samples: int) -> Array:
+    """Class labels of any type as codes 0, 1, ..., in sorted order."""
+    if y is None:
+        raise ValueError("This estimator requires y to be passed, but the target y is None.")
+    if isinstance(y, list | tuple) and len({isinstance(label, str) for label in y}) > 1:
+        y = np.array(y, dtype=object)  # otherwise numpy would turn a NaN among texts into the text "nan"
+    labels = column_or_1d(y, warn=True)
+    if len(labels) != n_samples:
+        raise ValueError(f"X has {n_samples} rows, but y has {len(labels)} labels.")
+    if labels.dtype == object:
+        missing = [_is_missing(label) for label in labels]
+        if any(missing):
+            raise ValueError(f"y has no label at row {missing.index(True)} (counted from 0). Drop such rows.")
+        if len({isinstance(label, str) for label in labels}) > 1:
+            labels = np.array([repr(label) for label in labels])
+    elif labels.dtype.kind == "f":
+        check_finite(labels, "y")
+    classes, codes = np.unique(labels, return_inverse=True)
+    if len(classes) < 2:
+        raise ValueError(f"y holds only 1 class, in {n_samples} sample(s). At least two classes are needed.")
+    if labels.dtype.kind == "f" and 2 * len(classes) > n_samples and type_of_target(labels) == "continuous":
+        raise ValueError("Unknown label type: y looks continuous, but class labels are needed. Bin it first.")
+    return codes
+
+
+def check_labelled(estimator: BaseEstimator, X: Any, y: Any, *, sparse: bool = False) -> tuple[Any, Array]:
+    """Training features and class codes, with the columns recorded on the estimator."""
+    X = check_features(estimator, X, reset=True, sparse=sparse)
+    return X, check_classes(y, X.shape[0])
+
+
+def check_pair_points(
+    estimator: BaseEstimator, pairs: ArrayLike, X: Any, *, reset: bool
+) -> tuple[Array, Array]:
+    """Pairs given as points (n_pairs, 2, d) or as indices into ``X``, as points and index pairs."""
+    if X is None:
+        points = as_finite_floats(pairs, "pairs")
+        if points.ndim != 3 or points.shape[1] != 2 or points.size == 0:
+            raise ValueError(
+                "pairs must have shape (n_pairs, 2, n_features), or (n_pairs, 2) as row indices together "
+                f"with X=, and must not be empty; got shape {points.shape}."
+            )
+        points = points.reshape(-1, points.shape[2])
+        if reset:
+            check_features(estimator, points, reset=True)
+        elif points.shape[1] != estimator.n_features_in_:
+            raise ValueError(
+                f"The pairs have {points.shape[1]} features, but {type(estimator).__name__} was fitted on "
+                f"{estimator.n_features_in_}."
+            )
+        return points, np.arange(len(points)).reshape(-1, 2)
+    points = check_features(estimator, X, reset=reset)
+    indices = np.asarray(pairs)
+    if indices.ndim != 2 or indices.shape[1] != 2 or indices.size == 0 or indices.dtype.kind not in "iu":
+        raise ValueError(
+            "With X=, pairs must be whole row indices of shape (n_pairs, 2), and must not be empty; "
+            f"got {indices.dtype} of shape {indices.shape}."
+        )
+    outside = ((indices < 0) | (indices >= len(points))).any(axis=1)
+    if outside.any():
+        pair = int(outside.argmax())
+        raise ValueError(f"Pair {pair} is {indices[pair].tolist()}, but X has rows 0 to {len(points) - 1}.")
+    return points, indices
+
+
+def check_differences(differences: Array, similar: ArrayLike, weights: ArrayLike | None = None) -> PairData:
+    """Training pairs, less those of zero weight and, with one warning, dissimilar pairs of identical points."""
+    labels = as_similar(similar, len(differences))
+    weight = as_weights(weights, len(differences))
+    distances = squared_norms(differences)
+    largest = np.abs(differences).max()
+    if largest > 0 and not 1e-100 < largest < 1e100:
+        raise ValueError(f"Differences of size {largest:.1e} cannot be squared safely. Rescale the data.")
+    impossible = ~labels & (distances == 0)
+    keep = ~impossible & (weight > 0)
+    if not (keep & labels).any() or not (keep & ~labels).any():
+        raise ValueError(
+            "Both similar and dissimilar pairs are needed, but one kind is left with none once zero weights "
+            "and dissimilar pairs of identical points are set aside."
+        )
+    if impossible.any():
+        warnings.warn(
+            f"Left out {impossible.sum()} dissimilar pair(s) of identical points, which no metric separates.",
+            stacklevel=3,
+        )
+    if keep.all():
+        return PairData(differences, labels, weight)
+    return PairData(differences[keep], labels[keep], weight[keep])
+
+
+def make_generator(random_state: Any) -> np.random.Generator:
+    """A Generator from anything that scikit-learn or numpy accepts as a seed."""
+    if isinstance(random_state, np.random.Generator):
+        return random_state
+    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))

@@ -1,0 +1,46 @@
+"""Small pieces of linear algebra that the solvers share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def squared_norms(rows: Array) -> Array:
+    """The squared Euclidean length of each row."""
+    return np.einsum("ij,ij->i", rows, rows)
+
+
+def positive_factor(symmetric: Array) -> Array:
+    """L such that LL' is the positive semidefinite matrix nearest to ``symmetric``.
+
+    L has one column for each positive eigenvalue, the largest last.
+    """
+    values, vectors = np.linalg.eigh(symmetric)
+    first = np.searchsorted(values, 0.0, side="right")
+    return vectors[:, first:] * np.sqrt(values[first:])
+
+
+def project_psd(symmetric: Array) -> Array:
+    """The nearest positive semidefinite matrix in the Frobenius norm: Eq. (11)."""
+    factor = positive_factor(symmetric)
+    return factor @ factor.T
+
+
+def fix_signs(rows: Array) -> Array:
+    """Make the largest entry of each row positive, since an eigenvector's sign is arbitrary."""
+    largest = rows[np.arange(len(rows)), np.abs(rows).argmax(axis=1)]
+    return rows * np.where(largest < 0, -1.0, 1.0)[:, None]
+
+
+def components_from_metric(metric: Array) -> Array:
+    """A square G with G'G = M: orthogonal rows, the longest first.
+
+    Eigenvalues below zero by rounding give rows of zeros. A truly indefinite M is refused.
+    """
+    values, vectors = np.linalg.eigh((metric + metric.T) / 2)
+    if values[0] < -np.sqrt(np.finfo(float).eps) * np.abs(values).max():
+        raise ValueError(f"The metric is not positive semidefinite: it has the eigenvalue {values[0]:.3g}.")
+    return fix_signs((vectors * np.sqrt(np.maximum(values, 0.0))).T[::-1])
