@@ -1,11 +1,12 @@
 """Run independent tasks in this process, on several cores or on a dask cluster, with the same results."""
 
 import os
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import joblib
 from threadpoolctl import threadpool_limits
@@ -17,6 +18,12 @@ Result = TypeVar("Result")
 CONNECT_SECONDS = 10
 
 
+class Progress(NamedTuple):
+    done: int
+    total: int
+    reused_seconds: float  # CPU time that the results taken from the cache cost when they were computed
+
+
 def run_tasks(
     function: Callable[..., Result],
     tasks: Iterable[Task],
@@ -24,7 +31,7 @@ def run_tasks(
     jobs: int = 1,
     scheduler: str | None = None,
     cache_dir: str | os.PathLike[str] | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Callable[[Progress], None] | None = None,
 ) -> list[Result]:
     """Return `function(**task)` for each dict, or `function(*task)` for each tuple, in the tasks' order.
 
@@ -32,7 +39,7 @@ def run_tasks(
     (the address of a dask scheduler). Data and seeds must travel in the task: workers read no files.
 
     With `cache_dir`, each result is stored as it arrives, so a run that was killed resumes; see
-    `cache.task_keys` for what makes an entry stale. `progress(done, total)` is called as tasks end.
+    `cache.task_keys` for what makes an entry stale. `progress` is called as tasks end.
     """
     tasks = list(tasks)
     if not all(isinstance(task, Mapping | tuple) for task in tasks):
@@ -45,23 +52,25 @@ def run_tasks(
             keys, cache = task_keys(function, tasks), ResultCache(Path(cache_dir))
         except Uncacheable as cause:
             warnings.warn(f"The results of this task are not cached: {cause}.", stacklevel=2)
+    reused_seconds = 0.0
     if cache:
         for index, key in enumerate(keys):
             try:
-                results[index] = cache.load(key)
+                results[index], seconds = cache.load(key)
             except KeyError:
                 continue
-    report = progress or (lambda done, total: None)
-    report(len(results), len(tasks))
+            reused_seconds += seconds
+    report = progress or (lambda state: None)
+    report(Progress(len(results), len(tasks), reused_seconds))
     calls = [(index, function, task) for index, task in enumerate(tasks) if index not in results]
     if calls:
         with threadpool_limits(1), _backend(min(workers, len(calls)), scheduler):
             parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1)
-            for index, result in parallel(joblib.delayed(_call)(call) for call in calls):
+            for index, result, seconds in parallel(joblib.delayed(_call)(call) for call in calls):
                 if cache:
-                    cache.store(keys[index], result)
+                    cache.store(keys[index], (result, seconds))
                 results[index] = result
-                report(len(results), len(tasks))
+                report(Progress(len(results), len(tasks), reused_seconds))
     return [results[index] for index in range(len(tasks))]
 
 
@@ -103,8 +112,10 @@ def _backend(workers: int, scheduler: str | None) -> Iterator[None]:
             yield
 
 
-def _call(call: tuple[int, Callable[..., Result], Task]) -> tuple[int, Result]:
-    # One tuple, because joblib scatters bare array arguments, and dask cannot recover those from a dead worker.
+def _call(call: tuple[int, Callable[..., Result], Task]) -> tuple[int, Result, float]:
+    # One tuple, because joblib scatters bare arrays, and dask cannot recover those from a dead worker.
     index, function, task = call
     threadpool_limits(1)  # not undone: another thread of this worker may be in the middle of a task
-    return index, function(**task) if isinstance(task, Mapping) else function(*task)
+    start = time.thread_time()
+    result = function(**task) if isinstance(task, Mapping) else function(*task)
+    return index, result, time.thread_time() - start

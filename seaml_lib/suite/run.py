@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import pandas as pd
 
 from seaml_lib.experiments.cache import Task
-from seaml_lib.experiments.runner import count_workers, run_tasks
+from seaml_lib.experiments.runner import Progress, count_workers, run_tasks
 from seaml_lib.files import atomic_write, ignored_folder, write_text
 from seaml_lib.plots import tables
 from seaml_lib.suite.stage import Stage
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 PROFILES = ("quick", "paper")
-BUNDLED = ("wine", "iris", "breast", "digits")
 SEED_ARGUMENTS = ("seed", "random_state")
 
 
@@ -54,6 +53,8 @@ class Run:
         self.jobs = count_workers(jobs)
         self.scheduler = scheduler
         self._stage = Stage.inherited()
+        self._available: dict[str, bool] = {}
+        self._reused_seconds = 0.0
         use_style()
 
     def pick(self, *, quick: T, paper: T) -> T:
@@ -61,24 +62,28 @@ class Run:
         return paper if self.paper else quick
 
     def has(self, name: str) -> bool:
-        """Whether `load(name)` will succeed. The paper profile tries a download to find out."""
-        from seaml_lib.datasets import DataUnavailable, is_available
+        """Whether `load(name)` succeeds. The command line tells the user why if it does not."""
+        from seaml_lib.datasets import DataUnavailable
 
-        if not self.paper:
-            return name in BUNDLED or (self.data_dir is not None and is_available(name, self.data_dir))
-        try:
-            return is_available(name, self.data_dir) or self.load(name) is not None
-        except DataUnavailable:
-            return False
+        if name not in self._available:
+            try:
+                self.load(name)
+            except DataUnavailable as cause:
+                self._available[name] = False
+                if self._stage and (self.paper or self.data_dir):
+                    self._stage.update("missing", {name: str(cause)})
+            else:
+                self._available[name] = True
+        return self._available[name]
 
     def load(self, name: str) -> "Dataset":
         """A data set by name. Only the paper profile downloads."""
-        from seaml_lib.datasets import DataUnavailable, load_dataset
+        from seaml_lib.datasets import BUNDLED_SETS, DataUnavailable, load_dataset
 
-        if not self.paper and self.data_dir is None and name not in BUNDLED:
+        if not self.paper and self.data_dir is None and name not in BUNDLED_SETS:
             raise DataUnavailable(
-                f"Without data_dir the quick profile has only {', '.join(BUNDLED)}. To use {name!r}, set data_dir "
-                "(--data on the command line) or choose the paper profile."
+                f"Without data_dir the quick profile has only {', '.join(BUNDLED_SETS)}. To use {name!r}, "
+                "set data_dir (--data on the command line) or choose the paper profile."
             )
         return load_dataset(name, data_dir=self.data_dir, download=self.paper)
 
@@ -90,9 +95,13 @@ class Run:
         named = [task for task in tasks if isinstance(task, Mapping)]
         self.note_seeds(task[key] for task in named for key in SEED_ARGUMENTS if key in task)
 
-        def progress(done: int, total: int) -> None:
+        reused_before = self._reused_seconds
+
+        def progress(state: Progress) -> None:
+            self._reused_seconds = reused_before + state.reused_seconds
             if self._stage:
-                self._stage.update("progress", {"text": f"{description or 'tasks'} {done}/{total}"})
+                text = f"{description or 'tasks'} {state.done}/{state.total}"
+                self._stage.update("progress", {"text": text, "reused_seconds": self._reused_seconds})
 
         cache_dir = self.out_dir / ".cache" if cache and self.paper and self.out_dir else None
         return run_tasks(
@@ -107,7 +116,7 @@ class Run:
     def save_table(
         self, name: str, frame: pd.DataFrame, caption: str, *, display: pd.DataFrame | None = None
     ) -> None:
-        """Write NAME.csv from `frame`, and NAME.md and NAME.tex from `display` if given. Captions are plain text."""
+        """Write NAME.csv, and NAME.md and NAME.tex (from `display`, if given). Captions are plain text."""
         shown = tables.as_text(frame if display is None else display)
         texts = {
             ".csv": tables.to_csv(frame),
@@ -125,7 +134,7 @@ class Run:
     ) -> None:
         """Write NAME.png, NAME.pdf and, from `numbers`, NAME.csv.
 
-        With `private`, for photographs of people, the pictures go to `private/`, which git and the site ignore.
+        With `private`, for photographs of people, the pictures go to `private/`, which git ignores.
         """
         text = tables.to_csv(numbers)
         if folder := self._folder(name):
@@ -151,9 +160,12 @@ class Run:
         return None
 
     def output_path(self, file_name: str) -> Path | None:
-        """Where to write any other file so that it appears in `out_dir` with the rest; None without `out_dir`."""
+        """Where to write any other file so that it reaches `out_dir` with the rest. None without one."""
         folder = self._folder(file_name)
-        return folder / file_name if folder else None
+        if folder is None:
+            return None
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / file_name
 
     def _folder(self, name: str) -> Path | None:
         if not re.fullmatch(r"\w[\w.-]*", name):

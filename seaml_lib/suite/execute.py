@@ -1,0 +1,154 @@
+"""Run one notebook with papermill, and publish its outputs only if all of it succeeded."""
+
+import re
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from nbclient.exceptions import DeadKernelError
+
+from seaml_lib.files import ignored_folder, write_text
+from seaml_lib.suite import manifest, stage
+from seaml_lib.suite.kernel import Kernel
+from seaml_lib.suite.notebooks import Notebook
+
+SHOWN_LINES = 12
+WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
+
+
+class NotebookFailed(ValueError):
+    """Names the notebook and the failing cell. `error_name` and `error_text` are what that cell raised."""
+
+    def __init__(self, message: str, error_name: str = "", error_text: str = "") -> None:
+        super().__init__(message)
+        self.error_name, self.error_text = error_name, error_text
+
+
+class Execution:
+    """One run of one notebook. Another thread may ask for its `status` or `cancel` it."""
+
+    def __init__(self, notebook: Notebook, parameters: dict[str, Any], out_dir: Path) -> None:
+        notebook.check_names(parameters)
+        self.notebook = notebook
+        self.out_dir = out_dir.expanduser().resolve()
+        self.parameters = parameters | notebook.accepted({"out_dir": str(self.out_dir)})
+        self.missing_data: dict[str, str] = {}
+        self.cell_number = 0
+        self.cell_count = 0
+        self._source = ""
+        self._cancelled = False
+        self._stage: stage.Stage | None = None
+        self._kernel: Kernel | None = None
+
+    def run(self) -> nbformat.NotebookNode:
+        """Return the executed notebook, which is also kept in `out_dir/executed`, or raise NotebookFailed."""
+        start = time.perf_counter()
+        # Staged inside out_dir, so that publishing is a rename.
+        with (
+            tempfile.TemporaryDirectory(
+                prefix="stage-", dir=ignored_folder(self.out_dir / ".cache")
+            ) as folder,
+            tempfile.TemporaryDirectory(prefix="seaml-") as scratch,
+        ):
+            self._stage = stage.Stage(Path(folder))
+            self._kernel = Kernel(Path(scratch), {stage.VARIABLE: folder})
+            if self._cancelled:
+                self._kernel.kill()
+            executed = self._execute(self._kernel)
+            self.missing_data = self._stage.read("missing")
+            seconds = time.perf_counter() - start, self._kernel.cpu_seconds
+            record = manifest.describe(self.notebook, self.parameters, self._stage, *seconds)
+            self._stage.publish(self.out_dir)
+        manifest.save(record, self.out_dir)
+        write_text(self._kept(".ipynb"), nbformat.writes(executed))
+        self._kept(".error.txt").unlink(missing_ok=True)
+        return executed
+
+    def status(self) -> str:
+        return self._stage.read("progress").get("text", "") if self._stage else ""
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        if self._kernel:
+            self._kernel.kill()
+
+    def _execute(self, kernel: Kernel) -> nbformat.NotebookNode:
+        source = nbformat.read(self.notebook.path, as_version=4)
+        self.cell_count = len(source.cells)
+        try:
+            # Nodes in and out: papermill treats braces in a path as a template, and saves in place.
+            executed = papermill.execute_notebook(
+                source,
+                None,
+                self.parameters,
+                kernel_name="python3",
+                language="python",
+                progress_bar=False,
+                kernel_manager_class=kernel.manager_class(),
+                on_cell_start=self._enter_cell,
+                start_timeout=300,
+            )
+        except papermill.PapermillExecutionError as error:
+            injected = [
+                i for i, cell in enumerate(source.cells) if _tagged(cell, "parameters") and self.parameters
+            ]
+            number = error.cell_index + 1 - sum(error.cell_index > i for i in injected)
+            raise self._failure(number, error.source, error.ename, error.evalue, error.traceback) from None
+        except (DeadKernelError, RuntimeError) as error:
+            cause = f"{error}. It may have run out of memory."
+            raise self._failure(self.cell_number, self._source, "DeadKernelError", cause, []) from None
+        executed.metadata.papermill.input_path = self.notebook.path.name
+        self._raise_hidden_errors(executed)
+        return executed
+
+    def _enter_cell(self, cell: nbformat.NotebookNode, cell_index: int) -> None:
+        if not _tagged(cell, "injected-parameters"):
+            self.cell_number += 1
+            self._source = cell.source
+
+    def _raise_hidden_errors(self, executed: nbformat.NotebookNode) -> None:
+        """papermill reports success after sys.exit(0), and after an exception in a widget's callback."""
+        widgets = executed.metadata.get("widgets", {}).get(WIDGET_STATE, {}).get("state", {})
+        cells = [cell for cell in executed.cells if not _tagged(cell, "injected-parameters")]
+        places = [(number, cell.source, cell) for number, cell in enumerate(cells, 1)]
+        for number, source, content in [*places, (0, "", list(widgets.values()))]:
+            if error := _first_error(content, widgets, set()):
+                raise self._failure(number, source, error["ename"], error["evalue"], error["traceback"])
+
+    def _failure(
+        self, number: int, source: str, name: str, text: str, traceback: list[str]
+    ) -> NotebookFailed:
+        lines = source.splitlines()
+        shown = [f"    {line}" for line in lines[:SHOWN_LINES]] + ["    ..."] * (len(lines) > SHOWN_LINES)
+        place = f"in cell {number}" if number else "outside its cells"
+        message = [f"Notebook {self.notebook.name} failed {place}:", *shown, f"{name}: {text}"]
+        if traceback and not self._cancelled:
+            write_text(self._kept(".error.txt"), re.sub(r"\x1b\[[\d;]*m", "", "\n".join(traceback)) + "\n")
+            message.append(f"Details: {self._kept('.error.txt')}")
+        return NotebookFailed("\n".join(message), name, text)
+
+    def _kept(self, suffix: str) -> Path:
+        return ignored_folder(self.out_dir / "executed") / (self.notebook.name + suffix)
+
+
+def _tagged(cell: nbformat.NotebookNode, tag: str) -> bool:
+    return tag in cell.metadata.get("tags", ())
+
+
+def _first_error(content: Any, widgets: dict[str, Any], seen: set[str]) -> dict[str, Any] | None:
+    """Search a cell for an error output, following the widgets that it shows and their children."""
+    if isinstance(content, str):
+        widget = content.removeprefix("IPY_MODEL_")
+        if widget not in widgets or widget in seen:
+            return None
+        seen.add(widget)
+        content = widgets[widget]
+    if isinstance(content, dict):
+        if content.get("output_type") == "error":
+            return content
+        content = list(content.values())
+    parts = content if isinstance(content, list | tuple) else ()
+    return next(filter(None, (_first_error(part, widgets, seen) for part in parts)), None)

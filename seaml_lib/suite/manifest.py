@@ -1,0 +1,92 @@
+"""The record that each notebook leaves in `manifests/`: what it wrote, and how, with no local paths."""
+
+import json
+import os
+import platform
+import subprocess
+import warnings
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from seaml_lib.files import write_text
+from seaml_lib.suite.notebooks import PACKAGE, Notebook
+from seaml_lib.suite.stage import Stage
+
+FORMAT = 1
+PACKAGES = ("seaml-lib", "numpy", "scipy", "scikit-learn", "cvxpy", "numba", "pandas", "matplotlib")
+LOCAL_PARAMETERS = ("out_dir", "data_dir", "scheduler")
+
+
+def describe(
+    notebook: Notebook, parameters: dict[str, Any], stage: Stage, wall_seconds: float, cpu_seconds: float
+) -> dict[str, Any]:
+    settings = {
+        name: Path(value).name if isinstance(value, str) and os.path.isabs(value) else value
+        for name, value in (notebook.defaults | parameters).items()
+        if name not in LOCAL_PARAMETERS
+    }
+    return {
+        "format": FORMAT,
+        "name": notebook.name,
+        "group": notebook.group,
+        "title": notebook.title,
+        "parameters": settings,
+        "seeds": sorted(map(int, stage.read("seeds"))),
+        "missing_data": sorted(stage.read("missing")),
+        "commit": _commit(),
+        "versions": {"Python": platform.python_version()} | _versions(),
+        "wall_seconds": round(wall_seconds, 1),
+        "cpu_seconds": round(cpu_seconds, 1),
+        "reused_cpu_seconds": round(stage.read("progress").get("reused_seconds", 0.0), 1),
+        "outputs": list(stage.read("outputs").values()),
+    }
+
+
+def save(record: dict[str, Any], out_dir: Path) -> None:
+    text = json.dumps(record, indent=1, ensure_ascii=False, default=repr)
+    write_text(out_dir / "manifests" / f"{record['name']}.json", text + "\n")
+
+
+def load_all(out_dir: Path) -> list[dict[str, Any]]:
+    """Every readable record, from however many separate runs."""
+    records = []
+    for path in sorted((out_dir / "manifests").glob("*.json")):
+        try:
+            record = json.loads(path.read_bytes())
+        except ValueError:
+            record = None
+        if isinstance(record, dict) and record.get("format") == FORMAT:
+            records.append(record)
+        else:
+            warnings.warn(
+                f"{path} is damaged or from a newer version; run that notebook again.", stacklevel=2
+            )
+    return records
+
+
+def _versions() -> dict[str, str]:
+    versions = {}
+    for package in PACKAGES:
+        try:
+            versions[package] = metadata.version(package)
+        except metadata.PackageNotFoundError:
+            continue
+    return versions
+
+
+def _commit() -> str:
+    """The checkout's commit, or the one that pip installed from; empty if there is neither."""
+
+    def git(*arguments: str) -> str:
+        command = ["git", "--no-optional-locks", "-C", str(PACKAGE.parent), *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+    try:
+        if (PACKAGE.parent / ".git").exists():
+            edited = git("status", "--porcelain", "--", "seaml_lib", "notebooks")
+            return git("rev-parse", "--short=10", "HEAD") + (" with local changes" if edited else "")
+        origin = json.loads(metadata.distribution("seaml-lib").read_text("direct_url.json") or "{}")
+        return origin.get("vcs_info", {}).get("commit_id", "")[:10]
+    except (OSError, subprocess.CalledProcessError, metadata.PackageNotFoundError):
+        return ""

@@ -1,0 +1,113 @@
+"""Find the notebooks, and read their titles and parameters without running them."""
+
+import ast
+import difflib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+PACKAGE = Path(__file__).resolve().parents[1]
+GROUPS = {
+    "learn": "The course",
+    "explore": "Explorers",
+    "paper": "The SEAML paper",
+    "trace_ratio": "The trace ratio",
+}
+REPORT = "report"  # reads the other notebooks' tables, so it runs last
+
+
+@dataclass(frozen=True)
+class Notebook:
+    path: Path
+    title: str
+    defaults: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def group(self) -> str:
+        return self.path.parent.name
+
+    def check_names(self, names: Iterable[str]) -> None:
+        """Refuse a misspelt parameter, which papermill would only log."""
+        for name in names:
+            if name not in self.defaults:
+                raise ValueError(f"{self.name} has no parameter {name!r}. {_advice(name, self.defaults)}")
+
+    def accepted(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """Those of `settings` that this notebook takes."""
+        return {name: value for name, value in settings.items() if name in self.defaults}
+
+
+def notebook_root() -> Path:
+    """A wheel carries the notebooks inside the package; a checkout has them beside it."""
+    shipped = PACKAGE / "notebooks"
+    return shipped if shipped.is_dir() else PACKAGE.parent / "notebooks"
+
+
+def list_notebooks() -> list[Notebook]:
+    return [read_notebook(path) for path in _paths().values()]
+
+
+def find_notebook(name: str) -> Notebook:
+    """A notebook of the suite by name, or any notebook by the path of its .ipynb file."""
+    if name.endswith(".ipynb") and Path(name).is_file():
+        return read_notebook(Path(name).resolve())
+    paths = _paths()
+    if Path(name).stem not in paths:
+        raise ValueError(f"There is no notebook {name!r}. {_advice(name, paths)}")
+    return read_notebook(paths[Path(name).stem])
+
+
+def read_notebook(path: Path) -> Notebook:
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+        lines = [
+            line for cell in cells if cell["cell_type"] == "markdown" for line in _source(cell).split("\n")
+        ]
+        tagged = [_source(cell) for cell in cells if "parameters" in cell["metadata"].get("tags", ())]
+    except (ValueError, KeyError, TypeError) as error:
+        raise ValueError(f"{path} is damaged, or is not a Jupyter notebook ({error}).") from None
+    if len(tagged) > 1:
+        raise ValueError(f"{path} has {len(tagged)} cells tagged 'parameters'. Merge them into one.")
+    title = next((line[2:].strip() for line in lines if line.startswith("# ")), path.stem)
+    return Notebook(path, title, _literals(tagged[0], path) if tagged else {})
+
+
+def _literals(source: str, path: Path) -> dict[str, Any]:
+    """papermill sets values after this cell has run, so anything derived inside it would go stale."""
+    defaults = {}
+    try:
+        for statement in ast.parse(source).body:
+            match statement:
+                case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
+                    ast.Name(name), _, ast.expr() as value
+                ):
+                    defaults[name] = ast.literal_eval(value)
+                case _:
+                    raise ValueError
+    except (SyntaxError, ValueError):
+        raise ValueError(
+            f"The 'parameters' cell of {path} may hold only lines of the form name = literal. "
+            "Move the rest to the next cell."
+        ) from None
+    return defaults
+
+
+def _paths() -> dict[str, Path]:
+    paths = [path for group in GROUPS for path in sorted((notebook_root() / group).glob("*.ipynb"))]
+    return {path.stem: path for path in sorted(paths, key=lambda path: path.stem == REPORT)}
+
+
+def _source(cell: dict[str, Any]) -> str:
+    return "".join(cell["source"])
+
+
+def _advice(wrong: str, known: Iterable[str]) -> str:
+    names = list(known)
+    guess = "".join(f"Did you mean {name!r}? " for name in difflib.get_close_matches(wrong, names, n=1))
+    return f"{guess}Choose from: {', '.join(names)}." if names else "It has no cell tagged 'parameters'."
