@@ -1,0 +1,58 @@
+# Each target first builds .venv with what it needs, at the versions in constraints.txt.
+# To use the active environment instead (conda, say), add VENV= to the command.
+PYTHON ?= python3
+VENV ?= .venv
+ARGS ?=
+
+ifeq ($(VENV),)
+PY := $(PYTHON)
+else
+PY := $(VENV)/bin/python
+endif
+needs = $(if $(VENV),$(VENV)/.installed-$(1))
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
+
+.PHONY: figures test lint lab site notebooks benchmarks lock
+.NOTPARALLEL:
+
+figures: $(call needs,base)
+	$(PY) -m seaml_lib reproduce $(ARGS)
+
+# loadscope keeps the cells of a notebook together, in one kernel.
+test: lint
+	$(ONE_THREAD) $(PY) -m pytest -q -n auto --dist loadscope --nbval --nbval-current-env tests notebooks $(ARGS)
+
+lint: $(call needs,test)
+	$(PY) -m ruff check
+	$(PY) -m ruff format --check
+	$(PY) -m mypy
+
+lab: $(call needs,lab)
+	$(PY) -m jupyterlab notebooks $(ARGS)
+
+site: $(call needs,site)
+	$(PY) tools/build_site.py $(ARGS)
+
+notebooks: $(call needs,test)
+	$(PY) tools/refresh_notebooks.py $(ARGS)
+
+benchmarks: $(call needs,test)
+	$(PY) -m benchmarks $(ARGS)
+
+# Needs uv. Keeps the present pins where they still fit; ARGS=--upgrade moves to the newest.
+lock:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file constraints.txt $(ARGS)
+
+ifneq ($(VENV),)
+$(VENV)/.created:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=/path/to/python")'
+	$(PYTHON) -m venv $(VENV)
+	@touch $@
+
+# The font cache is built now, because its notice would otherwise turn up in a notebook's output.
+$(VENV)/.installed-%: pyproject.toml constraints.txt $(VENV)/.created
+	$(PY) -m pip install --quiet --constraint constraints.txt --editable '.$(if $(filter base,$*),,[$*])'
+	@$(PY) -c 'import matplotlib.font_manager'
+	@touch $@
+endif

@@ -1,0 +1,44 @@
+# conda env create -f environment.yml && conda activate seaml && make figures test VENV=
+name: seaml
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - cvxpy>=1.6
+  - cyclopts>=4.0
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - joblib>=1.4
+  - jupyter_client>=8.6
+  - matplotlib-base>=3.9
+  - nbclient>=0.10
+  - nbconvert-core>=7.16
+  - nbformat>=5.10
+  - numba>=0.60
+  - numpy>=2.0
+  - openpyxl>=3.1.5
+  - pandas>=2.2.2
+  - papermill>=2.6
+  - pillow>=10.3
+  - pooch>=1.8
+  - psutil>=6.0
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  - xlrd>=2.0.1
+  # The explorers, a cluster, and the checks
+  - jupyterlab>=4.2
+  - dask-core>=2024.8
+  - distributed>=2024.8
+  - hypothesis>=6.100
+  - mypy>=1.15
+  - nbval>=0.11
+  - pytest>=8.3
+  - pytest-xdist>=3.6
+  - make
+  - pip
+  - pip:
+      - --editable .[test]
