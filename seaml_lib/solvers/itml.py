@@ -1,0 +1,116 @@
+"""ITML's Bregman projections, for any bounds: fixed ones give ITML, adaptive ones SEA-ITML (Eq. 12)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from seaml_lib.linalg import Array
+
+
+@dataclass(frozen=True)
+class ITMLResult:
+    """The best metric found, its objective, and its relative duality gap after each sweep."""
+
+    metric: Array
+    objective: float
+    gap: float
+    converged: bool
+    history: Array
+
+
+def solve_itml(
+    differences: Array,
+    similar: Array,
+    targets: Array,
+    *,
+    gamma: float | Array = 1.0,
+    tol: float = 1e-4,
+    max_iter: int = 1000,
+) -> ITMLResult:
+    """Minimise D_ld(M, I) + gamma D_ld(diag(xi), diag(targets)), D_ld being the LogDet divergence.
+
+    The constraints are z'Mz <= xi for a similar pair and z'Mz >= xi for a dissimilar one. `differences`
+    is (n_pairs, d), `similar` is boolean, and `targets` holds each pair's bound on its squared distance.
+    `gamma` may differ from pair to pair.
+
+    Each projection maximises the dual over one multiplier. Taken in a fresh random order, they need
+    about (1 + gamma) log(1 / tol) sweeps however many pairs there are; a fixed order can need hundreds
+    of times more. The optimum is unique, so the order has its own constant seed.
+    """
+    apart = differences.any(axis=1)  # no metric moves a pair of identical points
+    differences = np.ascontiguousarray(differences if apart.all() else differences[apart], dtype=float)
+    signs, targets = np.where(similar[apart], 1.0, -1.0), targets[apart]
+    if (targets <= 0).any():
+        raise ValueError(f"ITML needs positive bounds, but one is {targets.min():g}. Use another bound rule.")
+    gammas = np.broadcast_to(gamma, apart.shape)[apart].astype(float)
+    metric = np.eye(differences.shape[1])
+    multipliers = np.zeros(len(signs))
+    order = np.random.default_rng(0)
+
+    best, upper, lower = metric.copy(), np.inf, 0.0
+    history = []
+    for sweeps in range(max_iter + 1):
+        ratios = np.einsum("ij,ij->i", differences @ metric, differences) / targets
+        violated = signs * (ratios - 1) > 0
+        value = _divergence(np.linalg.eigvalsh(metric), 1.0) + _divergence(ratios[violated], gammas[violated])
+        if value < upper:
+            best, upper = metric.copy(), value
+        lower = max(lower, _dual_value(differences, signs * multipliers, targets, gammas))
+        history.append(max(upper - lower, 0.0) / upper if upper > 0 else 0.0)
+        if history[-1] <= tol or sweeps == max_iter:
+            break
+        # A satisfied pair without a multiplier would not move the metric.
+        working = order.permutation(np.flatnonzero(violated | (multipliers > 0)))
+        _sweep(metric, multipliers, differences, signs, targets, gammas, working)
+    return ITMLResult((best + best.T) / 2, upper, history[-1], history[-1] <= tol, np.array(history))
+
+
+def _divergence(ratios: Array, weights: float | Array) -> float:
+    if (ratios <= 0).any():
+        return np.inf
+    return float(np.sum(weights * (ratios - 1 - np.log(ratios))))
+
+
+def _dual_value(differences: Array, weights: Array, targets: Array, gammas: Array) -> float:
+    """A lower bound on the optimum, rebuilt from the multipliers so that drift in M cannot flatter it."""
+    inverse = np.eye(differences.shape[1]) + (differences.T * weights) @ differences
+    eigenvalues, slack = np.linalg.eigvalsh(inverse), -weights * targets / gammas
+    if eigenvalues[0] <= 0 or (slack <= -1).any():
+        return -np.inf
+    return float(np.log(eigenvalues).sum() + gammas @ np.log1p(slack))
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _sweep(
+    metric: Array,
+    multipliers: Array,
+    differences: Array,
+    signs: Array,
+    targets: Array,
+    gammas: Array,
+    working: Array,
+) -> None:
+    d = len(metric)
+    image = np.empty(d)
+    for pair in working:
+        distance = 0.0
+        for row in range(d):
+            total = 0.0
+            for column in range(d):
+                total += metric[row, column] * differences[pair, column]
+            image[row] = total
+            distance += total * differences[pair, row]
+        if distance <= 0:
+            continue
+        sign, gamma = signs[pair], gammas[pair]
+        inverse_slack = 1 / targets[pair] - sign * multipliers[pair] / gamma
+        step = min(multipliers[pair], sign * gamma / (gamma + 1) * (1 / distance - inverse_slack))
+        if step == 0:
+            continue
+        multipliers[pair] -= step
+        rank_one = sign * step / (1 - sign * step * distance)
+        for row in range(d):
+            scaled = rank_one * image[row]
+            for column in range(d):
+                metric[row, column] += scaled * image[column]

@@ -1,0 +1,221 @@
+"""LMNN (Weinberger and Saul, 2009) on a growing working set of impostors, with no n x n matrix."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+from scipy.optimize import OptimizeResult, minimize
+
+from seaml_lib.linalg import Array
+
+_BLOCK_ENTRIES = 2**18
+_MAX_WORKING_PAIRS = 30_000_000
+_FIRST_QUOTA = 16
+_FIRST_STEPS = 10
+_LOOK_AHEAD = 1.15  # points this little beyond a margin join the working set before they cross it
+_START_DISTANCE = 4.0  # mean squared distance to a target neighbour at the start, in margins
+
+
+@dataclass(frozen=True)
+class LMNNResult:
+    """The best metric found, and its objective over all triplets."""
+
+    metric: Array
+    objective: float
+    converged: bool
+    n_iter: int
+
+
+def solve_lmnn(
+    X: Array,
+    labels: Array,
+    targets: Array,
+    *,
+    push_weight: float = 0.5,
+    tol: float = 1e-3,
+    max_iter: int = 1000,
+) -> LMNNResult:
+    """Minimise (1 - w) sum D(i, j) + w sum [1 + D(i, j) - D(i, l)]_+ over PSD M, with w = `push_weight`.
+
+    D is the squared distance under M, j runs over the target neighbours of i, and l over the points of
+    other classes. `labels` are integers; `targets` is (n, k) row numbers, padded with -1.
+
+    L-BFGS moves a factor of M against the impostors found so far, then a scan in blocks looks for more.
+    Leaving impostors out only lowers the objective, so the run ends when those left out add less than
+    the fraction `tol` to it and the latest steps have gained less than that.
+    """
+    X = X - X.mean(axis=0)
+    n, d = X.shape
+    rows, slots = np.nonzero(targets >= 0)
+    pulled = X[rows] - X[targets[rows, slots]]
+    spread, axes = np.linalg.eigh(pulled.T @ pulled / len(pulled))
+    typical = spread.mean() or X.var(axis=0).mean()
+    # The start is Euclidean; whitening the target differences only conditions the steps.
+    widths = np.sqrt(np.maximum(spread, 0) + 0.1 * typical)
+    whitening = axes / widths
+    points = X @ whitening
+    factor = np.diag(widths) * np.sqrt(_START_DISTANCE / (d * typical))
+    scratch = np.empty((2, targets.shape[1]))
+
+    def loss(flat: Array, rounding: float) -> tuple[float, Array]:
+        images, forces = points @ flat.reshape(d, d), np.zeros((n, d))
+        value = _accumulate(
+            images, targets, working.indptr, working.indices, float(push_weight), rounding, forces, scratch
+        )
+        return value / len(rows), 2 / len(rows) * (points.T @ forces).ravel()
+
+    working = sparse.csr_array((n, n), dtype=bool)
+    best, lowest, n_iter = factor, np.inf, 0
+    quota, steps, relaxed, gain = _FIRST_QUOTA, _FIRST_STEPS, 0.0, np.inf
+    while True:
+        room = (_MAX_WORKING_PAIRS - working.nnz) // n
+        found, overflow = _scan(points @ factor, labels, targets, working, min(quota, room))
+        working = working + found
+        value = loss(factor.ravel(), 0.0)[0] + push_weight * overflow / len(rows)
+        if value < lowest:
+            best, lowest = factor, value
+        converged = max(value - relaxed, gain) <= tol * value
+        if converged or n_iter >= max_iter or (room == 0 and overflow > 0):
+            metric = whitening @ best @ (whitening @ best).T
+            return LMNNResult(metric, lowest * len(rows), bool(converged), n_iter)
+        # Scans cost n^2, so spend them only once the working set has given what it can.
+        run = minimize(
+            loss,
+            factor.ravel(),
+            args=(min(0.1, 10 * tol),),
+            jac=True,
+            method="L-BFGS-B",
+            callback=_stop_when_flat(tol),
+            options={"maxiter": min(steps, max_iter - n_iter), "ftol": 0, "gtol": 0},
+        )
+        factor, n_iter = run.x.reshape(d, d), n_iter + max(run.nit, 1)
+        relaxed, gain = loss(run.x, 0.0)[0], np.inf if run.status == 1 else 0.0
+        quota, steps = 2 * quota, 4 * steps
+
+
+def _stop_when_flat(tol: float) -> Callable[[OptimizeResult], None]:
+    """A callback that ends L-BFGS once five steps together gain less than the fraction `tol`."""
+    values: list[float] = []
+
+    def callback(intermediate_result: OptimizeResult) -> None:
+        values.append(intermediate_result.fun)
+        if len(values) > 5 and values[-6] - values[-1] <= tol * values[-1]:
+            raise StopIteration
+
+    return callback
+
+
+def _scan(
+    images: Array, labels: Array, targets: Array, known: sparse.csr_array, quota: int
+) -> tuple[sparse.csr_array, float]:
+    """Each point's nearest new impostors, at most `quota`, and the hinge loss of those over the quota."""
+    n = len(images)
+    margins = np.column_stack([1 + np.sum((images - images[slot]) ** 2, axis=1) for slot in targets.T])
+    margins[targets < 0] = -np.inf
+    reach = _LOOK_AHEAD * np.maximum(margins.max(axis=1), 0)
+    # One product gives each distance less its row's reach. Single precision halves the cost, and
+    # shrinking the norms by more than its error loses no impostor.
+    norms = np.sum(images**2, axis=1) * (1 - 2e-6)
+    left = np.column_stack([-2 * images, norms - reach, np.ones(n)]).astype(np.float32)
+    right = np.vstack([images.T, np.ones(n), norms]).astype(np.float32, order="C")
+    margins -= reach[:, None]
+    counts, columns, overflow = [np.zeros(1, dtype=int)], [], 0.0
+    height = max(32, _BLOCK_ENTRIES // n)
+    for start in range(0, n, height):
+        part = slice(start, start + height)
+        block = left[part] @ right
+        known_starts = known.indptr[start : start + height + 1]
+        known_rows = np.repeat(np.arange(len(block)), np.diff(known_starts))
+        block[known_rows, known.indices[known_starts[0] : known_starts[-1]]] = 0
+        inside = np.flatnonzero(block < 0)
+        rows = inside // n
+        new = labels[inside - rows * n] != labels[part][rows]
+        inside, rows = inside[new], rows[new]
+        ends = np.bincount(rows, minlength=len(block)).cumsum()
+        keep = np.ones(len(rows), dtype=bool)
+        overflow += _trim(block.ravel()[inside], ends, margins[part], quota, keep)
+        columns.append((inside - rows * n)[keep].astype(np.int32))
+        counts.append(np.bincount(rows[keep], minlength=len(block)))
+    indices, starts = np.concatenate(columns), np.concatenate(counts).cumsum(dtype=np.int32)
+    return sparse.csr_array((np.ones(len(indices), dtype=bool), indices, starts), shape=(n, n)), overflow
+
+
+@njit(cache=True, error_model="numpy")
+def _trim(depths: Array, ends: Array, margins: Array, quota: int, keep: Array) -> float:
+    """Clear `keep` for all but about the `quota` lowest `depths` of each row, and return their hinge loss."""
+    overflow = 0.0
+    for row in range(len(ends)):
+        first = ends[row - 1] if row else 0
+        if ends[row] - first <= quota:
+            continue
+        low, high, taken = 0.0, 0.0, 0
+        for entry in range(first, ends[row]):
+            low = min(low, depths[entry])
+        for _ in range(10):  # bisection is quicker than sorting, and compiles much faster
+            middle, below = (low + high) / 2, 0
+            for entry in range(first, ends[row]):
+                below += depths[entry] < middle
+            low, high = (middle, high) if below < quota else (low, middle)
+        for entry in range(first, ends[row]):
+            if depths[entry] <= high and taken < quota:
+                taken += 1
+                continue
+            keep[entry] = False
+            for j in range(margins.shape[1]):
+                overflow += max(margins[row, j] - depths[entry], 0.0)
+    return overflow
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _accumulate(
+    images: Array,
+    targets: Array,
+    starts: Array,
+    impostors: Array,
+    push_weight: float,
+    rounding: float,
+    forces: Array,
+    scratch: Array,
+) -> float:
+    """The objective, with the hinge's corner `rounding` wide. Half its gradient is added to `forces`."""
+    margins, pulls = scratch[0], scratch[1]
+    value = 0.0
+    for i in range(len(images)):
+        k = 0
+        while k < targets.shape[1] and targets[i, k] >= 0:
+            distance = _distance(images, i, targets[i, k])
+            value += (1 - push_weight) * distance
+            margins[k], pulls[k] = 1 + distance, 1 - push_weight
+            k += 1
+        for entry in range(starts[i], starts[i + 1]):
+            distance, push = _distance(images, i, impostors[entry]), 0.0
+            for j in range(k):
+                excess = margins[j] - distance
+                if excess > 0:
+                    slope = 1.0 if excess >= rounding else excess / rounding
+                    value += push_weight * slope * (excess - slope * rounding / 2)
+                    pulls[j] += push_weight * slope
+                    push += push_weight * slope
+            if push > 0:
+                _attract(forces, images, i, impostors[entry], -push)
+        for j in range(k):
+            _attract(forces, images, i, targets[i, j], pulls[j])
+    return value
+
+
+@njit(fastmath=True, inline="always")
+def _distance(images: Array, i: int, j: int) -> float:
+    total = 0.0
+    for axis in range(images.shape[1]):
+        total += (images[i, axis] - images[j, axis]) ** 2
+    return total
+
+
+@njit(fastmath=True, inline="always")
+def _attract(forces: Array, images: Array, i: int, j: int, weight: float) -> None:
+    for axis in range(images.shape[1]):
+        forces[i, axis] += weight * (images[i, axis] - images[j, axis])
+    for axis in range(images.shape[1]):
+        forces[j, axis] -= weight * (images[i, axis] - images[j, axis])
