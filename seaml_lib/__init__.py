@@ -3,15 +3,23 @@
 from seaml_lib.bounds import AdaptiveBounds, FixedBounds
 from seaml_lib.learners.dml_eig import DMLEig
 from seaml_lib.learners.itml import ITML, SEAITML
+from seaml_lib.learners.kissme import KISSME
+from seaml_lib.learners.ldml import LDML
 from seaml_lib.learners.lmnn import LMNN
+from seaml_lib.learners.pair_svm import PairSVM
+from seaml_lib.learners.verifier import PairVerifier
 from seaml_lib.pairs import sample_pairs
 
 __all__ = [
     "ITML",
+    "KISSME",
+    "LDML",
     "LMNN",
     "SEAITML",
     "AdaptiveBounds",
     "DMLEig",
     "FixedBounds",
+    "PairSVM",
+    "PairVerifier",
     "sample_pairs",
 ]

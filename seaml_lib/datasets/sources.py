@@ -112,6 +112,9 @@ FILES: dict[str, Source] = {
         "21beed6cebac95024fec217645d483e92c3b7f3704e66e05c7b17bfcb2926ed7",
         advice="It is a tar of the View 2 images in the folder lfw_funneled/ of https://umass-vis-lfw.github.io/.",
     ),
+    "lfw/lfw-funneled.tgz": Source(
+        "b47c8422c8cded889dc5a13418c4bc2abbda121092b3533a83306f90d900100a", (f"{FIGSHARE}/5976015",)
+    ),
     "lfw/lfw_binary_attributes2.npz": Source(
         "355a88194353bb124f1521ace6ac8f2205465d079a4a825f24eeaa9e4832a723",
         advice="Take it from https://github.com/paulu/deepfeatinterp.",

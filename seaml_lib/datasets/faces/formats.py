@@ -1,0 +1,139 @@
+"""Readers for the benchmarks' own files. An image is known by a name like ``Jodie_Foster_0081``."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from seaml_lib.datasets.archives import iter_archive
+from seaml_lib.datasets.faces.benchmark import PairList
+from seaml_lib.linalg import Array
+
+SIFT_SHAPE = (27, 128)  # 9 landmarks at 3 scales
+_KEYPOINT_FIELDS = 5  # x, y and three scale values before each descriptor
+
+
+def image_name(person: str, number: str) -> str:
+    return f"{person.strip().replace(' ', '_')}_{int(number):04d}"
+
+
+def read_pair_list(path: Path) -> PairList:
+    """LFW's ``pairs.txt`` or PubFig's ``pubfig_full.txt``.
+
+    LFW starts with the folds and the pairs of each kind in a fold. PubFig starts with the folds, and heads
+    each with its two counts. A pair is ``name, i, j`` or ``name, i, name, j``.
+    """
+    rows = [(number, fields) for number, fields in _rows(path) if not fields[0].startswith("#")]
+    if not rows:
+        raise ValueError(f"{path} holds no pairs. Get a fresh copy.")
+    with _blaming(path, rows[0][0]):
+        n_folds, *per_kind = map(int, rows[0][1])
+    sizes = [2 * per_kind[0]] * n_folds if per_kind else []
+    names, similar = [], []
+    for number, fields in rows[1:]:
+        with _blaming(path, number):
+            if len(fields) == 2:
+                sizes.append(sum(map(int, fields)))
+                continue
+            first, i, second, j = fields if len(fields) != 3 else (*fields[:2], fields[0], fields[2])
+            names.append((image_name(first, i), image_name(second, j)))
+            similar.append(first == second)
+    if not names or len(sizes) != n_folds or sum(sizes) != len(names):
+        raise ValueError(
+            f"{path} is cut off or altered: it announces {n_folds} folds and {sum(sizes)} pairs, but holds "
+            f"{len(names)} pairs. Get a fresh copy."
+        )
+    images, indices = np.unique(names, return_inverse=True)
+    folds = np.repeat(np.arange(n_folds), sizes)
+    return PairList(tuple(images.tolist()), indices.reshape(-1, 2), np.array(similar), folds)
+
+
+def read_attributes(path: Path) -> dict[str, Array]:
+    """``lfw_attributes.txt`` or ``pubfig_attributes.txt``: tab-separated person, image number and scores."""
+    scores, expected = {}, None
+    for number, fields in _rows(path):
+        if fields[0].startswith("#"):
+            if "imagenum" in fields:
+                expected = len(fields) - fields.index("imagenum") - 1
+            continue
+        with _blaming(path, number):
+            if expected is None:
+                raise ValueError("no heading with 'person' and 'imagenum' comes before it")
+            scores[image_name(fields[0], fields[1])] = _numbers(fields[2:], expected)
+    return scores
+
+
+def read_binary_attributes(path: Path, rows_path: Path) -> dict[str, Array]:
+    """The binarised LFW attributes of Upchurch et al., with the list of the images in their rows."""
+    with np.load(path) as archive:
+        values = archive["data"].astype(float)
+    return dict(zip((_member_name(fields[0]) for _, fields in _rows(rows_path)), values, strict=True))
+
+
+def read_sift_archive(path: Path, wanted: Collection[str]) -> dict[str, Array]:
+    """Guillaumin's archive: a ``.jeval`` text an image, of ``128``, ``27`` and a row for each keypoint."""
+    keypoints, length = SIFT_SHAPE
+
+    def parse(content: bytes) -> Array:
+        fields = content.decode("ascii").split()
+        if fields[:2] != [str(length), str(keypoints)]:
+            raise ValueError(f"it does not start with {length} and {keypoints}")
+        rows = _numbers(fields[2:], keypoints * (_KEYPOINT_FIELDS + length)).reshape(keypoints, -1)
+        if (rows[:, _KEYPOINT_FIELDS:] < 0).any():
+            raise ValueError("a descriptor value is negative")
+        return rows[:, _KEYPOINT_FIELDS:].ravel().astype(np.float32)
+
+    return read_members(path, ".jeval", wanted, parse)
+
+
+def read_members(
+    path: Path, suffix: str, wanted: Collection[str], parse: Callable[[bytes], Array]
+) -> dict[str, Array]:
+    """Parse the archive's files for the wanted images, in memory."""
+    found, wanted = {}, set(wanted)
+    for member, content in iter_archive(path, suffix=suffix):
+        if (name := _member_name(member)) in wanted:
+            with _blaming(path, member):
+                found[name] = parse(content)
+    return found
+
+
+def stack_rows(rows: dict[str, Array], images: Sequence[str], path: Path) -> tuple[Array, Array]:
+    """One row an image, zeros where there is none, and which were found. A file lacking many is refused."""
+    present = np.array([image in rows for image in images])
+    if present.mean() < 0.9:
+        raise ValueError(
+            f"{path} has only {present.sum()} of the {len(images)} images that the pairs name (it lacks "
+            f"{images[int(present.argmin())]}), so it is cut off or is another file. Get a fresh copy."
+        )
+    blank = np.zeros_like(next(iter(rows.values())))
+    return np.array([rows.get(image, blank) for image in images]), present
+
+
+def _member_name(member: str) -> str:
+    return re.sub(r"(_\d{4})\D*$", r"\1", PurePosixPath(member).name)
+
+
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    return ((number, line.strip().split("\t")) for number, line in enumerate(lines, 1) if line.strip())
+
+
+def _numbers(fields: list[str], expected: int) -> Array:
+    if len(fields) != expected:
+        raise ValueError(f"it has {len(fields)} numbers instead of {expected}")
+    values = np.array(fields, dtype=float)
+    if not np.isfinite(values).all():
+        raise ValueError("it holds NaN or infinity")
+    return values
+
+
+@contextmanager
+def _blaming(path: Path, place: int | str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, IndexError) as error:
+        where = f"line {place}" if isinstance(place, int) else place
+        raise ValueError(f"Cannot read {where} of {path}: {error}. Get a fresh copy.") from None

@@ -1,0 +1,64 @@
+"""From distances to decisions: the threshold b, the two-step rule of section 4, and the equal-error point."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from seaml_lib.checks import as_finite_floats, as_similar
+from seaml_lib.linalg import Array
+
+# Distances closer than this fraction are equal but for rounding, and no decision may rest on that.
+_TIE = 1e-8
+_DELTA_STEPS = 20  # as in the paper: 0 to 3 in steps of 0.15
+
+
+def best_threshold(distances: Array, similar: Array) -> float:
+    """The b for which "similar if the distance is at most b" is right most often.
+
+    b lies midway between two distinct distances. Of equally good ones it is the median.
+    """
+    order = np.argsort(distances)
+    ordered = distances[order]
+    gains = np.concatenate([[0], np.cumsum(np.where(similar[order], 1, -1))])
+    beyond = ordered[-1] or 1.0
+    first = ordered[0] / 2 if ordered[0] > 0 else -beyond
+    cuts = np.concatenate([[first], (ordered[:-1] + ordered[1:]) / 2, [2 * beyond]])
+    reachable = np.concatenate([[True], np.diff(ordered) > _TIE * ordered[1:], [True]])
+    best = np.flatnonzero(reachable & (gains == gains[reachable].max()))
+    return float(cuts[best[len(best) // 2]])
+
+
+def two_step_scores(before: Array, after: Array, threshold: float, delta: float) -> Array:
+    """A score that is positive exactly for the pairs that section 4 calls similar.
+
+    Further than ``delta`` from the threshold it is ``threshold - after``. Within the band, Eq. (13) decides:
+    pairs that shrank fill (0, delta] and pairs that expanded [-delta, 0], each still ordered by distance.
+    """
+    scores = threshold - after
+    accepted = scores >= 0
+    if delta > 0:
+        band = np.abs(scores) <= delta
+        accepted = np.where(band, after <= before * (1 + _TIE), accepted)
+        scores = np.where(band, (scores + np.where(accepted, delta, -delta)) / 2, scores)
+    return np.where(accepted, np.maximum(scores, np.finfo(float).tiny), scores)
+
+
+def best_delta(before: Array, after: Array, similar: Array, threshold: float, largest: float) -> float:
+    """The smallest of 21 even steps from 0 to ``largest`` at which the two-step rule is right most often."""
+    deltas = np.linspace(0, largest, _DELTA_STEPS + 1)
+    right = [np.sum((two_step_scores(before, after, threshold, delta) > 0) == similar) for delta in deltas]
+    return float(deltas[np.argmax(right)])
+
+
+def equal_error_accuracy(similar: ArrayLike, scores: ArrayLike) -> float:
+    """The accuracy, from 0 to 1, where the ROC curve has as many false accepts as false rejects.
+
+    This is what the paper's Table 5 heads "EER". A higher score means more similar. The curve is linear
+    between its points, so tied scores count as a coin toss.
+    """
+    from sklearn.metrics import roc_curve
+
+    values = as_finite_floats(scores, "scores")
+    if values.ndim != 1:
+        raise ValueError(f"scores must hold one number a pair, got shape {values.shape}.")
+    false_accepts, true_accepts, _ = roc_curve(as_similar(similar, len(values)), values)
+    return float(np.interp(1.0, false_accepts + true_accepts, true_accepts))
