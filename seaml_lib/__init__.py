@@ -7,8 +7,10 @@ from seaml_lib.learners.kissme import KISSME
 from seaml_lib.learners.ldml import LDML
 from seaml_lib.learners.lmnn import LMNN
 from seaml_lib.learners.pair_svm import PairSVM
+from seaml_lib.learners.seaml import SEAML
 from seaml_lib.learners.verifier import PairVerifier
 from seaml_lib.pairs import sample_pairs
+from seaml_lib.solvers.seaml import SEAMLResult, solve_seaml
 
 __all__ = [
     "ITML",
@@ -16,10 +18,13 @@ __all__ = [
     "LDML",
     "LMNN",
     "SEAITML",
+    "SEAML",
     "AdaptiveBounds",
     "DMLEig",
     "FixedBounds",
     "PairSVM",
     "PairVerifier",
+    "SEAMLResult",
     "sample_pairs",
+    "solve_seaml",
 ]

@@ -1,0 +1,2 @@
+def solve_alternating(problem, certificate, start, accelerate=True):
+    raise NotImplementedError

@@ -1,0 +1,129 @@
+"""The duality gap that certifies every solver, and the record that every solver returns."""
+
+import time
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from seaml_lib.linalg import Array
+from seaml_lib.solvers.seaml.problem import Problem
+
+
+class Step(NamedTuple):
+    """The best bounds on the optimum after ``iteration`` iterations and ``seconds`` of processor time."""
+
+    iteration: int
+    seconds: float
+    objective: float
+    dual_objective: float
+    gap: float
+
+
+@dataclass(frozen=True)
+class SEAMLResult:
+    """A metric, with the proof of how near to optimal it is.
+
+    Attributes
+    ----------
+    metric : array of shape (d, d)
+        M, positive semidefinite.
+    objective : float
+        The objective at ``metric``.
+    dual_objective : float
+        The dual at ``multipliers``. No metric has a lower objective.
+    gap : float
+        ``(objective - dual_objective) / objective``.
+    converged : bool
+        Whether ``gap <= tol``.
+    multipliers : array of shape (n_pairs,)
+        The beta of Eq. (9). For the hinge it is 0 where a bound is met with room, and C where it is violated.
+    C : float
+    solver : str
+    n_iter : int
+    history : tuple of Step
+    """
+
+    metric: Array = field(repr=False)
+    objective: float
+    dual_objective: float
+    gap: float
+    converged: bool
+    multipliers: Array = field(repr=False)
+    C: float
+    solver: str
+    n_iter: int
+    history: tuple[Step, ...] = field(repr=False)
+
+
+class Point(NamedTuple):
+    """A factor L of M = LL' with its violations, and multipliers b with their pull G + S(b)."""
+
+    factor: Array
+    violations: Array
+    multipliers: Array
+    pull: Array
+
+
+class Certificate:
+    """Keeps the best metric and the best multipliers that a solver offers.
+
+    Any PSD M bounds the optimum from above and any feasible b bounds it from below, so the gap between the
+    two is computed here from the problem alone, whatever the solver believes.
+    """
+
+    def __init__(self, problem: Problem, tol: float, max_iter: int) -> None:
+        self.problem, self.tol, self.max_iter = problem, tol, max_iter
+        self.factor = np.zeros((problem.shape[1], 0))
+        self.objective = problem.primal(self.factor, problem.targets)
+        self.multipliers = np.zeros(problem.shape[0])
+        self.dual_objective = -np.inf
+        self.n_iter = 0
+        self.history: list[Step] = []
+        self._start = time.process_time()
+
+    @property
+    def gap(self) -> float:
+        # A prior that meets every bound has the objective 0, up to rounding in its own norm.
+        size = max(self.objective, 1e-6 * self.problem.constant, np.finfo(float).tiny)
+        return max(self.objective - self.dual_objective, 0.0) / size
+
+    @property
+    def converged(self) -> bool:
+        return self.gap <= self.tol
+
+    @property
+    def finished(self) -> bool:
+        return self.converged or self.n_iter >= self.max_iter
+
+    def offer(
+        self, factor: Array, multipliers: Array, *, iterations: int = 0, violations: Array | None = None
+    ) -> Point:
+        """Evaluate a primal and a dual candidate. ``violations`` spares a product if the caller has them."""
+        problem = self.problem
+        multipliers = problem.loss.feasible(multipliers, problem.costs)
+        violations = problem.violations(factor) if violations is None else violations
+        pull = problem.pull(multipliers)
+        objective, dual_objective = problem.primal(factor, violations), problem.dual(multipliers, pull)
+        if objective < self.objective:
+            self.factor, self.objective = factor, objective
+        if dual_objective > self.dual_objective:
+            self.multipliers, self.dual_objective = multipliers, dual_objective
+        self.n_iter += iterations
+        seconds = time.process_time() - self._start
+        self.history.append(Step(self.n_iter, seconds, self.objective, self.dual_objective, self.gap))
+        return Point(factor, violations, multipliers, pull)
+
+    def result(self, C: float, solver: str) -> SEAMLResult:
+        return SEAMLResult(
+            metric=self.factor @ self.factor.T,
+            objective=self.objective,
+            dual_objective=self.dual_objective,
+            gap=self.gap,
+            converged=self.converged,
+            multipliers=self.multipliers,
+            C=C,
+            solver=solver,
+            n_iter=self.n_iter,
+            history=tuple(self.history),
+        )

@@ -1,0 +1,61 @@
+"""Preconditioned L-BFGS on a matrix.
+
+scipy's takes no preconditioner, and its own work an iteration exceeds one evaluation of a small problem.
+"""
+
+from collections import deque
+from collections.abc import Callable
+
+import numpy as np
+
+from seaml_lib.linalg import Array
+
+_MEMORY = 8
+_SUFFICIENT_DECREASE = 1e-4
+
+
+def descend(
+    function: Callable[[Array], tuple[float, Array]],
+    start: Array,
+    precondition: Callable[[Array], Array],
+    *,
+    enough: float,
+    max_evaluations: int,
+) -> tuple[Array, int]:
+    """Minimise until a step promises a decrease below ``enough``. Returns the point and the evaluations."""
+    point, (value, gradient), evaluations = start, function(start), 1
+    memory: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
+    scale = 1.0
+    while evaluations < max_evaluations:
+        direction, shares = gradient.copy(), []
+        for step, change, weight in reversed(memory):
+            shares.append(weight * np.vdot(step, direction))
+            direction -= shares[-1] * change
+        direction = scale * precondition(direction)
+        for step, change, weight in memory:
+            direction += (shares.pop() - weight * np.vdot(change, direction)) * step
+        slope = float(np.vdot(gradient, direction))
+        if not slope > (enough if len(memory) > 1 else 0.0):
+            break
+        length = 1.0
+        for _ in range(30):
+            step = -length * direction
+            new_value, new_gradient = function(point + step)
+            evaluations += 1
+            rise = new_value - value + length * slope
+            if rise <= (1 - _SUFFICIENT_DECREASE) * length * slope:
+                break
+            if length * slope < 1e-15 * abs(value):
+                return point, evaluations
+            length *= min(0.5, max(0.1, length * slope / (2 * rise)))
+        else:
+            break
+        change = new_gradient - gradient
+        curvature = float(np.vdot(step, change))
+        if curvature > 0:
+            memory.append((step, change, 1 / curvature))
+            scale = curvature / float(np.vdot(change, precondition(change)))
+        else:
+            scale *= 4
+        point, value, gradient = point + step, new_value, new_gradient
+    return point, evaluations

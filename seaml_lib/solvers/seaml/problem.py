@@ -1,0 +1,99 @@
+"""Eq. (7) and its dual, Eq. (9), as one value that every solver takes.
+
+With l_k = -1 for a similar pair and +1 for a dissimilar one, the problem is
+
+    minimise  ||M - M_0||^2 / 2 + lambda tr(M) + sum_k C_k loss(f_k - l_k z_k'M z_k)  over PSD M.
+
+The paper has M_0 = 0, lambda = 0 and the hinge. Write S(b) = sum_k b_k l_k z_k z_k' and G = M_0 - lambda I. The
+best Y of Eq. (9) is known in closed form, which leaves the dual f'b - ||[G + S(b)]_+||^2 / 2 + ||M_0||^2 / 2.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from seaml_lib.linalg import Array, squared_norms
+from seaml_lib.solvers.seaml.losses import Loss
+
+# Pairs are taken in blocks of this many numbers, which stay in the processor's cache.
+_BLOCK_ENTRIES = 2**16
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The differences z, signs l, targets f and costs C of the pairs, the loss, G, and ||M_0||^2 / 2."""
+
+    differences: Array
+    signs: Array
+    targets: Array
+    costs: Array
+    loss: Loss
+    offset: Array
+    constant: float = 0.0
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.differences), len(self.offset)
+
+    @cached_property
+    def distances(self) -> Array:
+        """The squared Euclidean distances D."""
+        return squared_norms(self.differences)
+
+    def blocks(self, n_rows: int | None = None) -> Iterator[slice]:
+        step = max(256, _BLOCK_ENTRIES // self.shape[1])
+        return (slice(start, start + step) for start in range(0, n_rows or self.shape[0], step))
+
+    def violations(self, factor: Array) -> Array:
+        """By how much M = LL' misses each pair's bound; negative where the bound is met."""
+        learned = np.empty(self.shape[0])
+        for block in self.blocks():
+            learned[block] = squared_norms(self.differences[block] @ factor)
+        return self.targets - self.signs * learned
+
+    def weighted_scatter(self, weights: Array) -> Array:
+        """sum_k weights_k z_k z_k'."""
+        total = np.zeros_like(self.offset)
+        # One sign at a time, the product is of a matrix with itself, which costs half.
+        for sign in (1.0, -1.0):
+            rows = np.flatnonzero(sign * weights > 0)
+            roots = np.sqrt(sign * weights[rows])
+            for block in self.blocks(len(rows)) if len(rows) else ():
+                scaled = self.differences.take(rows[block], axis=0)
+                scaled *= roots[block, None]
+                total += sign * (scaled.T @ scaled)
+        return total
+
+    def pull(self, multipliers: Array) -> Array:
+        """G + S(b), whose positive part is M at the optimum."""
+        return self.offset + self.weighted_scatter(multipliers * self.signs)
+
+    def regulariser(self, factor: Array) -> float:
+        gram = factor.T @ factor
+        return float(np.vdot(gram, gram) / 2 - np.vdot(factor, self.offset @ factor)) + self.constant
+
+    def primal(self, factor: Array, violations: Array) -> float:
+        return self.regulariser(factor) + self.loss.total(violations, self.costs)
+
+    def dual(self, multipliers: Array, pull: Array) -> float:
+        positive = np.maximum(np.linalg.eigvalsh(pull), 0.0)
+        gain = self.targets @ multipliers - self.loss.conjugate(multipliers, self.costs)
+        return float(gain - positive @ positive / 2) + self.constant
+
+    def restricted(self, rows: Array, multipliers: Array, pull: Array) -> "Problem":
+        """The problem over the pairs ``rows``, with all other multipliers held where they are.
+
+        ``pull`` is ``self.pull(multipliers)``. The held pairs' losses become linear in M and join the offset.
+        """
+        part = replace(
+            self,
+            differences=self.differences.take(rows, axis=0),
+            signs=self.signs[rows],
+            targets=self.targets[rows],
+            costs=self.costs[rows],
+        )
+        held_gain = float(self.targets @ multipliers - part.targets @ multipliers[rows])
+        offset = pull - part.weighted_scatter(multipliers[rows] * part.signs)
+        return replace(part, offset=offset, constant=self.constant + held_gain)

@@ -1,0 +1,164 @@
+"""The one way into the SEAML solvers."""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from seaml_lib.bounds import BoundRule, apply_rule
+from seaml_lib.checks import as_finite_floats, as_similar, as_weights, check_choice, check_count, check_number
+from sklearn.exceptions import ConvergenceWarning
+from seaml_lib.limits import check_metric_size
+from seaml_lib.linalg import Array, positive_factor, squared_norms
+from seaml_lib.solvers.seaml.alternating import solve_alternating
+from seaml_lib.solvers.seaml.auto import solve_auto
+from seaml_lib.solvers.seaml.certificate import Certificate, SEAMLResult
+from seaml_lib.solvers.seaml.losses import LOSSES
+from seaml_lib.solvers.seaml.problem import Problem
+from seaml_lib.solvers.seaml.sdp import solve_sdp
+from seaml_lib.solvers.threads import threads_for
+
+SOLVERS: dict[str, Callable[[Problem, Certificate, tuple[Array, Array] | None], None]] = {
+    "auto": solve_auto,
+    "alternating": solve_alternating,
+    "alternating_plain": partial(solve_alternating, accelerate=False),
+    "sdp": solve_sdp,
+}
+
+
+def solve_seaml(
+    differences: ArrayLike,
+    similar: ArrayLike,
+    C: float = 1.0,
+    solver: str = "auto",
+    tol: float = 1e-6,
+    *,
+    bounds: BoundRule | None = None,
+    max_iter: int = 20_000,
+    warm_start: SEAMLResult | None = None,
+    sample_weight: ArrayLike | None = None,
+    loss: str = "hinge",
+    trace_penalty: float = 0.0,
+    prior: ArrayLike | None = None,
+) -> SEAMLResult:
+    """Solve Eq. (6) of the SEAML paper on the data exactly as given, with no rescaling.
+
+    Minimises ``||M - prior||_F**2 / 2 + trace_penalty * tr(M) + C * sum(loss(violation))`` over positive
+    semidefinite M. A pair's violation is how far its squared distance z'Mz lies beyond its bound.
+
+    Parameters
+    ----------
+    differences : array of shape (n_pairs, d)
+        z = x_i - x_j for each pair.
+    similar : array of shape (n_pairs,)
+        True, or 1, for a same-class pair; False, 0 or -1 otherwise.
+    C : float
+        The cost of violations.
+    solver : {"auto", "alternating", "alternating_plain", "sdp"}
+        "auto" is the fastest, and does not mind badly scaled data. "alternating" is the paper's Algorithm 1
+        with momentum, and "alternating_plain" without; both are for the hinge loss. "sdp" is the cvxpy
+        reference, for small problems.
+    tol : float
+        The relative duality gap to reach.
+    bounds : callable, optional
+        The bound rule. By default ``AdaptiveBounds()``, Eq. (4).
+    max_iter : int
+        The limit on iterations, each at most one pass over the pairs. Reaching it gives a
+        ``ConvergenceWarning`` and the best metric found.
+    warm_start : SEAMLResult, optional
+        A result for the same pairs, usually at a smaller C. "sdp" has no use for one, and refuses it.
+    sample_weight : array of shape (n_pairs,), optional
+        A positive factor on each pair's C.
+    loss : {"hinge", "squared_hinge", "logistic"}
+    trace_penalty : float
+        Subtracted from the eigenvalues before the PSD projection, so that larger values give a lower rank.
+    prior : array of shape (d, d), optional
+        The metric to pull towards, in place of zero.
+
+    Returns
+    -------
+    SEAMLResult
+
+    Examples
+    --------
+    >>> result = solve_seaml([[2.0, 0.0], [0.0, 2.0]], [True, False])
+    >>> result.metric.round(3).tolist(), result.converged
+    ([[0.0, 0.0], [0.0, 1.383]], True)
+    """
+    check_choice(solver, "solver", SOLVERS)
+    check_choice(loss, "loss", LOSSES)
+    if loss != "hinge" and solver.startswith("alternating"):
+        raise ValueError(f"Algorithm 1 is for the hinge loss. Use solver='auto' for loss={loss!r}.")
+    C, tol = check_number(C, "C", above=0), check_number(tol, "tol", above=0)
+    max_iter = check_count(max_iter, "max_iter")
+    problem = _problem(differences, similar, C, bounds, sample_weight, loss, trace_penalty, prior)
+    start = None if warm_start is None else _start(warm_start, problem, C, solver)
+
+    certificate = Certificate(problem, tol, max_iter)
+    with threads_for(problem.shape[1]):
+        SOLVERS[solver](problem, certificate, start)
+    if not certificate.converged:
+        advice = "Raise max_iter or tol" + ("." if solver == "auto" else ", or use solver='auto'.")
+        warnings.warn(
+            f"solver={solver!r} stopped after {certificate.n_iter} iterations at a relative gap of "
+            f"{certificate.gap:.1e}, above tol={tol:g}. {advice}",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+    return certificate.result(C, solver)
+
+
+def _problem(
+    differences: ArrayLike,
+    similar: ArrayLike,
+    C: float,
+    bounds: BoundRule | None,
+    sample_weight: ArrayLike | None,
+    loss: str,
+    trace_penalty: float,
+    prior: ArrayLike | None,
+) -> Problem:
+    rows = as_finite_floats(differences, "differences")
+    if rows.ndim != 2 or rows.shape[1] == 0:
+        raise ValueError(f"differences must have shape (n_pairs, n_features), got {rows.shape}.")
+    n_pairs, d = rows.shape
+    check_metric_size(d)
+    is_similar, weights = as_similar(similar, n_pairs), as_weights(sample_weight, n_pairs)
+    if not weights.all():
+        raise ValueError(f"sample_weight is zero for pair {weights.argmin()}. Leave that pair out instead.")
+    distances = squared_norms(rows)
+    impossible = np.flatnonzero(~is_similar & (distances == 0))
+    if len(impossible):
+        raise ValueError(
+            f"{len(impossible)} dissimilar pair(s), first pair {impossible[0]}, join identical points, which "
+            "no metric separates. Leave them out, as the estimators do."
+        )
+    if not 1e-60 < distances.max() < 1e60:
+        raise ValueError(f"The largest squared distance is {distances.max():.1e}. Rescale the data.")
+
+    pulled_to = np.zeros((d, d)) if prior is None else as_finite_floats(prior, "prior")
+    if pulled_to.shape != (d, d) or np.abs(pulled_to - pulled_to.T).max() > 1e-10 * np.abs(pulled_to).max():
+        raise ValueError(f"prior must be a symmetric matrix of shape {(d, d)}.")
+    signs = np.where(is_similar, -1.0, 1.0)
+    return Problem(
+        differences=np.ascontiguousarray(rows),
+        signs=signs,
+        targets=signs * apply_rule(bounds, distances, is_similar),
+        costs=C * weights,
+        loss=LOSSES[loss],
+        offset=pulled_to - check_number(trace_penalty, "trace_penalty", at_least=0) * np.eye(d),
+        constant=float(np.vdot(pulled_to, pulled_to)) / 2,
+    )
+
+
+def _start(result: SEAMLResult, problem: Problem, C: float, solver: str) -> tuple[Array, Array]:
+    if solver == "sdp":
+        raise ValueError("solver='sdp' cannot use a warm start.")
+    if not isinstance(result, SEAMLResult) or (len(result.multipliers), len(result.metric)) != problem.shape:
+        raise ValueError("warm_start must be the result of solve_seaml for the same pairs.")
+    multipliers = result.multipliers * (C / result.C)
+    # Multipliers at their upper bound must stay exactly on it.
+    at_bound = np.isclose(multipliers, problem.costs, rtol=1e-12, atol=0)
+    return positive_factor(result.metric), np.where(at_bound, problem.costs, multipliers)

@@ -1,0 +1,20 @@
+"""Small matrix products run faster on one thread than on several."""
+
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+
+from threadpoolctl import ThreadpoolController
+
+_FEATURES_WORTH_THREADS = 200
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def threads_for(n_features: int) -> AbstractContextManager[object]:
+    """Limit BLAS to one thread unless the d x d matrices are large."""
+    if n_features >= _FEATURES_WORTH_THREADS:
+        return nullcontext()
+    return _controller().limit(limits=1, user_api="blas")
