@@ -1,6 +1,7 @@
 """Shrinkage-expansion adaptive metric learning and the exact trace ratio."""
 
 from seaml_lib.bounds import AdaptiveBounds, FixedBounds
+from seaml_lib.datasets import load_pairs, load_table
 from seaml_lib.learners.dml_eig import DMLEig
 from seaml_lib.learners.itml import ITML, SEAITML
 from seaml_lib.learners.kissme import KISSME
@@ -25,6 +26,8 @@ __all__ = [
     "PairSVM",
     "PairVerifier",
     "SEAMLResult",
+    "load_pairs",
+    "load_table",
     "sample_pairs",
     "solve_seaml",
 ]

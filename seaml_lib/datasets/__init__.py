@@ -9,14 +9,18 @@ from seaml_lib.datasets.registry import (
     load_dataset,
     status_table,
 )
+from seaml_lib.datasets.tables import Table, load_pairs, load_table
 
 __all__ = [
     "BUNDLED_SETS",
     "TABLE1_SETS",
     "DataUnavailable",
     "Dataset",
+    "Table",
     "is_available",
     "load_dataset",
+    "load_pairs",
+    "load_table",
     "locate",
     "status_table",
 ]

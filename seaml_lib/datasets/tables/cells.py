@@ -1,0 +1,249 @@
+"""A text file or workbook as rows of text cells. The content, not the file's name, decides the format."""
+
+import codecs
+import csv
+import gzip
+import io
+import os
+import re
+import unicodedata
+import warnings
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from seaml_lib.datasets.tables import limits
+from seaml_lib.datasets.tables.numbers import Stored, is_number
+
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+# Colour codes, control characters and invisible marks, which would make two equal labels differ.
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u200e\u200f\ufeff]")
+_MARKS = [
+    (codecs.BOM_UTF32_LE, "UTF-32"),
+    (codecs.BOM_UTF32_BE, "UTF-32"),
+    (codecs.BOM_UTF16_LE, "UTF-16"),
+    (codecs.BOM_UTF16_BE, "UTF-16"),
+]
+
+
+@dataclass
+class Grid:
+    """The rows that hold anything, with their numbers as an editor or spreadsheet shows them."""
+
+    rows: list[list[str]]
+    row_numbers: list[int]
+    description: str
+    separator: str = ""  # empty for a workbook
+
+
+def fold(name: str) -> str:
+    """A name without its letter case, spaces and underscores."""
+    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def read_grid(
+    path: Path, *, sheet: str | None = None, encoding: str | None = None, names: Sequence[str] = ()
+) -> Grid:
+    """Read a file's cells. Column ``names`` that the caller wants help to pick a workbook's sheet."""
+    try:
+        with path.open("rb") as stream:
+            limits.check_file_size(os.fstat(stream.fileno()).st_size)
+            content = stream.read(limits.MAX_TABLE_BYTES + 1)
+        if content.startswith(b"\x1f\x8b"):
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.MAX_TABLE_BYTES + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ValueError("the gzip file is cut off or damaged. Get a fresh copy.") from error
+    except OSError as error:
+        raise ValueError(
+            f"cannot be opened ({error.strerror}). Give the path of a CSV, TSV or Excel file."
+        ) from error
+    limits.check_file_size(len(content))
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        grid = _choose_sheet(_read_workbook(content, sheet), names)
+    elif sheet is not None:
+        raise ValueError("a text file has no sheets. Leave out sheet= (--sheet).")
+    else:
+        grid = _read_text(*_decode(content, encoding))
+    if not grid.rows:
+        raise ValueError("the file is empty. Export the table again.")
+    return grid
+
+
+def _clean(text: str) -> str:
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+
+
+def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
+    start = content[:2000]
+    if encoding is None:
+        encoding = next((name for mark, name in _MARKS if start.startswith(mark)), None)
+    for offset, name in enumerate(["UTF-16-BE", "UTF-16-LE"]):
+        if encoding is None and start[offset::2].count(0) > len(start) / 4 > 8 * start[1 - offset :: 2].count(
+            0
+        ):
+            encoding = name
+    if encoding is None and (
+        start.startswith((b"%PDF", b"PAR1", b"\x93NUMPY", b"MATLAB")) or _is_binary(start)
+    ):
+        raise ValueError("this is not a text table or an Excel workbook. Save it as CSV or xlsx.")
+    for name in [encoding] if encoding else ["UTF-8", "Windows-1252"]:
+        try:
+            return _clean(content.decode(name)), name
+        except UnicodeDecodeError:
+            continue
+        except LookupError:
+            raise ValueError(f"there is no encoding named {name!r}. Try 'utf-8' or 'cp1252'.") from None
+    raise ValueError(
+        f"the text is cut off, or is not {encoding or 'UTF-8 or Windows-1252'}. Save it as UTF-8, or name "
+        "its "
+        "encoding with encoding= (--encoding)."
+    )
+
+
+def _is_binary(start: bytes) -> bool:
+    return len(re.findall(rb"[\x01-\x08\x0e-\x19]", start)) > 1 + len(start) / 100
+
+
+def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not blank, with the line on which it starts."""
+    lines: Iterable[str] = io.StringIO(text, newline=None)
+    if separator == " ":
+        lines = map(str.strip, lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    number = 1
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells):
+                yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise _open_quote(number) from error
+
+
+def _open_quote(number: int) -> ValueError:
+    return ValueError(f'row {number} opens a quotation mark (") that is not closed. Close or remove it.')
+
+
+def _guess_separator(text: str) -> str:
+    """Of the separators that split most lines, the one that leaves most of the text as numbers."""
+    lines = list(islice(filter(str.strip, io.StringIO(text, newline=None)), 100))
+    # Judging line by line, on the later lines, keeps titles and stray quotes out of it.
+    lines = [line[:2000] for line in lines[len(lines) // 3 :]]
+    shares = {}
+    for separator in SEPARATORS:
+        rows = [row for line in lines for _, row in _split(line, separator) if len(row) > 1]
+        if rows and 2 * len(rows) >= len(lines) and not (separator == " " and shares):
+            cells = [cell for row in rows for cell in row if cell]
+            shares[separator] = sum(len(cell) for cell in cells if is_number(cell)) / sum(map(len, cells))
+    return max(shares, key=shares.__getitem__, default=",")
+
+
+def _read_text(text: str, encoding: str) -> Grid:
+    if declared := re.match(r'"?sep=([\t;|, ])"?[^\S\r\n]*(?=[\r\n])', text):
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        separator = _guess_separator(text)
+    limits.check_table_cells(
+        text.count("\n") + (len(text) // 8 if separator == " " else text.count(separator))
+    )
+    numbered = [(number, row) for number, row in _split(text, separator) if not row[0].startswith("```")]
+    if numbered and '"' in text:
+        width = Counter(len(row) for _, row in numbered).most_common(1)[0][0]
+        for number, row in numbered:
+            swallowed = (line for cell in row for line in cell.split("\n")[1:])
+            if any(
+                line.count(separator) >= max(width - 1, 1) and any(map(is_number, line.split(separator)))
+                for line in swallowed
+            ):
+                raise _open_quote(number)
+    description = f"{encoding} text, separated by {SEPARATORS[separator]}"
+    return Grid([row for _, row in numbered], [number for number, _ in numbered], description, separator)
+
+
+def _read_workbook(content: bytes, wanted: str | None) -> dict[str, Grid]:
+    """The sheet asked for, or else every visible one."""
+    grids, titles = {}, []
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions, which hold no values
+            for title, visible, rows in (_xlsx_sheets if content.startswith(b"PK") else _xls_sheets)(content):
+                titles.append(title)
+                if visible if wanted is None else fold(title) == fold(wanted):
+                    grids[title] = _sheet_grid(title, rows)
+    except limits.TooLarge:
+        raise
+    except Exception as error:  # the parsers fail in many ways on a damaged file
+        raise ValueError(
+            "this is not a readable Excel workbook: it is cut off, protected by a password or of another "
+            "kind (such as .ods or .zip). Save it again as xlsx or CSV."
+        ) from error
+    if not grids:
+        raise ValueError(f"there is no sheet {wanted!r}. Choose from {titles} with sheet= (--sheet).")
+    return grids
+
+
+def _xlsx_sheets(content: bytes) -> Iterator[tuple[str, bool, Iterable[Sequence[Any]]]]:
+    import openpyxl
+
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()))
+    book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # some programs record a wrong size, which would cut the table short
+        yield sheet.title, sheet.sheet_state == "visible", sheet.iter_rows(values_only=True)
+
+
+def _xls_sheets(content: bytes) -> Iterator[tuple[str, bool, Iterable[Sequence[Any]]]]:
+    import xlrd
+
+    def value(cell: Any) -> Any:
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            return xlrd.xldate_as_datetime(cell.value, book.datemode)
+        return "#N/A" if cell.ctype == xlrd.XL_CELL_ERROR else cell.value
+
+    book = xlrd.open_workbook(file_contents=content, logfile=io.StringIO())
+    for sheet in book.sheets():
+        yield sheet.name, sheet.visibility == 0, ([value(cell) for cell in row] for row in sheet.get_rows())
+
+
+def _sheet_grid(title: str, values: Iterable[Sequence[Any]]) -> Grid:
+    grid = Grid([], [], f"the sheet {title!r} of a workbook")
+    width = 0
+    for number, row in enumerate(values, start=1):
+        cells = [_cell_text(value) for value in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            grid.rows.append(cells)
+            grid.row_numbers.append(number)
+            width = max(width, len(cells))
+            limits.check_table_cells(width * len(grid.rows))
+    for cells in grid.rows:
+        cells += [""] * (width - len(cells))
+    return grid
+
+
+def _cell_text(value: Any) -> str:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return Stored(repr(value).removesuffix(".0"))
+    return "" if value is None else _clean(str(value)).strip()
+
+
+def _choose_sheet(grids: dict[str, Grid], names: Sequence[str]) -> Grid:
+    def has_numbers(grid: Grid) -> bool:
+        return sum(any(map(is_number, row)) and sum(map(bool, row)) > 1 for row in grid.rows[:100]) > 1
+
+    def has_names(grid: Grid) -> bool:
+        return set(map(fold, names)) <= {fold(cell) for row in grid.rows[:100] for cell in row}
+
+    for test in (lambda grid: bool(grid.rows), has_numbers, has_names):
+        grids = {title: grid for title, grid in grids.items() if test(grid)} or grids
+    if len(grids) > 1 and any(grid.rows for grid in grids.values()):
+        raise ValueError(f"several sheets hold a table: {list(grids)}. Choose one with sheet= (--sheet).")
+    return next(iter(grids.values()))

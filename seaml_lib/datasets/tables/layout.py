@@ -1,0 +1,216 @@
+"""Find the table in a grid: its header and its data, apart from titles, units, comments and totals."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from seaml_lib.datasets.tables.cells import Grid, fold
+from seaml_lib.datasets.tables.numbers import is_missing, is_number, is_numeric
+
+_SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
+
+
+@dataclass
+class Layout:
+    """The data by column. ``headings`` are empty where the file names none."""
+
+    headings: list[str]
+    columns: list[tuple[str, ...]]
+    row_numbers: list[int]
+    notes: list[str]
+
+    @property
+    def has_header(self) -> bool:
+        return any(self.headings)
+
+    @property
+    def names(self) -> list[str]:
+        """A distinct name for each column."""
+        names: dict[str, None] = {}
+        for position, heading in enumerate(self.headings):
+            name = heading or f"column_{position}"
+            while name in names:
+                name += f"_{position}"
+            names[name] = None
+        return list(names)
+
+
+class _Pattern:
+    """What the data rows look like, judged on the later half of the grid, which holds no titles."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        later = rows[len(rows) // 2 :]
+        self.width = Counter(map(len, later)).most_common(1)[0][0]
+        columns = list(zip_longest(*later[:: len(later) // 200 + 1], fillvalue=""))[: self.width]
+        self.used = [j for j, column in enumerate(columns) if any(column)]
+        self.numeric = [j for j, column in enumerate(columns) if is_numeric(column)]
+        self.rows = rows
+
+    def numbers(self, row: list[str]) -> int:
+        return sum(is_number(row[j]) for j in self.numeric if j < len(row))
+
+    def is_wide(self, row: list[str]) -> bool:
+        return 2 * sum(map(bool, row)) > len(self.used) or (not row[0] and len(row) == self.width)
+
+    def is_data(self, row: list[str]) -> bool:
+        return self.is_wide(row) and 2 * self.numbers(row) > len(self.numeric)
+
+    def recurs(self, row: list[str], j: int) -> bool:
+        """Whether a cell's text stands in the same column of some other data row, as a class's does."""
+        return any(
+            other[j : j + 1] == [row[j]] and other is not row and self.is_data(other) for other in self.rows
+        )
+
+    def is_words(self, row: list[str]) -> bool:
+        """Whether a row is about the table, and not a data row with gaps or mistakes."""
+        text = [j for j in self.used if j not in self.numeric and j < len(row) and row[j] not in ("", "-")]
+        words = [cell for cell in row if cell == "-" or not (is_missing(cell) or is_number(cell))]
+        return len(words) > self.numbers(row) and not any(self.recurs(row, j) for j in text)
+
+
+def find_layout(grid: Grid, names: Sequence[str], header: bool | None) -> Layout:
+    """Locate the table. ``names`` are columns that the caller expects; ``header`` overrides the guess."""
+    rows, pattern = grid.rows, _Pattern(grid.rows)
+    first = next((i for i, row in enumerate(rows) if pattern.is_data(row)), None)
+    if first is None:
+        raise ValueError(f"there are no rows of numbers (read as {grid.description}). Give one row a sample.")
+    top = None if header is False else _find_header(rows, first, pattern, set(map(fold, names)), bool(header))
+    skipped: dict[str, list[int]] = {}
+    kept = []
+    last = max(first, next(i for i in reversed(range(len(rows))) if _is_sample(rows[i], pattern) or i == 0))
+    for i, row in enumerate(rows):
+        if i == top:
+            continue
+        if top is not None and i < top:
+            reason = "above the header"
+        elif top is not None and row == rows[top]:
+            reason = "a repeat of the header"
+        elif i < first and not pattern.numbers(row) and pattern.is_words(row):
+            reason = "text above the data"
+        elif i > last and _is_summary(row, pattern):
+            reason = "a total"
+        elif (i > last or row[0].startswith("#")) and _is_remark(row, pattern):
+            reason = "a comment"
+        else:
+            kept.append(i)
+            continue
+        skipped.setdefault(reason, []).append(grid.row_numbers[i])
+    if not kept:
+        raise ValueError("there are no data rows below the header. Export the table again.")
+    notes = [
+        "No header: columns are numbered from 0."
+        if top is None
+        else f"Header in row {grid.row_numbers[top]}."
+    ]
+    notes += [f"Skipped {list_rows(numbers)}: {reason}." for reason, numbers in skipped.items()]
+    body, row_numbers = [rows[i] for i in kept], [grid.row_numbers[i] for i in kept]
+    headings = [] if top is None else _headings(grid, top, body)
+    width = max((j + 1 for j, heading in enumerate(headings) if heading), default=0)
+    _check_widths(body, row_numbers, width, pattern.width if top is None else len(headings), grid.separator)
+    columns = list(zip_longest(*body, fillvalue=""))
+    both = zip_longest(headings, columns, fillvalue="")
+    filled = [(heading, column or ("",) * len(body)) for heading, column in both if heading or any(column)]
+    return Layout(
+        [str(heading) for heading, _ in filled], [tuple(column) for _, column in filled], row_numbers, notes
+    )
+
+
+def list_rows(numbers: Sequence[int]) -> str:
+    """Such as "rows 3, 8, 9, 12, 15 and 4 more"."""
+    more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
+    return f"row{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{more}"
+
+
+def _is_sample(row: list[str], pattern: _Pattern) -> bool:
+    return pattern.is_data(row) and not _is_summary(row, pattern)
+
+
+def _is_summary(row: list[str], pattern: _Pattern) -> bool:
+    return any(_SUMMARY.fullmatch(cell) and not pattern.recurs(row, j) for j, cell in enumerate(row))
+
+
+def _is_remark(row: list[str], pattern: _Pattern) -> bool:
+    is_short = sum(map(bool, row)) == 1 < len(pattern.used) or (
+        row[0].startswith("# ") and len(row) != pattern.width
+    )
+    return is_short and not pattern.numbers(row) and pattern.is_words(row)
+
+
+def _find_header(
+    rows: list[list[str]], first: int, pattern: _Pattern, names: set[str], required: bool
+) -> int | None:
+    def wanted(row: list[str]) -> list[int]:
+        return [j for j, cell in enumerate(row) if fold(cell) in names and not is_number(cell)]
+
+    # Headings can be numbers, such as wavelengths or the 0, 1, 2 that pandas writes.
+    row = rows[first]
+    if any(not pattern.recurs(row, j) for j in wanted(row)):
+        return first
+    above = [i for i in range(first) if pattern.is_wide(rows[i]) and pattern.is_words(rows[i])]
+    # A title splits at its commas or spaces too, but seldom into as many cells as the data.
+    above = [i for i in above if len(rows[i]) >= len(pattern.used) - 1 or wanted(rows[i])]
+
+    def fitness(i: int) -> tuple[int, int, bool, int]:
+        """Group names and units repeat or leave gaps over the numbers. Units come below the names."""
+        distinct = len({rows[i][j] for j in pattern.numeric if j < len(rows[i])} - {""})
+        return distinct, len(wanted(rows[i])), len(rows[i]) == pattern.width, -i
+
+    if above:
+        return max(above, key=fitness)
+    for i in range(first + 1, min(first + 3, len(rows))):  # under a row that numbers the columns
+        if wanted(rows[i]) and not pattern.numbers(rows[i]) and pattern.is_words(rows[i]):
+            return i
+    return first if required or _counts_columns(row, rows[first + 1 : first + 50], pattern) else None
+
+
+def _counts_columns(row: list[str], below: list[list[str]], pattern: _Pattern) -> bool:
+    digits = [cell for cell in row if is_number(cell)]
+    if len(digits) < 3 or digits != [str(j) for j in range(len(digits))]:
+        return False
+    words = [j for j, cell in enumerate(row) if not is_number(cell)]
+    if words:
+        return not any(pattern.recurs(row, j) for j in words)
+    return any(is_number(cell) and not cell.lstrip("-").isdigit() for other in below for cell in other)
+
+
+def _headings(grid: Grid, top: int, body: list[list[str]]) -> list[str]:
+    headings = [" ".join(cell.split()) for cell in grid.rows[top]]
+    if grid.separator == " " and headings[0] == "#":
+        del headings[0]
+    headings[0] = headings[0].removeprefix("# ")  # as numpy writes it
+    if (
+        top
+        and grid.row_numbers[top - 1] == grid.row_numbers[top] - 1
+        and sum(map(bool, grid.rows[top - 1])) > 1
+    ):
+        # In a header of two rows, a heading merged over both is stored in the upper one.
+        upper = grid.rows[top - 1] + [""] * len(headings)
+        headings = [
+            cell or (upper[j] if any(row[j : j + 1] != [""] for row in body[:50]) else "")
+            for j, cell in enumerate(headings)
+        ]
+    if all(len(row) == len(headings) + 1 for row in body) and any(row[-1] for row in body):
+        # R leaves out the heading of its row names. Unquoted decimal commas look alike, but repeat.
+        leading = [row[0] for row in body]
+        if not is_numeric(leading) or len(set(leading)) == len(leading):
+            headings.insert(0, "")
+    return headings
+
+
+def _check_widths(
+    body: list[list[str]], row_numbers: list[int], named: int, width: int, separator: str
+) -> None:
+    """A row with too few or too many cells has its values in the wrong columns."""
+    usual = Counter(map(len, body)).most_common(1)[0][0]
+    least = min(named, usual) if named else max(j + 1 for j, cell in enumerate(body[0]) if cell)
+    for number, row in zip(row_numbers, body, strict=True):
+        if any(row[width:]) or len(row) < least:
+            advice = (
+                f"Put quotes around any value that holds {separator!r}, such as a number with a decimal "
+                "comma."
+                if len(row) > width
+                else "The file may be cut off: complete the row or remove it."
+            )
+            raise ValueError(f"row {number} has {len(row)} cells where {width} are expected. {advice}")

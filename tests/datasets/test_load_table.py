@@ -1,0 +1,352 @@
+import gzip
+import io
+import unicodedata
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from seaml_lib import load_table
+from seaml_lib.datasets import load_dataset, load_pairs
+from seaml_lib.datasets.tables import limits
+
+NAMES = ["length", "width", "mass"]
+X = np.array(
+    [
+        [5.1, 3.5, 1400.5],
+        [4.9, -3, 1250],
+        [6.25, 0.002, 980],
+        [7, 3.2, 12000],
+        [6.3, 3.3, 2100.75],
+        [5.8, 2.7, 1999],
+    ]
+)
+Y = ["rosé", "rosé", "dry red", "dry red", "NA", "NA"]
+FRAME = pd.DataFrame(X, columns=NAMES).assign(species=Y)
+CLEAN = FRAME.to_csv(index=False, lineterminator="\n")
+HEADER, BODY = CLEAN.split("\n", 1)
+GERMAN = FRAME.to_csv(index=False, sep=";", decimal=",")
+ROWS = [list(FRAME.columns), *FRAME.to_numpy().tolist()]
+
+
+def workbook(**sheets):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(stream)
+    return stream.getvalue()
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="it's a \u201ctablé\u201d.csv"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return write
+
+
+SAME = {
+    "clean": CLEAN,
+    "decimal commas": GERMAN,
+    "quoted decimal commas": FRAME.to_csv(index=False, decimal=","),
+    "thousands points": GERMAN.replace("1400,5", "1.400,5").replace("1250,0", "1.250"),
+    "thousands commas": CLEAN.replace("1400.5", '"1,400.5"').replace("1250.0", '"1,250"'),
+    "thousands spaces": GERMAN.replace("1400,5", "1\u00a0400,5"),
+    "tabs": FRAME.to_csv(index=False, sep="\t"),
+    "bars": FRAME.to_csv(index=False, sep="|"),
+    "spaces": FRAME.to_csv(index=False, sep=" ").replace(".5 ", ".5    "),
+    "space after the comma": CLEAN.replace(",", ", "),
+    "all quoted": FRAME.to_csv(index=False, quoting=1),
+    "sep line": "sep=;\r\n" + GERMAN,
+    **{
+        name: CLEAN.encode(name)
+        for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+    },
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "decomposed accent": CLEAN.replace("é", unicodedata.normalize("NFD", "é"), 1),
+    "minus sign": CLEAN.replace("-", "\N{MINUS SIGN}"),
+    "title": "Wines of 2020\n\n" + CLEAN,
+    "padded title": "Wines,,,\n,,,\n" + CLEAN,
+    "title with commas": "Red, white, and others\n" + CLEAN,
+    "export details": "Exported,2020-01-31\nRows,6\n" + CLEAN,
+    "group names": "size,size,weight,kind\n" + CLEAN,
+    "merged heading": "size,,weight,species\nlength,width,mass,\n" + BODY,
+    "units": f"{HEADER}\ncm,mm,g,-\n{BODY}",
+    "empty rows": CLEAN.replace("\n", "\n\n,,,\n"),
+    "comment": CLEAN.replace("7.0,", "# second day, after rain\n7.0,"),
+    "footnote": CLEAN + "Source: our cellar\n",
+    "total": CLEAN + "35.35,9.7,19730,Total\n",
+    "repeated header": CLEAN.replace("7.0,", f"{HEADER}\n7.0,"),
+    "numpy's header": "# " + CLEAN,
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "pandas' index": FRAME.to_csv(),
+    "pandas' index read back": "Unnamed: 0" + FRAME.to_csv(),
+    "R's row names": FRAME.to_csv(index_label=False),
+    "label first": FRAME[["species", *NAMES]].to_csv(index=False),
+    "xlsx": workbook(data=ROWS),
+    "xlsx with a title and margins": workbook(data=[["Wines"], [], *([None, *row] for row in ROWS)]),
+    "xlsx after notes": workbook(notes=[["About"], ["version", 2]], data=ROWS),
+    "xlsx numbers as text": workbook(data=[line.split(";") for line in GERMAN.splitlines()]),
+}
+
+
+@pytest.mark.parametrize("spelling", SAME)
+def test_a_respelling_gives_the_clean_arrays(write, spelling):
+    table = load_table(write(SAME[spelling]), label="species")
+    np.testing.assert_array_equal(table.X, X)
+    assert (table.y.tolist(), table.feature_names) == (Y, NAMES)
+
+
+@pytest.mark.parametrize("label", [" Species ", "SPECIES", 3, -1, "3", "last"])
+def test_ways_to_name_the_label(write, label):
+    assert load_table(write(CLEAN), label=label).y.tolist() == Y
+
+
+@pytest.mark.parametrize("title", ["", "Wines\n\n"])
+def test_no_header(write, title):
+    table = load_table(write(title + BODY), label=-1)
+    np.testing.assert_array_equal(table.X, X)
+    with pytest.warns(UserWarning, match="the only text"):
+        assert load_table(write(title + BODY), label="species").y.tolist() == Y
+
+
+@pytest.mark.parametrize(
+    ("header", "options"),
+    [
+        ("400,410,420,species", {"label": "species"}),
+        ("0,1,2,3", {"label": -1}),
+        ("0,1,2,kind", {"label": -1}),
+        ("400,410,420,kind", {"label": -1, "header": True}),
+    ],
+)
+def test_headings_that_are_numbers(write, header, options):
+    np.testing.assert_array_equal(load_table(write(f"{header}\n{BODY}"), **options).X, X)
+
+
+REFUSED = {
+    "empty cell": (CLEAN.replace("4.9", ""), "row 3, column 'length'.*missing='drop'.*impute"),
+    "NA": (CLEAN.replace("3.2", "NA"), "row 5, column 'width'"),
+    "?": (CLEAN.replace("5.1", "?"), "row 2, column 'length'"),
+    "first row all missing": (CLEAN.replace("5.1,3.5,1400.5", "NA,NA,NA"), "row 2, column 'length'"),
+    "last row all missing": (CLEAN + ",,,NA\n", "row 8, column 'length'"),
+    "row counted with blank lines": ("Title\n\n" + CLEAN.replace("4.9", ""), "row 5, column 'length'"),
+    "no label": (CLEAN.replace("dry red", "", 1), "label is missing in row 4"),
+    "word in a number": (CLEAN.replace("5.1", "about 5"), "'about 5' in row 2, column 'length'"),
+    "underscore": (CLEAN.replace("5.1", "5_1"), "row 2, column 'length'"),
+    "overflow": (CLEAN.replace("5.1", "1e999"), "not a finite number"),
+    "text column": (FRAME.assign(note="ok").to_csv(index=False), "row 2, column 'note'.*ignore="),
+    "dates": (FRAME.assign(day="2020-01-31").to_csv(index=False), "column 'day' is text"),
+    "empty column": (FRAME.assign(depth="").to_csv(index=False), r"\['depth'\] have no values"),
+    "1,234": (CLEAN.replace("1250.0", '"1,250"'), "'1,250' in row 3, column 'mass' is ambiguous"),
+    "1.234 among semicolons": ("a;species\n1.250;x\n12;y\n", "ambiguous"),
+    "both marks": (GERMAN.replace("4,9", "4.9"), "decimal point, but .* decimal comma"),
+    "unquoted comma": (CLEAN.replace("1250.0", "1,250"), "row 3 has 5 cells"),
+    "unquoted decimal commas": ("a,species\n5,1,x\n5,2,x\n6,5,y\n", "row 2 has 3 cells"),
+    "cut off": (CLEAN[:-10], "row 7 has 3 cells.*cut off"),
+    "open quote": (CLEAN.replace("rosé", '"rosé', 1), "row 2 opens a quotation mark"),
+    "other label": (CLEAN.replace("species", "kind"), "no column 'species'.*'kind'"),
+    "label twice": (CLEAN.replace("mass", "species"), "all named 'species'"),
+    "header only": (HEADER, "no rows of numbers"),
+    "empty": ("", "empty"),
+    "binary": (bytes(range(256)) * 4, "not a text table"),
+    "cut-off xlsx": (SAME["xlsx"][:-200], "cut off"),
+    "cut-off gzip": (SAME["gzip"][:-20], "cut off"),
+    "two tables": (workbook(a=ROWS, b=ROWS), r"\['a', 'b'\].*sheet="),
+}
+
+
+@pytest.mark.parametrize("fault", REFUSED)
+def test_a_fault_is_named(write, fault):
+    content, message = REFUSED[fault]
+    with pytest.raises(ValueError, match=f"tablé.*{message}"):
+        load_table(write(content), label="species")
+
+
+@pytest.mark.parametrize("first_row", ["?,?,1400.5", "NA,NA,NA", "abc,3.5,1400.5"])
+def test_a_faulty_first_row_is_not_taken_for_a_header(write, first_row):
+    with pytest.raises(ValueError, match="row 1, column 'column_0'"):
+        load_table(write(BODY.replace("5.1,3.5,1400.5", first_row)), label=-1)
+
+
+def test_rules_for_missing_cells(write):
+    path = write(CLEAN.replace("4.9", "?"))
+    dropped = load_table(path, "species", missing="drop")
+    np.testing.assert_array_equal(dropped.X, np.delete(X, 1, axis=0))
+    assert len(dropped.y) == len(dropped.other_columns) == 5
+    assert "Dropped for missing cells: row 3." in dropped.notes
+    assert load_table(path, "species", missing="impute").X[1, 0] == 6.25
+    assert np.isnan(load_table(path, "species", missing="keep").X[1, 0])
+
+
+def test_options_settle_what_the_file_does_not(write):
+    path = write("a;species\n1,250;x\n12;y\n")
+    assert [load_table(path, "species", decimal=mark).X[0, 0] for mark in ".,"] == [1250, 1.25]
+    assert len(load_table(write(workbook(a=ROWS, b=ROWS[:4])), "species", sheet="B").X) == 3
+    assert load_table(write("a,b\n1,да\n2,нет\n".encode("cp1251")), "b", encoding="cp1251").y[0] == "да"
+
+
+def test_choosing_columns(write):
+    path = write(FRAME.assign(note="ok", cellar=[1, 1, 2, 2, 3, 3]).to_csv(index=False))
+    table = load_table(path, "species", group="cellar", ignore="note")
+    assert (table.feature_names, table.groups.tolist()) == (NAMES, [1, 1, 2, 2, 3, 3])
+    np.testing.assert_array_equal(load_table(path, features=["Mass", "length"]).X, X[:, [2, 0]])
+
+
+def test_an_id_is_set_aside_with_a_warning(write):
+    path = write(FRAME.assign(sample_id=range(6)).to_csv(index=False))
+    with pytest.warns(UserWarning, match="'sample_id'.*looks like an id"):
+        assert load_table(path, "species").feature_names == NAMES
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["NA", "None", "nan", "null"], None),
+        (["=1+1", "<b>x</b>", "$a_b$", "50%"], None),
+        (["01", "1", "1.10", "1.1"], None),
+        (["1", "1.0", "-1", "2.0e+00"], [1, 1, -1, 2]),
+    ],
+)
+def test_labels(write, cells, labels):
+    text = "a,b,kind\n" + "".join(f"{i}.5,7,{cell}\n" for i, cell in enumerate(cells))
+    assert load_table(write(text), "kind").y.tolist() == (labels or cells)
+
+
+def test_labels_that_differ_only_in_case_are_pointed_out(write):
+    with pytest.warns(UserWarning, match="'Dry red' and 'dry red'"):
+        load_table(write(CLEAN.replace("dry", "Dry", 1)), "species")
+
+
+@pytest.mark.parametrize(
+    ("limit", "size", "spelling"),
+    [
+        ("MAX_TABLE_BYTES", 100, "clean"),
+        ("MAX_TABLE_BYTES", len(CLEAN), "gzip"),
+        ("MAX_UNPACKED_BYTES", 1000, "xlsx"),
+        ("MAX_TABLE_CELLS", 20, "clean"),
+        ("MAX_TABLE_CELLS", 20, "xlsx"),
+    ],
+)
+def test_limits(write, monkeypatch, limit, size, spelling):
+    monkeypatch.setattr(limits, limit, size)
+    with pytest.raises(ValueError, match="limit"):
+        load_table(write(SAME[spelling]), "species")
+
+
+def test_a_path_that_is_no_file(tmp_path):
+    for path in (tmp_path, tmp_path / "absent.csv"):
+        with pytest.raises(ValueError, match="cannot be opened"):
+            load_table(path, "species")
+
+
+@pytest.mark.filterwarnings("ignore")
+@settings(max_examples=300)
+@given(
+    text=st.lists(
+        st.sampled_from([*'12,,;\t\n\n ".#-', "a", "NA", "total", "1.5", "species"]), max_size=30
+    ).map("".join),
+    label=st.sampled_from(["species", -1, None]),
+)
+def test_any_text_gives_a_table_or_a_message(tmp_path_factory, text, label):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_text(text)
+    try:
+        table = load_table(path, label)
+    except ValueError as error:
+        assert str(error).endswith(".")  # ours are sentences; those of numpy and Python are not
+    else:
+        assert np.isfinite(table.X).all() and table.X.size
+
+
+@settings(max_examples=150)
+@given(
+    shape=st.tuples(st.integers(2, 9), st.integers(1, 4)),
+    separator=st.sampled_from(",;\t"),
+    decimal=st.sampled_from(".,"),
+    index=st.booleans(),
+    title=st.booleans(),
+    text_labels=st.booleans(),
+    label_first=st.booleans(),
+)
+def test_what_pandas_writes_is_read_back(
+    tmp_path_factory, shape, separator, decimal, index, title, text_labels, label_first
+):
+    values = np.random.default_rng(0).normal(size=shape)
+    labels = [f"class {i % 2}" if text_labels else i % 2 for i in range(shape[0])]
+    frame = pd.DataFrame(values).add_prefix("x")
+    frame.insert(0 if label_first else shape[1], "kind", labels)
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    path.write_text("My data\n" * title + frame.to_csv(sep=separator, decimal=decimal, index=index))
+    table = load_table(path, "kind")
+    np.testing.assert_array_equal(table.X, values)
+    assert table.y.tolist() == labels
+
+
+@pytest.mark.filterwarnings("ignore:.*looks like an id")
+@pytest.mark.parametrize(
+    ("file", "label", "shape", "classes"),
+    [
+        ("wine/wine.data", 0, (178, 13), 3),
+        ("iris/iris.data", -1, (150, 4), 3),
+        ("segmentation/segmentation.data", 0, (210, 19), 7),
+        ("optdigits/optdigits.tes", -1, (1797, 64), 10),
+        ("letter/letter-recognition.data", 0, (20000, 16), 26),
+        ("sonar/sonar.all-data", -1, (208, 60), 2),
+        ("waveform/waveform.data", -1, (5000, 21), 3),
+        ("pima/pima-indians-diabetes.data", -1, (768, 8), 2),
+        ("ionosphere/ionosphere.data", -1, (351, 34), 2),
+        ("wdbc/wdbc.data", 1, (569, 30), 2),
+        ("usps/zip.test.gz", 0, (2007, 256), 10),
+    ],
+)
+def test_upstream_files_as_a_users_own(data_dir, file, label, shape, classes):
+    if not (data_dir / file).is_file():
+        pytest.skip(f"{file} is not in SEAML_DATA")
+    table = load_table(data_dir / file, label)
+    assert (table.X.shape, len(set(table.y))) == (shape, classes)
+
+
+def test_the_cardiotocography_workbook_as_a_users_own(data_dir):
+    table = load_table(
+        data_dir / "cardiotocography/CTG.xls", "class", sheet="Data", features=range(9, 30), missing="drop"
+    )
+    np.testing.assert_array_equal(table.X, load_dataset("cardiotocography", data_dir, download=False).X)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["0,1,1\n2,5,0\n", "Pairs\na;b;same\n0;1;yes\n2;5;No\n", ",a,b,same\n0,0.0,1.0,+1\n1,2.0,5.0,-1\n"],
+)
+def test_pairs_by_position(write, text):
+    pairs, similar = load_pairs(write(text, "pairs.csv"), load_table(write(CLEAN), "species"))
+    assert (pairs.tolist(), similar.tolist()) == ([[0, 1], [2, 5]], [True, False])
+
+
+def test_pairs_by_id(write):
+    table = load_table(
+        write(FRAME.assign(name=list("fedcba")).to_csv(index=False)), "species", id_column="name"
+    )
+    pairs, similar = load_pairs(write("one,two,same\nf,e,same\nd,a,different\n", "pairs.csv"), table)
+    assert (pairs.tolist(), similar.tolist()) == ([[0, 1], [2, 5]], [True, False])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("6,1,1\n0,1,0\n", "row 1 names '6'.*from 0 to 5"),
+        ("0,1,1\n2,3,2\n", "row 2 is"),
+        ("a,b,same\n", "no row names"),
+    ],
+)
+def test_faulty_pairs(write, text, message):
+    with pytest.raises(ValueError, match=message):
+        load_pairs(write(text, "pairs.csv"), load_table(write(CLEAN), "species"))
