@@ -36,8 +36,8 @@ class DMLEig(PairLearner):
     def __init__(
         self,
         *,
-        smoothing: float = 0.1,
-        ridge: float = 0.1,
+        smoothing: float = 0.3,
+        ridge: float = 0.3,
         pair_rule: str = "random",
         n_pairs: int | None = None,
         tol: float = 1e-3,

@@ -114,7 +114,7 @@ class SEAITML(_LogDetLearner):
         *,
         gamma: float = 1.0,
         bounds: BoundRule | None = None,
-        d_max: float | None = 100.0,
+        d_max: float | None = 20.0,
         pair_rule: str = "random",
         n_pairs: int | None = None,
         tol: float = 1e-4,

@@ -27,8 +27,8 @@ def solve_dml_eig(
     similar: Array,
     *,
     sample_weight: Array | None = None,
-    smoothing: float = 0.1,
-    ridge: float = 1e-3,
+    smoothing: float = 0.3,
+    ridge: float = 0.3,
     tol: float = 1e-2,
     max_iter: int = 2000,
 ) -> DMLEigResult:

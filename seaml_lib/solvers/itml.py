@@ -53,10 +53,18 @@ def solve_itml(
     for sweeps in range(max_iter + 1):
         ratios = np.einsum("ij,ij->i", differences @ metric, differences) / targets
         violated = signs * (ratios - 1) > 0
-        value = _divergence(np.linalg.eigvalsh(metric), 1.0) + _divergence(ratios[violated], gammas[violated])
+        eigenvalues = np.linalg.eigvalsh(metric)
+        value = _divergence(eigenvalues, 1.0) + _divergence(ratios[violated], gammas[violated])
         if value < upper:
             best, upper = metric.copy(), value
-        lower = max(lower, _dual_value(differences, signs * multipliers, targets, gammas))
+        weights = signs * multipliers
+        slack_term = gammas @ _log(1 - weights * targets / gammas)
+        bound = slack_term - _log(eigenvalues).sum()
+        if not bound < (1 - tol) * upper:
+            # Before stopping, rebuild inv(M) from the multipliers, so that drift cannot flatter the bound.
+            inverse = np.eye(len(metric)) + (differences.T * weights) @ differences
+            bound = slack_term + _log(np.linalg.eigvalsh(inverse)).sum()
+        lower = max(lower, float(bound))
         history.append(max(upper - lower, 0.0) / upper if upper > 0 else 0.0)
         if history[-1] <= tol or sweeps == max_iter:
             break
@@ -66,19 +74,13 @@ def solve_itml(
     return ITMLResult((best + best.T) / 2, upper, history[-1], history[-1] <= tol, np.array(history))
 
 
+def _log(values: Array) -> Array:
+    """The logarithm, with minus infinity outside its domain."""
+    return np.log(values, out=np.full(len(values), -np.inf), where=values > 0)
+
+
 def _divergence(ratios: Array, weights: float | Array) -> float:
-    if (ratios <= 0).any():
-        return np.inf
-    return float(np.sum(weights * (ratios - 1 - np.log(ratios))))
-
-
-def _dual_value(differences: Array, weights: Array, targets: Array, gammas: Array) -> float:
-    """A lower bound on the optimum, rebuilt from the multipliers so that drift in M cannot flatter it."""
-    inverse = np.eye(differences.shape[1]) + (differences.T * weights) @ differences
-    eigenvalues, slack = np.linalg.eigvalsh(inverse), -weights * targets / gammas
-    if eigenvalues[0] <= 0 or (slack <= -1).any():
-        return -np.inf
-    return float(np.log(eigenvalues).sum() + gammas @ np.log1p(slack))
+    return float(np.sum(weights * (ratios - 1 - _log(ratios))))
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")

@@ -14,6 +14,7 @@ _BLOCK_ENTRIES = 2**18
 _MAX_WORKING_PAIRS = 30_000_000
 _FIRST_QUOTA = 16
 _FIRST_STEPS = 10
+_SHARP = 1e-12  # a rounding of the hinge too slight to matter
 _LOOK_AHEAD = 1.15  # points this little beyond a margin join the working set before they cross it
 _START_DISTANCE = 4.0  # mean squared distance to a target neighbour at the start, in margins
 
@@ -57,7 +58,7 @@ def solve_lmnn(
     whitening = axes / widths
     points = X @ whitening
     factor = np.diag(widths) * np.sqrt(_START_DISTANCE / (d * typical))
-    scratch = np.empty((2, targets.shape[1]))
+    scratch = np.empty((2, n))
 
     def loss(flat: Array, rounding: float) -> tuple[float, Array]:
         images, forces = points @ flat.reshape(d, d), np.zeros((n, d))
@@ -73,7 +74,7 @@ def solve_lmnn(
         room = (_MAX_WORKING_PAIRS - working.nnz) // n
         found, overflow = _scan(points @ factor, labels, targets, working, min(quota, room))
         working = working + found
-        value = loss(factor.ravel(), 0.0)[0] + push_weight * overflow / len(rows)
+        value = loss(factor.ravel(), _SHARP)[0] + push_weight * overflow / len(rows)
         if value < lowest:
             best, lowest = factor, value
         converged = max(value - relaxed, gain) <= tol * value
@@ -91,7 +92,7 @@ def solve_lmnn(
             options={"maxiter": min(steps, max_iter - n_iter), "ftol": 0, "gtol": 0},
         )
         factor, n_iter = run.x.reshape(d, d), n_iter + max(run.nit, 1)
-        relaxed, gain = loss(run.x, 0.0)[0], np.inf if run.status == 1 else 0.0
+        relaxed, gain = loss(run.x, _SHARP)[0], np.inf if run.status == 1 else 0.0
         quota, steps = 2 * quota, 4 * steps
 
 
@@ -180,36 +181,35 @@ def _accumulate(
     scratch: Array,
 ) -> float:
     """The objective, with the hinge's corner `rounding` wide. Half its gradient is added to `forces`."""
-    margins, pulls = scratch[0], scratch[1]
+    distances, pushes = scratch[0], scratch[1]
     value = 0.0
     for i in range(len(images)):
-        k = 0
-        while k < targets.shape[1] and targets[i, k] >= 0:
-            distance = _distance(images, i, targets[i, k])
-            value += (1 - push_weight) * distance
-            margins[k], pulls[k] = 1 + distance, 1 - push_weight
-            k += 1
-        for entry in range(starts[i], starts[i + 1]):
-            distance, push = _distance(images, i, impostors[entry]), 0.0
-            for j in range(k):
-                excess = margins[j] - distance
-                if excess > 0:
-                    slope = 1.0 if excess >= rounding else excess / rounding
-                    value += push_weight * slope * (excess - slope * rounding / 2)
-                    pulls[j] += push_weight * slope
-                    push += push_weight * slope
-            if push > 0:
-                _attract(forces, images, i, impostors[entry], -push)
-        for j in range(k):
-            _attract(forces, images, i, targets[i, j], pulls[j])
+        first, count = starts[i], starts[i + 1] - starts[i]
+        for entry in range(count):
+            distances[entry], pushes[entry] = _distance(images, i, impostors[first + entry]), 0.0
+        for j in range(targets.shape[1]):
+            if targets[i, j] < 0:
+                break
+            distance, hinges, slopes = _distance(images, i, targets[i, j]), 0.0, 0.0
+            for entry in range(count):  # free of branches, so that it is vectorised
+                excess = max(1 + distance - distances[entry], 0.0)
+                slope = min(excess / rounding, 1.0)
+                hinges += slope * (excess - slope * rounding / 2)
+                slopes += slope
+                pushes[entry] += slope
+            value += (1 - push_weight) * distance + push_weight * hinges
+            _attract(forces, images, i, targets[i, j], 1 - push_weight + push_weight * slopes)
+        for entry in range(count):
+            if pushes[entry] > 0:
+                _attract(forces, images, i, impostors[first + entry], -push_weight * pushes[entry])
     return value
 
 
 @njit(fastmath=True, inline="always")
 def _distance(images: Array, i: int, j: int) -> float:
-    total = 0.0
+    total, one, other = 0.0, np.uint64(i), np.uint64(j)  # unsigned indices need no check for wrap-around
     for axis in range(images.shape[1]):
-        total += (images[i, axis] - images[j, axis]) ** 2
+        total += (images[one, axis] - images[other, axis]) ** 2
     return total
 
 
