@@ -12,7 +12,7 @@ endif
 needs = $(if $(VENV),$(VENV)/.installed-$(1))
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
 
-.PHONY: figures test lint lab site notebooks benchmarks lock
+.PHONY: figures test test-oldest lint lab site notebooks benchmarks lock
 .NOTPARALLEL:
 
 figures: $(call needs,base)
@@ -21,6 +21,15 @@ figures: $(call needs,base)
 # loadscope keeps the cells of a notebook together, in one kernel.
 test: lint
 	$(ONE_THREAD) $(PY) -m pytest -q -n auto --dist loadscope --nbval --nbval-current-env tests notebooks $(ARGS)
+
+# The learners and solvers on the lowest version of each dependency that pyproject.toml allows.
+OLDEST ?= tests/learners tests/solvers tests/suite
+test-oldest:
+	$(PYTHON) -m venv .venv-oldest
+	$(PYTHON) -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' \
+		| sed 's/>=/==/' > .venv-oldest/oldest.txt
+	.venv-oldest/bin/python -m pip install --quiet --constraint .venv-oldest/oldest.txt --editable . hypothesis pytest pytest-xdist
+	$(ONE_THREAD) .venv-oldest/bin/python -m pytest -q -n auto $(OLDEST) $(ARGS)
 
 lint: $(call needs,test)
 	$(PY) -m ruff check

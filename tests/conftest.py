@@ -1,4 +1,8 @@
+import json
 import os
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import matplotlib
@@ -28,3 +32,49 @@ def _away_from_the_users_files(tmp_path_factory):
         patch.delenv("SEAML_DATA", raising=False)
         patch.setenv("SEAML_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def wait_for():
+    """Poll until a condition gives something true, and return that. The deadline only stops a hang."""
+
+    def wait(condition):
+        deadline = time.monotonic() + 180
+        while not (value := condition()):
+            assert time.monotonic() < deadline, "gave up waiting"
+            time.sleep(0.05)
+        return value
+
+    return wait
+
+
+@pytest.fixture
+def cluster(tmp_path, wait_for):
+    """Start a dask scheduler and two workers on loopback; return its address and the workers by pid."""
+    distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
+    home = tmp_path / "cluster"  # empty: the workers have no data
+    home.mkdir()
+    processes = []
+
+    def dask(*arguments):
+        command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+        command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", "scheduler.json"]
+        processes.append(subprocess.Popen(command, cwd=home, stderr=subprocess.DEVNULL))
+        return processes[-1]
+
+    def start():
+        dask("scheduler", "--port", "0")
+        note = home / "scheduler.json"
+        wait_for(lambda: note.exists() and note.read_text().strip().endswith("}"))
+        address = json.loads(note.read_text())["address"]
+        workers = [
+            dask("worker", "--nthreads", "1", "--no-nanny", "--local-directory", ".") for _ in range(2)
+        ]
+        with distributed.Client(address) as client:
+            client.wait_for_workers(2, timeout=180)
+        return address, {worker.pid: worker for worker in workers}
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()

@@ -44,7 +44,7 @@ def to_csv(frame: pd.DataFrame) -> str:
 
 def read_csv(path: str | os.PathLike[str]) -> pd.DataFrame:
     """Read what `to_csv` wrote: only an empty cell is missing, and the apostrophes are taken off."""
-    table = pd.read_csv(path, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    table = pd.read_csv(path, keep_default_na=False, na_values=[""])
     for column in table.select_dtypes(exclude=["number", "bool"]):
         table[column] = table[column].map(_restore)
     return table.rename(columns=_restore)

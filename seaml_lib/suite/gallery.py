@@ -16,14 +16,19 @@ ORDER = ("paper", "trace_ratio", "explore", "learn")
 
 def write_gallery(out_dir: Path) -> Path:
     """Rebuild the page from the manifests, so that separate runs into one folder add up."""
+    write_text(out_dir / "index.html", render_gallery(out_dir))
+    return out_dir / "index.html"
+
+
+def render_gallery(out_dir: Path, *, whole_page: bool = True) -> str:
+    """The page, or only its content, for the site to embed."""
     templates = jinja2.Environment(autoescape=True, trim_blocks=True, keep_trailing_newline=True)
     templates.filters |= {"duration": duration, "ranges": _ranges, "table": _table}
     page = templates.from_string(Path(__file__).with_name("gallery.html").read_text(encoding="utf-8"))
     rank = {group: position for position, group in enumerate(ORDER)}
     runs = manifest.load_all(out_dir)
     runs.sort(key=lambda run: (run["name"] != REPORT, rank.get(run["group"], len(ORDER))))
-    write_text(out_dir / "index.html", page.render(runs=runs))
-    return out_dir / "index.html"
+    return page.render(runs=runs, whole_page=whole_page)
 
 
 def duration(seconds: float) -> str:

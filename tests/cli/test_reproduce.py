@@ -1,0 +1,191 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+
+import nbformat
+import psutil
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from seaml_lib.cli import main
+from seaml_lib.experiments import runner
+from seaml_lib.suite import notebooks
+
+PARAMETERS = 'profile = "quick"\nout_dir = ""\ndata_dir = ""\njobs = 1\nscheduler = ""\n'
+START = """import pandas as pd
+from seaml_lib.suite import Run
+run = Run(profile, out_dir, data_dir, jobs, scheduler)"""
+
+
+def saves(name, values):
+    return f"run.save_table({name!r}, pd.DataFrame({{'value': {values}}}), 'A <b>caption</b>.')"
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Write notebooks into a suite of their own, and work in a temporary folder."""
+    folder = tmp_path / "notebooks" / "paper"
+    folder.mkdir(parents=True)
+    monkeypatch.setattr(notebooks, "notebook_root", lambda: folder.parent)
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, *sources, parameters=PARAMETERS, tags=("parameters",)):
+        cells = [
+            new_markdown_cell(f"# Title of {name}"),
+            new_code_cell(parameters, metadata={"tags": list(tags)}),
+        ]
+        nbformat.write(
+            new_notebook(cells=cells + list(map(new_code_cell, sources))), folder / f"{name}.ipynb"
+        )
+        return folder / f"{name}.ipynb"
+
+    return write
+
+
+def visible(folder):
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    return {path: path.read_bytes() for path in files if not {".cache", "executed"} & set(path.parts)}
+
+
+def test_the_report_runs_last_and_separate_runs_add_up_in_one_gallery(write, tmp_path):
+    write("report", START, saves("verdict", "run.read_table('t').value + 1"))
+    write("table", START, "run.map(dict, [{'seed': seed} for seed in (0, 1, 2, 7)])", saves("t", "[41]"))
+    assert main(["reproduce", "--jobs", "2", "--data", str(tmp_path)]) == 0
+    write("later", "pass")
+    assert main(["reproduce", "later"]) == 0
+    out = tmp_path / "figures/quick"
+    assert (out / "verdict.csv").read_text() == "value\n42\n"
+    page = (out / "index.html").read_text()
+    for expected in ("Title of later", ">42<", "Seeds: 0 to 2, 7", "A &lt;b&gt;caption", "numpy "):
+        assert expected in page
+    assert json.loads((out / "manifests/table.json").read_text())["cpu_seconds"] > 0
+    assert not any(str(tmp_path).encode() in content for content in visible(out).values())
+
+
+def test_a_failure_names_its_cell_keeps_earlier_outputs_and_lets_the_others_run(write, tmp_path, capsys):
+    out = tmp_path / "out"
+    out.mkdir()
+    (out / "t.csv").write_text("earlier")
+    write("broken", START, saves("t", "[1]"), "1 / 0")
+    write("sound", "pass")
+    assert main(["reproduce", "--out", "out", "--jobs", "1"]) == 1
+    message = capsys.readouterr().err
+    assert "Notebook broken failed in cell 5:\n    1 / 0\nZeroDivisionError" in message
+    assert "Traceback" not in message
+    assert {path.name for path in visible(out)} == {"t.csv", "index.html", "sound.json"}
+    assert (out / "t.csv").read_text() == "earlier"
+
+
+@pytest.mark.parametrize(
+    ("source", "error"),
+    [
+        ("import sys; sys.exit(0)", "SystemExit"),
+        ("import ipywidgets; _ = ipywidgets.interact(lambda x: 1 / 0, x=3)", "ZeroDivisionError"),
+        ("import os; os._exit(0)", "DeadKernelError"),
+    ],
+)
+def test_failures_that_papermill_hides_are_failures(write, capsys, source, error):
+    write("sly", source, "pass")
+    assert main(["run", "sly"]) == 1
+    assert f"failed in cell 3:\n    {source}\n{error}" in capsys.readouterr().err
+
+
+def test_typed_values_and_awkward_paths_arrive_without_an_activated_environment(write, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    (tmp_path / "pathlib.py").write_text("raise RuntimeError")
+    (tmp_path / "colorsys.py").write_text("raise RuntimeError")
+    text, out = "-a \"b\" 'c' \\n é 😀 {x} $HOME", tmp_path / 'l\'été "50%" {out}'
+    write(
+        "typed",
+        "import colorsys, pathlib",
+        "pathlib.Path(out_dir, 'seen').write_text(ascii([flag, C, sizes, text]))",
+        parameters='out_dir = ""\nflag = True\nC = 1.0\nsizes = [1]\ntext = ""',
+    )
+    values = ["-p", "flag", "false", "-p", "C", "1e-3", "-p", "sizes", "-2,3", "-p", "text", text]
+    assert main(["run", "typed", *values, "--out", str(out)]) == 0
+    assert (out / "seen").read_text() == ascii([False, 0.001, [-2, 3], text])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("reproduce tabel", "Did you mean 'table'?"),
+        ("run table -p job 2", "Did you mean 'jobs'?"),
+        ("run table -p jobs two", "must be a whole number"),
+        ("run untagged -p jobs 2", "no cell tagged 'parameters'"),
+        ("run derived", "name = literal"),
+        ("run cut.ipynb", "damaged"),
+        ("reproduce table --jobs 0", "jobs must be"),
+        ("reproduce table --data nowhere", "not a folder"),
+        ("reproduce table --out cut.ipynb", "is a file"),
+    ],
+)
+def test_bad_input_gives_one_message_and_writes_nothing(write, tmp_path, capsys, arguments, expected):
+    (tmp_path / "cut.ipynb").write_bytes(write("table").read_bytes()[:50])
+    write("untagged", tags=())
+    write("derived", parameters="a = 1\nb = a + 1")
+    assert main(arguments.split()) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert expected in line
+    assert not (tmp_path / "figures").exists()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_signal_ends_the_kernel_and_loses_no_finished_result(write, tmp_path, wait_for, name):
+    stall = "import os, pathlib, time\npathlib.Path('pid').write_text(str(os.getpid()))\ntime.sleep(600)"
+    paths = [write("first", "pass"), write("slow", START, saves("t", "run.map(abs, [(-1,)])"), stall)]
+    command = [sys.executable, "-m", "seaml_lib", "reproduce", *paths, "--profile", "paper", "--out", "out"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            pid = tmp_path / "pid"
+            kernel = psutil.Process(int(wait_for(lambda: pid.exists() and pid.read_text())))
+            process.send_signal(getattr(signal, name))
+            message = process.communicate(timeout=180)[1]
+        finally:
+            process.kill()
+    wait_for(lambda: not kernel.is_running() or kernel.status() == psutil.STATUS_ZOMBIE)
+    assert process.returncode == (-9 if name == "SIGKILL" else 130)
+    assert "Traceback" not in message
+    assert {path.name for path in visible(tmp_path / "out")} == {"index.html", "first.json"}
+    assert len([path for path in tmp_path.glob("out/.cache/[!.]*") if path.is_file()]) == 1
+
+
+def test_a_scheduler_runs_the_tasks_on_its_workers(write, tmp_path, cluster):
+    address, workers = cluster()
+    write("spread", START, "import os", saves("t", "run.map(os.getpid, [()] * 8)"))
+    assert main(["reproduce", "--scheduler", address, "--out", "out"]) == 0
+    _, *pids = (tmp_path / "out/t.csv").read_text().split()
+    assert len(pids) == 8
+    assert set(map(int, pids)) <= set(workers)
+    assert address not in (tmp_path / "out/index.html").read_text()
+
+
+def test_a_scheduler_that_does_not_answer_is_named(write, monkeypatch, capsys):
+    pytest.importorskip("distributed", reason="needs the cluster extra")
+    monkeypatch.setattr(runner, "CONNECT_SECONDS", 0.3)
+    write("table")
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        assert main(["reproduce", "--scheduler", address]) == 1
+    assert f"No dask scheduler answers at '{address}'" in capsys.readouterr().err
+
+
+def test_a_damaged_data_file_is_named(write, tmp_path, capsys):
+    (tmp_path / "data/sonar").mkdir(parents=True)
+    (tmp_path / "data/sonar/sonar.all-data").write_text("0.02,0.03")
+    write("needs", START, "assert not run.has('sonar')")
+    assert main(["reproduce", "--data", "data"]) == 0
+    assert "sonar.all-data is cut off" in capsys.readouterr().err
+
+
+def test_list_shows_parameters_and_data_says_where_files_go(write, tmp_path, capsys):
+    write("table")
+    assert main(["list"]) == main(["data", "--data", str(tmp_path)]) == 0
+    output = capsys.readouterr().out
+    for expected in ("table: Title of table", "profile='quick'", "bundled", str(tmp_path / "sonar")):
+        assert expected in output

@@ -1,0 +1,60 @@
+"""The examples in the README and the manual run, and their links lead somewhere."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from seaml_lib.cli import app, main
+from seaml_lib.suite.notebooks import find_notebook
+from seaml_lib.suite.parameters import parse_value
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, languages):
+    return re.findall(rf"^```(?:{languages})\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh|bash|shell|console")).replace("\\\n", " ").splitlines()
+    found = (re.match(r"(?:\$ )?(?:\S*/)?seaml (.*)", line) for line in lines)
+    return [shlex.split(match[1], comments=True) for match in found if match]
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+)
+def test_python_examples_run_from_top_to_bottom(page, tmp_path):
+    script = "\n".join(["import matplotlib; matplotlib.use('Agg')", *blocks(page, "python")])
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("arguments", [each for page in PAGES for each in commands(page)], ids=" ".join)
+def test_command_examples_name_real_flags_notebooks_and_parameters(arguments):
+    _, bound, _ = app.parse_args(arguments, exit_on_error=False)
+    if arguments[0] in ("reproduce", "run"):
+        for notebook in map(find_notebook, bound.args):
+            for key, text in bound.kwargs.get("parameter", ()):
+                parse_value(key, text, notebook.defaults[key])
+    elif arguments in (["list"], ["data"]):
+        assert main(arguments) == 0
+
+
+def test_the_example_of_seaml_run_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    arguments = next(each for each in commands(ROOT / "docs/commands.md") if each[0] == "run")
+    assert main(arguments) == 0
+    assert (tmp_path / "figures/custom/table2.csv").is_file()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_relative_links_lead_to_files(page):
+    prose = re.sub(r"```.*?```|`.*?`", "", page.read_text("utf-8"), flags=re.DOTALL)
+    targets = re.findall(r"\]\((?!\w+:|#)([^)#\s]+)", prose)
+    assert not [target for target in targets if not (page.parent / target).exists()]

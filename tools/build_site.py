@@ -1,0 +1,97 @@
+"""Render the README, the manual, the notebooks and the gallery as a static site that needs no network.
+
+Notebooks are shown with their committed outputs. Usage: build_site.py [FOLDER]   (default: site)
+"""
+
+import shutil
+import sys
+import tempfile
+from importlib.resources import files
+from pathlib import Path
+
+import nbformat
+from sphinx.cmd.build import build_main
+
+from seaml_lib.suite.gallery import render_gallery
+from seaml_lib.suite.notebooks import GROUPS, Notebook, list_notebooks
+
+ROOT = Path(__file__).resolve().parents[1]
+UNPUBLISHED = shutil.ignore_patterns(
+    ".*", "__pycache__", "private", "executed", "quick", "custom", "index.html"
+)
+WIDGET = "application/vnd.jupyter.widget-view+json"
+WIDGET_NOTE = (
+    "<p><em>These controls need a running kernel: open this notebook with <code>make lab</code>.</em></p>"
+)
+
+
+def gather(source: Path) -> None:
+    """Mirror the repository, so that its relative links keep working."""
+    for folder in ("docs", "notebooks", "figures", "benchmarks", "seaml_lib"):
+        if (ROOT / folder).is_dir():
+            shutil.copytree(ROOT / folder, source / folder, ignore=UNPUBLISHED)
+    for name in ("LICENSE", "environment.yml"):
+        shutil.copy(ROOT / name, source)
+    shutil.copy(ROOT / "tools" / "site_conf.py", source / "conf.py")
+    shutil.copytree(str(files("jupyter_server_mathjax") / "static"), source / "_static" / "mathjax")
+
+    notebooks = list_notebooks()
+    for notebook in notebooks:
+        write_still_copy(notebook, source / "notebooks" / notebook.group / notebook.path.name)
+    write_gallery_page(source)
+    sections = {"Results": ["figures/index"]}
+    for group, heading in GROUPS.items():
+        sections[heading] = [f"notebooks/{group}/{each.name}" for each in notebooks if each.group == group]
+    sections["Manual"] = [f"docs/{page.stem}" for page in sorted((ROOT / "docs").glob("*.md"))]
+    navigation = "".join(
+        "\n".join(["\n```{toctree}", ":hidden:", f":caption: {heading}", "", *pages, "```\n"])
+        for heading, pages in sections.items()
+    )
+    (source / "index.md").write_text((ROOT / "README.md").read_text("utf-8") + navigation, "utf-8")
+    for page in [source / "index.md", *source.glob("docs/*.md")]:
+        page.write_text(relink(page.read_text("utf-8")), "utf-8")
+
+
+def write_still_copy(notebook: Notebook, target: Path) -> None:
+    """Replace live controls with a note, and keep folded cells folded."""
+    node = nbformat.read(notebook.path, as_version=4)
+    node.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
+    for cell in node.cells:
+        for output in cell.get("outputs", ()):
+            if WIDGET in output.get("data", {}):
+                output.data = {"text/html": WIDGET_NOTE}
+        if cell.cell_type == "code" and cell.metadata.get("jupyter", {}).get("source_hidden"):
+            cell.metadata.tags = sorted({*cell.metadata.get("tags", ()), "hide-input"})
+    nbformat.write(node, target)
+
+
+def write_gallery_page(source: Path) -> None:
+    """The paper profile's results if there are any, else the quick profile's."""
+    results = ROOT / "figures" if (ROOT / "figures" / "manifests").is_dir() else ROOT / "figures" / "quick"
+    for folder in (source / "figures", source / "_extra" / "figures"):
+        folder.mkdir(parents=True, exist_ok=True)
+        if results.is_dir():
+            shutil.copytree(results, folder, ignore=UNPUBLISHED, dirs_exist_ok=True)
+    content = render_gallery(results, whole_page=False)
+    page = f"# Figures and tables\n\n`````{{raw}} html\n{content}\n`````\n"
+    (source / "figures" / "index.md").write_text(page, "utf-8")
+
+
+def relink(markdown: str) -> str:
+    """On the site, the gallery and the README are pages."""
+    return markdown.replace("figures/index.html)", "figures/index.md)").replace("README.md)", "index.md)")
+
+
+def build(target: Path) -> int:
+    with tempfile.TemporaryDirectory() as scratch:
+        source = Path(scratch, "source")
+        gather(source)
+        status = build_main(["--quiet", "--doctree-dir", f"{scratch}/trees", str(source), f"{scratch}/html"])
+        if status == 0:
+            shutil.copytree(Path(scratch, "html"), target, dirs_exist_ok=True)
+            print(f"Open {target / 'index.html'}")
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(build(Path(sys.argv[1]) if sys.argv[1:] else ROOT / "site"))

@@ -1,0 +1,32 @@
+"""Sphinx settings for build_site.py."""
+
+project = html_title = "seaml-lib"
+extensions = ["myst_nb"]
+include_patterns = ["index.md", "docs/*.md", "notebooks/*/*.ipynb", "figures/index.md"]
+
+html_theme = "furo"
+html_static_path = ["_static"]
+html_extra_path = ["_extra"]
+html_copy_source = False
+html_show_copyright = False
+
+myst_enable_extensions = ["amsmath", "dollarmath", "html_image"]
+myst_dmath_double_inline = True
+myst_heading_anchors = 3
+suppress_warnings = ["myst.header"]
+nb_execution_mode = "off"
+nb_merge_streams = True
+nb_render_markdown_format = "myst"
+
+# The copy of MathJax that Jupyter distributes, so that no page asks the network for anything.
+mathjax_path = "mathjax/MathJax.js?config=TeX-AMS-MML_HTMLorMML-full"
+mathjax2_config = {
+    "HTML-CSS": {
+        "availableFonts": [],
+        "preferredFont": None,
+        "webFont": "STIX-Web",
+        "imageFont": None,
+        "linebreaks": {"automatic": True},
+    },
+    "messageStyle": "none",
+}
