@@ -32,7 +32,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         The map G, in the data's own units. The metric is M = G'G.
     scale_ : float
         The factor by which squared distances were multiplied before learning. It is already part of
-        ``components_``: a pair has shrunk if its learned distance is below ``scale_`` times its Euclidean one.
+        ``components_``: a pair has shrunk if its learned distance is below ``scale_`` times the Euclidean.
     converged_ : bool
     n_iter_ : int
     """
@@ -60,7 +60,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return squared_norms((points[indices[:, 0]] - points[indices[:, 1]]) @ self.components_.T)
 
     def _store(self, components: Array, *, scale: float, converged: bool, n_iter: int) -> Self:
-        """Keep a map that was learned on squared distances times ``scale``, and warn if it stopped short."""
+        """Keep a map learned on squared distances times ``scale``, and warn if it stopped short."""
         self.components_ = components * np.sqrt(scale)
         self.scale_, self.converged_, self.n_iter_ = float(scale), bool(converged), int(n_iter)
         if not converged:
@@ -136,15 +136,22 @@ class PairLearner(MetricLearner):
 
 
 def draw_pairs(
-    X: Array, classes: Array, rule: str, n_pairs: int | None, rng: np.random.Generator
+    X: Array,
+    classes: Array,
+    rule: str,
+    n_pairs: int | None,
+    rng: np.random.Generator,
+    *,
+    near_in: Array | None = None,
 ) -> PairData:
-    """Checked training pairs from class codes."""
-    pairs = sample_pairs(X, classes, rule=rule, n_pairs=n_pairs, random_state=rng)
-    if rule == "near" and pairs.similar.all() == pairs.similar.any():
-        # Classes made of copies of one point have no near pairs, but they do have pairs.
-        pairs = sample_pairs(X, classes, rule="random", n_pairs=n_pairs, random_state=rng)
+    """Checked training pairs from class codes. Nearness is judged after the map ``near_in``, if one is given."""
     if np.bincount(classes).max() < 2:
         raise ValueError("Every class has one member, so there is no similar pair to learn from.")
+    points = X if near_in is None else X @ near_in.T
+    pairs = sample_pairs(points, classes, rule=rule, n_pairs=n_pairs, random_state=rng)
+    if rule == "near" and (pairs.similar.all() or not pairs.similar.any()):
+        # Classes made of copies of one point have no near pairs, but they do have pairs.
+        pairs = sample_pairs(X, classes, rule="random", n_pairs=n_pairs, random_state=rng)
     if pairs.similar.all():
         raise ValueError("The classes consist of identical points, so no metric can separate them.")
     return check_differences(pairs.differences(X), pairs.similar)

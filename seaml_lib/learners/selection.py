@@ -1,17 +1,20 @@
-"""The inner search: choose a setting by three-fold 3-NN cross-validation on the training data."""
+"""The inner search: choose a setting by three-fold cross-validation on the training data."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
 import numpy as np
+from sklearn.metrics import roc_auc_score
 
-from seaml_lib.linalg import Array
+from seaml_lib.learners.validation import PairData
+from seaml_lib.linalg import Array, squared_norms
 from seaml_lib.neighbours import majority, neighbour_labels
 
 Setting = TypeVar("Setting", bound=Hashable)
 N_FOLDS = 3
 SEARCH_ROWS = 1_500
+SEARCH_PAIRS = 15_000
 
 
 def inner_folds(
@@ -53,7 +56,25 @@ def cross_validate(
     """
     scores: dict[Setting, list[float]] = defaultdict(list)
     for train, held in inner_folds(classes, rng, max_rows):
+        if (X[train] == X[train[0]]).all():
+            continue
         for setting, components in candidates(X[train], classes[train]):
             mapped_train, mapped_held = X[train] @ components.T, X[held] @ components.T
             scores[setting].append(neighbour_score(mapped_train, classes[train], mapped_held, classes[held]))
+    return {setting: float(np.mean(values)) for setting, values in scores.items()}
+
+
+def cross_validate_pairs(
+    pairs: PairData,
+    candidates: Callable[[PairData], Iterable[tuple[Setting, Array]]],
+    rng: np.random.Generator,
+) -> dict[Setting, float]:
+    """The same for given pairs, scored by the area under the held-out ROC curve."""
+    scores: dict[Setting, list[float]] = defaultdict(list)
+    for train, rows in inner_folds(pairs.similar.astype(int), rng, SEARCH_PAIRS):
+        held = pairs.take(rows)
+        if held.similar.any() and not held.similar.all():
+            for setting, components in candidates(pairs.take(train)):
+                nearness = -squared_norms(held.differences @ components.T)
+                scores[setting].append(roc_auc_score(held.similar, nearness, sample_weight=held.weights))
     return {setting: float(np.mean(values)) for setting, values in scores.items()}

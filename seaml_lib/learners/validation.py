@@ -24,6 +24,9 @@ class PairData:
     similar: Array
     weights: Array
 
+    def take(self, rows: Array) -> "PairData":
+        return PairData(self.differences[rows], self.similar[rows], self.weights[rows])
+
     def scaled_to(self, d_max: float | None) -> tuple["PairData", float]:
         """The pairs with their largest squared distance brought to ``d_max``, and the factor on squares."""
         if d_max is None:
@@ -126,7 +129,7 @@ def check_pair_points(
 
 
 def check_differences(differences: Array, similar: ArrayLike, weights: ArrayLike | None = None) -> PairData:
-    """Training pairs, less those of zero weight and, with one warning, dissimilar pairs of identical points."""
+    """Training pairs, less those of zero weight and, with a warning, dissimilar identical points."""
     labels = as_similar(similar, len(differences))
     weight = as_weights(weights, len(differences))
     distances = squared_norms(differences)
@@ -145,9 +148,8 @@ def check_differences(differences: Array, similar: ArrayLike, weights: ArrayLike
             f"Left out {impossible.sum()} dissimilar pair(s) of identical points, which no metric separates.",
             stacklevel=3,
         )
-    if keep.all():
-        return PairData(differences, labels, weight)
-    return PairData(differences[keep], labels[keep], weight[keep])
+    pairs = PairData(differences, labels, weight)
+    return pairs if keep.all() else pairs.take(keep)
 
 
 def make_generator(random_state: Any) -> np.random.Generator:

@@ -14,7 +14,7 @@ from seaml_lib.solvers.seaml.lbfgs import descend
 from seaml_lib.solvers.seaml.losses import Hinge
 from seaml_lib.solvers.seaml.problem import Problem
 
-K = dict(tau=0.5, shr=0.4, rt=0.003, ev=50, floor=0.3, rad=3.0, comp=0.3, warm=0.1)
+K = dict(tau=0.5, shr=0.4, rt=0.003, ev=50, floor=0.3, rad=3.0, comp=0.3, warm=0.1, easy=100, stall=0.5, pat=0.2)
 
 
 class FactoredSolver:
@@ -81,11 +81,14 @@ class FactoredSolver:
         smoothing_error -= slopes @ violations
         if K.get("v"): print(len(rows), factor.shape[1], evaluations, "w %.1e gap %.1e own %.1e sm %.1e pat %.1e" % (self.width, certificate.gap, gap/certificate.objective, smoothing_error/certificate.objective, self.patience))
         if smoothing_error > K["comp"] * gap:
-            self.width *= K["shr"]
+            if evaluations < K["easy"] or smoothing_error > K["stall"] * self.last_error:
+                self.width *= K["shr"]
         elif evaluations < K["ev"]:
-            self.patience *= 0.2
+            self.patience *= K["pat"]
+        self.last_error = smoothing_error
 
     patience = 1.0
+    last_error = np.inf
 
 
 def _cold_start(problem: Problem) -> tuple[Array, Array]:
