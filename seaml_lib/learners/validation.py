@@ -95,7 +95,7 @@ def check_labelled(estimator: BaseEstimator, X: Any, y: Any, *, sparse: bool = F
 
 
 def check_pair_points(
-    estimator: BaseEstimator, pairs: ArrayLike, X: Any, *, reset: bool
+    estimator: BaseEstimator, pairs: ArrayLike, X: Any, *, reset: bool, sparse: bool = False
 ) -> tuple[Array, Array]:
     """Pairs given as points (n_pairs, 2, d) or as indices into ``X``, as points and index pairs."""
     if X is None:
@@ -114,17 +114,18 @@ def check_pair_points(
                 f"{estimator.n_features_in_}."
             )
         return points, np.arange(len(points)).reshape(-1, 2)
-    points = check_features(estimator, X, reset=reset)
+    points = check_features(estimator, X, reset=reset, sparse=sparse)
     indices = np.asarray(pairs)
     if indices.ndim != 2 or indices.shape[1] != 2 or indices.size == 0 or indices.dtype.kind not in "iu":
         raise ValueError(
             "With X=, pairs must be whole row indices of shape (n_pairs, 2), and must not be empty; "
             f"got {indices.dtype} of shape {indices.shape}."
         )
-    outside = ((indices < 0) | (indices >= len(points))).any(axis=1)
+    outside = ((indices < 0) | (indices >= points.shape[0])).any(axis=1)
     if outside.any():
         pair = int(outside.argmax())
-        raise ValueError(f"Pair {pair} is {indices[pair].tolist()}, but X has rows 0 to {len(points) - 1}.")
+        last = points.shape[0] - 1
+        raise ValueError(f"Pair {pair} is {indices[pair].tolist()}, but X has rows 0 to {last}.")
     return points, indices
 
 
