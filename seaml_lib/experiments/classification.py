@@ -1,15 +1,25 @@
-"""Table 2: its methods, its tasks, and the table made from their scores."""
+"""Table 2: its methods, their scores on repeated splits, and the tables made from those scores."""
 
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
+from seaml_lib.experiments.published import TABLE2
+from seaml_lib.experiments.significance import corrected_t_test, holm, signed_rank_test
+from seaml_lib.experiments.splits import Protocol, score_split
 from seaml_lib.experiments.tuning import Tuned
 from seaml_lib.learners.dml_eig import DMLEig
 from seaml_lib.learners.itml import ITML, SEAITML
 from seaml_lib.learners.lmnn import LMNN
+from seaml_lib.learners.seaml import SEAML
+
+LEVEL = 0.05
 
 
 def table2_methods() -> dict[str, Any]:
-    """Each baseline with four settings, which the pair learners try under both pair rules."""
+    """Baselines get four settings, which pair learners try under both pair rules. SEAML tunes itself."""
     gammas = [{"gamma": gamma} for gamma in (0.01, 0.1, 0.5, 3.0)]
     margins = [{"n_neighbors": k, "push_weight": w} for k, w in ((3, 0.5), (3, 0.25), (3, 0.9), (5, 0.5))]
     soft_minima = [{"smoothing": s, "ridge": r} for s, r in ((0.3, 0.3), (0.1, 0.3), (1.0, 0.3), (0.3, 0.01))]
@@ -19,4 +29,83 @@ def table2_methods() -> dict[str, Any]:
         "LMNN": Tuned(LMNN(tol=1e-3), margins, search_tol=1e-2),
         "DML-eig": Tuned(DMLEig(tol=1e-2), soft_minima, search_tol=3e-2),
         "SEA-ITML": Tuned(SEAITML(tol=1e-3), gammas, search_tol=3e-2),
+        "SEAML": SEAML(),
+    }
+
+
+def score_runs(
+    map_tasks: Callable[..., list[dict[str, Any]]],
+    protocols: Mapping[str, Protocol],
+    methods: Mapping[str, Any],
+    runs: int | Iterable[int],
+) -> pd.DataFrame:
+    """One row for each set, method and run. ``map_tasks`` is ``Run.map`` or ``run_tasks``.
+
+    ``runs`` is a count or the seeds themselves. Tasks go run by run, so an unfinished job has every cell.
+    """
+    seeds = list(range(runs) if isinstance(runs, int) else runs)
+    if not seeds or not protocols or not methods:
+        raise ValueError("At least one run, one data set and one method are needed.")
+    keys = [(name, method, seed) for seed in seeds for name in protocols for method in methods]
+    tasks = [{"protocol": protocols[name], "learner": methods[m], "seed": seed} for name, m, seed in keys]
+    sizes = {name: (protocol.n_train, protocol.n_test) for name, protocol in protocols.items()}
+    rows = pd.DataFrame(
+        [(*key, *sizes[key[0]]) for key in keys], columns=["dataset", "method", "run", "n_train", "n_test"]
+    )
+    return rows.join(pd.DataFrame(map_tasks(score_split, tasks)))
+
+
+def summarise(scores: pd.DataFrame, datasets: Iterable[str] | None = None) -> pd.DataFrame:
+    """The columns of table2.csv. Any of ``datasets`` without scores gets an empty mean and 0 runs."""
+    names = scores["dataset"].unique() if datasets is None else datasets
+    cells = pd.MultiIndex.from_product([list(names), scores["method"].unique()], names=["dataset", "method"])
+    table = scores.groupby(["dataset", "method"])["accuracy"].agg(mean="mean", std="std", runs="size")
+    table = table.reindex(cells).round(3).fillna({"runs": 0}).astype({"runs": int})
+    table["published"] = [TABLE2.get(method, {}).get(name, np.nan) for name, method in cells]
+    return table.reset_index()
+
+
+def mean_accuracies(scores: pd.DataFrame) -> pd.DataFrame:
+    """Sets by methods, rounded just enough that equal accuracies tie."""
+    return scores.pivot_table("accuracy", index="dataset", columns="method", sort=False).round(9)
+
+
+def average_ranks(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each method's mean accuracy and mean rank over the sets, and how often it is first or second."""
+    means = mean_accuracies(scores)
+    return pd.DataFrame(
+        {
+            "mean": means.mean(),
+            "average_rank": means.rank(axis=1, ascending=False).mean(),
+            "top_two": (means.rank(axis=1, ascending=False, method="min") <= 2).sum(),
+            "sets": means.count(),
+        }
+    ).reset_index()
+
+
+def paired_tests(scores: pd.DataFrame, method: str, against: str) -> pd.DataFrame:
+    """Set by set, ``method`` less ``against`` on the runs that both have, with the corrected t-test."""
+    rows = []
+    for name, part in scores.groupby("dataset", sort=False):
+        wide = part.pivot(index="run", columns="method", values="accuracy")
+        differences = (wide[method] - wide[against]).dropna()
+        error, p = corrected_t_test(differences, part["n_test"].iloc[0] / part["n_train"].iloc[0])
+        rows.append((name, method, against, round(differences.mean(), 9), error, p))
+    table = pd.DataFrame(rows, columns=["dataset", "method", "against", "difference", "error", "p"])
+    return table.assign(p_holm=holm(table["p"]))
+
+
+def overall_test(scores: pd.DataFrame, method: str, against: str) -> dict[str, Any]:
+    """One comparison over all sets: the mean gain, the sets won and lost, and Wilcoxon's p-value."""
+    tests = paired_tests(scores, method, against)
+    gain, clear = tests["difference"], tests["p_holm"] < LEVEL
+    return {
+        "method": method,
+        "against": against,
+        "gain": gain.mean(),
+        "wins": int((gain > 0).sum()),
+        "losses": int((gain < 0).sum()),
+        "significant_wins": int((clear & (gain > 0)).sum()),
+        "significant_losses": int((clear & (gain < 0)).sum()),
+        "p": signed_rank_test(gain),
     }
