@@ -38,7 +38,7 @@ def to_csv(frame: pd.DataFrame) -> str:
     table = flatten(frame).rename(columns=_defuse)
     for position, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
-            table.isetitem(position, table.iloc[:, position].map(_defuse))
+            table.isetitem(position, table.iloc[:, position].map(_defuse).to_numpy())
     return table.to_csv(index=False, lineterminator="\n")
 
 

@@ -41,7 +41,7 @@ class Kernel:
             def kernel_spec(self) -> KernelSpec:
                 return KernelSpec(argv=command, language="python", display_name="seaml")
 
-            async def start_kernel(self, **options: Any) -> None:
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
                 self.connection_file = str(kernel.scratch / "kernel.json")
                 if os.name == "posix" and len(os.fsencode(kernel.scratch)) < LONGEST_SOCKET_PATH:
                     # Kernels that start together can pick the same free port; files cannot collide.
@@ -51,7 +51,7 @@ class Kernel:
                 if kernel._killed:
                     kernel.kill()
 
-            async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:
+            async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
                 for process in kernel._family():
                     with contextlib.suppress(psutil.Error):
                         kernel.cpu_seconds += sum(process.cpu_times()[:4])
