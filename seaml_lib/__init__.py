@@ -7,11 +7,14 @@ from seaml_lib.learners.itml import ITML, SEAITML
 from seaml_lib.learners.kissme import KISSME
 from seaml_lib.learners.ldml import LDML
 from seaml_lib.learners.lmnn import LMNN
+from seaml_lib.learners.model_file import load_model, save_model
 from seaml_lib.learners.pair_svm import PairSVM
 from seaml_lib.learners.seaml import SEAML
+from seaml_lib.learners.trace_ratio import TraceRatio
 from seaml_lib.learners.verifier import PairVerifier
 from seaml_lib.pairs import sample_pairs
 from seaml_lib.solvers.seaml import SEAMLResult, solve_seaml
+from seaml_lib.solvers.trace_ratio import TraceRatioResult, solve_trace_ratio
 
 __all__ = [
     "ITML",
@@ -26,8 +29,13 @@ __all__ = [
     "PairSVM",
     "PairVerifier",
     "SEAMLResult",
+    "TraceRatio",
+    "TraceRatioResult",
+    "load_model",
     "load_pairs",
     "load_table",
     "sample_pairs",
+    "save_model",
     "solve_seaml",
+    "solve_trace_ratio",
 ]

@@ -1,0 +1,200 @@
+"""Scatter matrices from classes, neighbour graphs and pairs, kept in factored form."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.linalg import LinearOperator
+
+from seaml_lib.checks import as_finite_floats, as_similar, as_weights, check_count, check_finite, check_number
+from seaml_lib.linalg import Array, squared_norms
+
+_BLOCK_ENTRIES = 2**21
+
+
+class Scatter(LinearOperator):
+    """The m x m matrix X'LX + ridge I, which is never formed unless ``toarray`` is called.
+
+    ``solve_trace_ratio`` reads the factors to choose its route.
+
+    Parameters
+    ----------
+    rows : array or sparse matrix of shape (n, m)
+        X.
+    weights : sparse matrix or LinearOperator of shape (n, n), optional
+        L, positive semidefinite: a graph Laplacian, say. The identity by default.
+    ridge : float
+    """
+
+    def __init__(self, rows: Any, *, weights: Any = None, ridge: float = 0.0) -> None:
+        self.rows = _as_rows(rows)
+        n, m = self.rows.shape
+        if weights is not None and weights.shape != (n, n):
+            raise ValueError(f"weights must have shape {(n, n)}, one row a sample; got {weights.shape}.")
+        self.weights = weights
+        self.ridge = check_number(ridge, "ridge", at_least=0)
+        super().__init__(np.float64, (m, m))
+
+    def _weigh(self, values: Array) -> Array:
+        return values if self.weights is None else self.weights @ values
+
+    def _matmat(self, block: Array) -> Array:
+        product = self.rows.T @ self._weigh(self.rows @ block)
+        if self.ridge:
+            product += self.ridge * block
+        return product
+
+    def _adjoint(self) -> "Scatter":
+        return self
+
+    def diagonal(self) -> Array:
+        """The diagonal: the scatter of each feature, plus the ridge."""
+        X, L = self.rows, self.weights
+        if not sp.issparse(X):
+            return np.einsum("ij,ij->j", X, self._weigh(X)) + self.ridge
+        if isinstance(L, _ClassCentring):
+            total = _column_sums(X.multiply(X)) - _column_sums((L.members @ X).power(2))
+        else:
+            total = _column_sums(X.multiply(X if L is None else sp.csr_array(L) @ X))
+        return np.maximum(total, 0.0) + self.ridge
+
+    def toarray(self) -> Array:
+        """The dense m x m matrix."""
+        n, m = self.rows.shape
+        if sp.issparse(self.rows):
+            columns, step = self.rows.tocsc(), max(1, min(m // 2, _BLOCK_ENTRIES // n))
+            parts = (columns[:, start : start + step].toarray() for start in range(0, m, step))
+            matrix = np.hstack([self.rows.T @ self._weigh(part) for part in parts])
+        else:
+            matrix = self.rows.T @ self._weigh(self.rows)
+        matrix = (matrix + matrix.T) / 2
+        matrix[np.diag_indices(m)] += self.ridge
+        return matrix
+
+    def regularised(self, ridge: float) -> "Scatter":
+        """This matrix plus ``ridge`` times its mean eigenvalue times I."""
+        added = check_number(ridge, "ridge", at_least=0) * self.diagonal().mean()
+        return Scatter(self.rows, weights=self.weights, ridge=self.ridge + added)
+
+
+class _ClassCentring(LinearOperator):
+    """Subtracts from each row the mean of its class."""
+
+    def __init__(self, members: Any) -> None:
+        self.members = members  # the class indicators, as rows of unit length
+        super().__init__(np.float64, (members.shape[1],) * 2)
+
+    def _matmat(self, block: Array) -> Array:
+        return block - self.members.T @ (self.members @ block)
+
+
+def _as_rows(X: Any) -> Any:
+    if sp.issparse(X):
+        X = X if isinstance(X, sp.csr_array) and X.dtype == np.float64 else sp.csr_array(X, dtype=np.float64)
+        check_finite(X.data, "The stored part of X")
+    else:
+        X = as_finite_floats(X, "X")
+    if X.ndim != 2 or 0 in X.shape:
+        raise ValueError(f"X must have shape (n_samples, n_features) and not be empty; got {X.shape}.")
+    return X
+
+
+def _column_sums(X: Any) -> Array:
+    return np.asarray(X.sum(axis=0)).ravel()
+
+
+def _class_codes(y: Any, n_rows: int) -> Array:
+    if np.shape(y) != (n_rows,):
+        raise ValueError(f"y needs one label for each of the {n_rows} rows of X; got shape {np.shape(y)}.")
+    return np.unique(y, return_inverse=True)[1]
+
+
+def without_offset(X: Any) -> Any:
+    """X less its column means, since a large offset costs digits. Sparse columns with zeros stay as they are."""
+    X = _as_rows(X)
+    if not sp.issparse(X):
+        shifted = X - X[0]  # first, so that a constant column becomes exactly zero
+        shifted -= shifted.mean(axis=0)
+        return shifted
+    if not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    full = np.bincount(X.indices, minlength=X.shape[1]) == X.shape[0]
+    if not full.any():
+        return X
+    offset = full * _column_sums(X) / X.shape[0]
+    return sp.csr_array((X.data - offset[X.indices], X.indices, X.indptr), shape=X.shape)
+
+
+def row_products(left: Any, right: Any) -> Array:
+    """The dense matrix of inner products between the rows of two dense or sparse matrices."""
+    products = left @ right.T
+    return products.toarray() if sp.issparse(products) else products
+
+
+def row_squares(X: Any) -> Array:
+    """The squared length of each row of a dense or sparse matrix."""
+    return _column_sums(X.multiply(X).T) if sp.issparse(X) else squared_norms(X)
+
+
+def span_basis(gram: Array) -> tuple[Array, Array]:
+    """From XX', the coordinates of X's rows in an orthonormal basis Q of their span, and T with Q = X'T."""
+    values, vectors = np.linalg.eigh(gram)
+    keep = values > len(gram) * np.finfo(float).eps * values[-1]
+    lengths = np.sqrt(values[keep])
+    return vectors[:, keep] * lengths, vectors[:, keep] / lengths
+
+
+def class_scatter(X: Any, y: Any) -> tuple[Scatter, Scatter]:
+    """The between-class and within-class scatter of LDA. Sparse ``X`` stays sparse."""
+    X = without_offset(X)
+    classes = _class_codes(y, X.shape[0])
+    roots = np.sqrt(np.bincount(classes))
+    members = sp.csr_array((1 / roots[classes], (classes, np.arange(len(classes)))))
+    sums = members @ X
+    between = sums.toarray() if sp.issparse(sums) else sums
+    between = between - np.outer(roots, _column_sums(X) / len(classes))
+    centring = _ClassCentring(members)
+    return Scatter(between), Scatter(X, weights=centring) if sp.issparse(X) else Scatter(centring @ X)
+
+
+def pair_scatter(X: Any, pairs: Any, similar: Any, *, sample_weight: Any = None) -> tuple[Scatter, Scatter]:
+    """The sums of (x_i - x_j)(x_i - x_j)' over the dissimilar and over the similar index pairs."""
+    X, pairs = without_offset(X), np.asarray(pairs)
+    n = X.shape[0]
+    if pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu":
+        raise ValueError(f"pairs must be row indices of shape (n_pairs, 2); got {pairs.dtype} {pairs.shape}.")
+    similar, weight = as_similar(similar, len(pairs)), as_weights(sample_weight, len(pairs))
+    if pairs.min() < 0 or pairs.max() >= n:
+        raise ValueError(f"pairs names rows {pairs.min()} to {pairs.max()}, but X has rows 0 to {n - 1}.")
+
+    def laplacian(chosen: Array) -> Any:
+        edges = sp.csr_array((weight[chosen], tuple(pairs[chosen].T)), shape=(n, n))
+        edges = edges + edges.T
+        return sp.csr_array(sp.diags_array(_column_sums(edges)) - edges)
+
+    return Scatter(X, weights=laplacian(~similar)), Scatter(X, weights=laplacian(similar))
+
+
+def graph_scatter(X: Any, y: Any, *, n_neighbors: int = 5) -> tuple[Scatter, Scatter]:
+    """The scatter of graph embedding: to each point's nearest neighbours in other classes, and in its own."""
+    X = without_offset(X)
+    n, classes = X.shape[0], _class_codes(y, X.shape[0])
+    k = min(check_count(n_neighbors, "n_neighbors"), n)
+    squares, step, edges = row_squares(X), max(1, _BLOCK_ENTRIES // n), []
+    # Distances are rounded, so that ties break the same way in any units.
+    unit = 2.0**-30 * (np.median(squares) or squares.max() or 1.0)
+    for start in range(0, n, step):
+        rows = np.arange(start, min(start + step, n))
+        own = np.arange(len(rows))
+        distances = np.round((squares[rows, None] + squares - 2 * row_products(X[rows], X)) / unit)
+        distances[own, rows] = np.inf
+        same = classes[rows, None] == classes
+        for allowed in (same, ~same):
+            left = np.where(allowed, distances, np.inf)
+            for _ in range(k):
+                best = left.argmin(axis=1)
+                edges.append(np.column_stack([rows, best])[np.isfinite(left[own, best])])
+                left[own, best] = np.inf
+    pairs = np.unique(np.sort(np.vstack(edges), axis=1), axis=0)
+    return pair_scatter(X, pairs, classes[pairs[:, 0]] == classes[pairs[:, 1]])

@@ -1,0 +1,109 @@
+"""The slides' objects, computed with dense matrices: f(rho), the two intervals, and the ratio trace."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.linalg
+from numpy.typing import ArrayLike
+
+from seaml_lib.checks import as_finite_floats
+from seaml_lib.linalg import Array, fix_signs
+from seaml_lib.solvers.trace_ratio.dense import checked_spectrum
+from seaml_lib.solvers.trace_ratio.problem import EPS, IllPosed, Problem
+
+
+class TraceDifference(NamedTuple):
+    """f and f' at each rho, and all eigenvalues of A - rho B along the last axis, the largest first."""
+
+    value: Any
+    derivative: Any
+    eigenvalues: Array
+
+
+class Interval(NamedTuple):
+    """Bounds on the optimal ratio."""
+
+    lower: float
+    upper: float
+
+
+class RatioTrace(NamedTuple):
+    """The top generalized eigenpairs of (A, B), with W'BW = I."""
+
+    W: Array
+    eigenvalues: Array
+
+
+def trace_ratio_value(A: Any, B: Any, W: ArrayLike) -> float:
+    """tr(W'AW) / tr(W'BW) for any W, such as another method's."""
+    W = as_finite_floats(W, "W")
+    problem = Problem.checked(A, B, 1)
+    if W.ndim != 2 or len(W) != problem.size:
+        raise ValueError(f"W must have shape ({problem.size}, n_components); got {W.shape}.")
+    denominator = np.vdot(W, problem.B @ W)
+    if denominator == 0:
+        raise IllPosed("tr(W'BW) is zero for this W, so the ratio is undefined.")
+    return float(np.vdot(W, problem.A @ W) / denominator * problem.unit)
+
+
+def trace_difference(A: Any, B: Any, n_components: int, rho: ArrayLike, *, C: Any = None) -> TraceDifference:
+    """f(rho) = max tr(W'(A - rho B)W) over W'CW = I, and f'(rho) = -tr(W'BW), for one rho or an array.
+
+    Where eigenvalue ``n_components`` ties with the next, f has a kink, and the derivative is one of its
+    subgradients. B may be any symmetric matrix.
+    """
+    problem = Problem.checked(A, B, n_components, C)
+    points, d = as_finite_floats(rho, "rho"), problem.d
+    A, B, _ = problem.standard_form()
+    per_c = 1 / problem.C.scale if problem.C else 1.0
+    eigenvalues, slopes = np.empty((*points.shape, problem.size)), np.empty(points.shape)
+    for index in np.ndindex(points.shape):
+        values, vectors = np.linalg.eigh(A - points[index] / problem.unit * B)
+        eigenvalues[index] = values[::-1] * problem.A.scale * per_c
+        slopes[index] = -np.vdot(vectors[:, -d:], B @ vectors[:, -d:]) * problem.B.scale * per_c
+    return TraceDifference(eigenvalues[..., :d].sum(axis=-1), slopes[()], eigenvalues)
+
+
+def ratio_trace(A: Any, B: Any, n_components: int) -> RatioTrace:
+    """Maximise tr((W'BW)^-1 W'AW), as LDA does: the generalized eigenproblem Aw = lambda Bw."""
+    problem = Problem.checked(A, B, n_components)
+    A, B, _ = problem.standard_form()
+    values, vectors = _pencil(A, B)
+    W = fix_signs(vectors[:, : problem.d].T).T / np.sqrt(problem.B.scale)
+    return RatioTrace(W, values[: problem.d] * problem.unit)
+
+
+def _pencil(A: Array, B: Array) -> tuple[Array, Array]:
+    diagonal = B.diagonal()
+    # Judged at a unit diagonal, so that features in very different units are not taken for a null space.
+    if (
+        diagonal.min() <= 0
+        or np.linalg.eigvalsh(B / np.sqrt(np.outer(diagonal, diagonal)))[0] <= len(B) * EPS
+    ):
+        raise IllPosed("The eigenvalues of the pair (A, B) need a positive definite B. Add a ridge to B.")
+    values, vectors = scipy.linalg.eigh(A, B)
+    return values[::-1], vectors[:, ::-1]
+
+
+def pencil_interval(A: Any, B: Any, n_components: int) -> Interval:
+    """[lambda_d, lambda_1] of the pair (A, B), which holds the optimum for every C. B must be definite."""
+    values = ratio_trace(A, B, n_components).eigenvalues
+    return Interval(float(values[-1]), float(values[0]))
+
+
+def spectral_interval(A: Any, B: Any, n_components: int, *, C: Any = None) -> Interval:
+    """The sum of A's d largest eigenvalues, over the sums of B's d largest and d smallest.
+
+    The slides put the first quotient below the second, which needs a numerator that is not negative. With a
+    negative one the two change places, and they are returned in their true order.
+    """
+    problem = Problem.checked(A, B, n_components, C)
+    A, B, _ = problem.standard_form()
+    ends = spectral_ends(A, B, problem.d)
+    return Interval(ends.lower * problem.unit, ends.upper * problem.unit)
+
+
+def spectral_ends(A: Array, B: Array, d: int) -> Interval:
+    """``spectral_interval`` for dense matrices with C = I."""
+    spectrum, top = checked_spectrum(B, d), np.linalg.eigvalsh(A)[-d:].sum()
+    return Interval(*sorted([float(top / spectrum[-d:].sum()), float(top / spectrum[:d].sum())]))

@@ -1,0 +1,205 @@
+"""The one way into the trace-ratio solvers, and the choice among them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from seaml_lib.checks import as_finite_floats, check_choice, check_count, check_number
+from seaml_lib.limits import MAX_METRIC_FEATURES
+from seaml_lib.linalg import Array, fix_signs
+from seaml_lib.scatter import Scatter
+from seaml_lib.solvers.trace_ratio.dense import newton_dense
+from seaml_lib.solvers.trace_ratio.lanczos import GUARDS, check_denominator, newton_lanczos
+from seaml_lib.solvers.trace_ratio.problem import Problem, Solution, from_standard_form, magnitude
+from seaml_lib.solvers.trace_ratio.structured import (
+    diagonalise,
+    low_rank_factors,
+    restrict_to_span,
+    span_size,
+)
+
+SOLVERS = ("auto", "lanczos", "dense")
+_SMALL = 500  # up to this size, a few dense eigendecompositions beat everything else
+
+
+@dataclass(frozen=True)
+class TraceRatioResult:
+    """The solution of a trace-ratio problem, with its certificate.
+
+    Attributes
+    ----------
+    W : array of shape (m, n_components)
+        With W'CW = I, in the order of the eigenvalues of A - rho B, the largest first.
+    rho : float
+        tr(W'AW) / tr(W'BW).
+    upper_bound : float
+        The global optimum lies between ``rho`` and this, up to rounding. It is infinite for a Lanczos run that
+        stopped short, which has proved nothing.
+    residual : float
+        (upper_bound - rho) / |rho|. For rho near zero the divisor is 1e-4 times A's size over B's.
+    converged : bool
+        Whether ``residual`` is within ``tol``, or as small as rounding allows for these matrices.
+    history : array
+        rho at the start and after each Newton step. It never falls.
+    n_products : int
+        Products of A or B, as given, with one vector. Dense factorisations are not counted.
+    route : str
+        "dense", "lanczos" or "low-rank", after "span+" if the problem was first cut to the span of the data.
+    """
+
+    W: Array
+    rho: float
+    upper_bound: float
+    residual: float
+    converged: bool
+    history: Array
+    n_products: int
+    route: str
+
+    @property
+    def n_iter(self) -> int:
+        """The number of Newton steps."""
+        return len(self.history) - 1
+
+
+def solve_trace_ratio(
+    A: Any,
+    B: Any,
+    n_components: int,
+    C: Any = None,
+    solver: str = "auto",
+    *,
+    tol: float = 1e-12,
+    max_iter: int = 100,
+    start: Any = None,
+) -> TraceRatioResult:
+    """Maximise tr(W'AW) / tr(W'BW) subject to W'CW = I, globally.
+
+    The optimum is the root of f(rho), the sum of the ``n_components`` largest eigenvalues of A - rho B. As f is
+    convex and decreasing, Newton's method rises to that root from any W (Ngo, Bellalij and Saad, 2010).
+
+    Parameters
+    ----------
+    A, B : array, sparse matrix or LinearOperator of shape (m, m)
+        Symmetric. B must be positive semidefinite, with fewer than ``n_components`` zero eigenvalues.
+    n_components : int
+    C : array, sparse matrix or LinearOperator of shape (m, m), optional
+        Positive definite; the identity by default.
+    solver : {"auto", "lanczos", "dense"}
+        "dense" takes a dense eigendecomposition a step. "lanczos" needs only products, and slows down as
+        eigenvalue ``n_components`` comes close to the next, relative to the spread of the spectrum. "auto"
+        chooses, and also exploits a low-rank A and a ``Scatter`` of fewer samples than features.
+    tol : float
+        The relative distance from the optimum at which to stop.
+    max_iter : int
+        The most Newton steps. A run that stops short returns its best W with ``converged`` false.
+    start : array of shape (m, n_components), optional
+        A guess at W. The routes that change basis make their own.
+
+    Examples
+    --------
+    >>> result = solve_trace_ratio(np.diag([4.0, 3.0, 1.0]), np.diag([1.0, 3.0, 1.0]), 2)
+    >>> round(result.rho, 9), result.converged
+    (2.5, True)
+    """
+    check_choice(solver, "solver", SOLVERS)
+    tol, max_iter = check_number(tol, "tol", above=0), check_count(max_iter, "max_iter")
+    problem = Problem.checked(A, B, n_components, C)
+    if start is not None:
+        start = _checked_start(problem, start)
+    if solver == "dense":
+        solution = _dense(problem, start, tol, max_iter, exploit=False)
+    elif solver == "lanczos":
+        check_denominator(problem)
+        solution = newton_lanczos(problem, start, tol, max_iter)
+    else:
+        solution = _auto(problem, start, tol, max_iter)
+    return to_result(problem, solution)
+
+
+def to_result(problem: Problem, solution: Solution) -> TraceRatioResult:
+    """A route's answer in the caller's units, with its ratio taken afresh from the caller's matrices."""
+    W = fix_signs(_orthonormal(problem, solution.W).T).T
+    rho = float(np.vdot(W, problem.A @ W) / np.vdot(W, problem.B @ W))
+    upper = max(solution.upper_bound, rho)
+    history = np.minimum([*solution.history[:-1], rho], rho)
+    return TraceRatioResult(
+        W=W / np.sqrt(problem.C.scale) if problem.C else W,
+        rho=rho * problem.unit,
+        upper_bound=float(upper * problem.unit),
+        residual=float((upper - rho) / magnitude(rho)),
+        converged=solution.converged,
+        history=history * problem.unit,
+        n_products=problem.A.products + problem.B.products,
+        route=solution.route,
+    )
+
+
+def _orthonormal(problem: Problem, W: Array) -> Array:
+    """The nearest matrix to W that meets the constraint."""
+    values, vectors = np.linalg.eigh(W.T @ (problem.C @ W if problem.C else W))
+    return W @ ((vectors / np.sqrt(values)) @ vectors.T)
+
+
+def _checked_start(problem: Problem, start: Any) -> Array:
+    start, shape = as_finite_floats(start, "start"), (problem.size, problem.d)
+    if start.shape != shape or np.linalg.matrix_rank(start) < problem.d:
+        raise ValueError(f"start must have shape {shape} and independent columns; got shape {start.shape}.")
+    return np.linalg.qr(start)[0]
+
+
+def _auto(problem: Problem, start: Array | None, tol: float, max_iter: int) -> Solution:
+    size, sources = span_size(problem), (problem.A.source, problem.B.source)
+    given_dense = all(isinstance(source, np.ndarray) for source in sources)
+    if size > MAX_METRIC_FEATURES and not given_dense:
+        check_denominator(problem)
+        return newton_lanczos(problem, start, tol, max_iter)
+    if _worth_iterating(size, problem.d) and not all(map(_is_dense, sources)):
+        check_denominator(problem)
+        attempt = newton_lanczos(problem, start, tol, max_iter, max_steps=_budget(size, problem.d))
+        if attempt.converged:
+            return attempt
+        start = attempt.W
+    if size < problem.size:
+        small, lift = restrict_to_span(problem)
+        solution = _dense(small, None, tol, max_iter, exploit=True)
+        return solution._replace(W=lift(solution.W), route=f"span+{solution.route}")
+    return _dense(problem, start, tol, max_iter, exploit=True)
+
+
+def _is_dense(source: Any) -> bool:
+    return isinstance(source, np.ndarray) or (isinstance(source, Scatter) and not sp.issparse(source.rows))
+
+
+def _worth_iterating(size: int, d: int) -> bool:
+    return size > max(_SMALL, 12 * (d + GUARDS))
+
+
+def _budget(size: int, d: int) -> int:
+    """Lanczos steps that cost about as much as solving densely, after which that is done instead."""
+    return min(2 * size // (d + GUARDS), size // 8)
+
+
+def _dense(problem: Problem, start: Array | None, tol: float, max_iter: int, *, exploit: bool) -> Solution:
+    """Solve with dense matrices. With ``exploit``, dense Newton is the last resort for large ones."""
+    A, B, lower = problem.standard_form()
+    d, solution = problem.d, None
+    if start is not None and lower is not None:
+        start = np.linalg.qr(lower.T @ start)[0]
+    if exploit and _worth_iterating(len(A), d):
+        if factors := low_rank_factors(A):
+            diagonal, guess, lift = diagonalise(*factors, B, d)
+            solution = newton_lanczos(diagonal, guess, tol, max_iter, max_steps=2 * _budget(len(A), d))
+            solution = solution._replace(W=lift(solution.W), route="low-rank")
+        else:
+            standard = Problem.derived(A, B, d)
+            check_denominator(standard)
+            solution = newton_lanczos(standard, start, tol, max_iter, max_steps=_budget(len(A), d) // 2)
+            problem.A.products += standard.A.products
+            problem.B.products += standard.B.products
+        start = solution.W
+    if solution is None or not solution.converged:
+        solution = newton_dense(A, B, d, start, tol, max_iter)
+    return solution._replace(W=from_standard_form(solution.W, lower))
