@@ -14,39 +14,50 @@ from seaml_lib.solvers.seaml.lbfgs import descend
 from seaml_lib.solvers.seaml.losses import Hinge
 from seaml_lib.solvers.seaml.problem import Problem
 
-K = dict(tau=0.5, shr=0.4, rt=0.003, ev=50, floor=0.3, rad=3.0, comp=0.3, warm=0.1, easy=100, stall=0.5, pat=0.2)
+_ROUND_EVALUATIONS = 50
+_EASY_ROUND = 15
+_COLD_WIDTH, _WARM_WIDTH, _LEAST_WIDTH = 1.0, 0.1, 1e-9
+# What Python adds to one evaluation, in floating-point operations.
+_OVERHEAD = 4e6
 
 
 class FactoredSolver:
-    """The state between rounds. ``work`` counts the floating-point operations spent, overheads included."""
+    """The state between rounds.
+
+    Attributes
+    ----------
+    point : Point
+        The current iterate.
+    width : float
+        The hinge's corner is rounded over this many of the problem's ``units``.
+    reach : float
+        How many units a violation is expected to move in the next round.
+    work : float
+        The floating-point operations spent.
+    """
 
     def __init__(self, problem: Problem, certificate: Certificate, start: tuple[Array, Array] | None) -> None:
         self.problem, self.certificate = problem, certificate
-        typical = problem.distances.mean()
-        # The unit in which a pair's violation is measured: long pairs move more, but not in proportion.
-        self.units = np.sqrt(typical * (problem.distances + 1e-6 * typical))
-        self.width = K["tau"] if start is None else K["warm"]
+        self.point = certificate.offer(*(start or _cold_start(problem)))
+        self.width = _COLD_WIDTH if start is None else _WARM_WIDTH
         self.reach = np.inf
         self.work = 0.0
-        self.point = certificate.offer(*(start or _cold_start(problem)))
+        self._inner_share = 0.006
+        self._smoothing_error = np.inf
 
-    def near_bound(self, at_least: int = 0) -> Array:
-        """The pairs whose multipliers may change if no violation moves by more than ``reach`` units."""
-        problem, (_, violations, multipliers, _) = self.problem, self.point
-        if not isinstance(problem.loss, Hinge):
-            return np.arange(problem.shape[0])
-        room = np.where(multipliers == 0, -violations, violations * (multipliers == problem.costs)) / self.units
-        if 0 < at_least:
-            last = min(at_least, len(room)) - 1
-            return np.flatnonzero(room <= max(self.reach, np.partition(room, last)[last]))
-        return np.flatnonzero(room <= self.reach)
+    def near_bound(self, at_least: int) -> Array:
+        """The pairs whose multipliers may change in the next round."""
+        if not isinstance(self.problem.loss, Hinge):
+            return np.arange(self.problem.shape[0])
+        room = self.problem.room(self.point.violations, self.point.multipliers)
+        last = min(at_least, len(room)) - 1
+        return np.flatnonzero(room <= max(self.reach, np.partition(room, last)[last]))
 
     def round(self) -> None:
         problem, certificate, old = self.problem, self.certificate, self.point
         (n_pairs, d), loss = problem.shape, problem.loss
-        stiffness = problem.costs / (self.width * self.units)
-        value, slopes = loss.smoothed(old.violations, problem.costs, old.multipliers, stiffness)
-        value += problem.regulariser(old.factor)
+        stiffness = problem.costs / (self.width * problem.units)
+        old_value, slopes = loss.smoothed(old.violations, problem.costs, old.multipliers, stiffness)
         start, precondition = _prepare(problem, old, loss.curvature(slopes, problem.costs, stiffness))
 
         rows = self.near_bound(4 * d)
@@ -59,36 +70,37 @@ class FactoredSolver:
             _smoothed_objective(part, centre, part_stiffness),
             start,
             precondition,
-            enough=K["rt"] * min(certificate.gap, 1.0) * certificate.objective * self.patience,
-            max_evaluations=min(K["ev"], certificate.max_iter - certificate.n_iter),
+            enough=self._inner_share * min(certificate.gap, 1.0) * certificate.objective,
+            max_evaluations=min(_ROUND_EVALUATIONS, certificate.max_iter - certificate.n_iter),
         )
-        self.work += evaluations * (4 * part.shape[0] * factor.size + 4e6) + 3 * n_pairs * d * d
+        self.work += evaluations * (4 * part.shape[0] * factor.size + _OVERHEAD) + 3 * n_pairs * d * d
 
         violations = problem.violations(factor)
-        new_value, slopes = loss.smoothed(violations, problem.costs, old.multipliers, stiffness)
-        moved = np.sqrt(np.mean(((violations - old.violations) / self.units) ** 2))
-        if part is not problem and new_value + problem.regulariser(factor) > value:
-            # Pairs that sat out should not have.
+        value, slopes = loss.smoothed(violations, problem.costs, old.multipliers, stiffness)
+        rise = value + problem.regulariser(factor) - old_value - problem.regulariser(old.factor)
+        moved = np.linalg.norm((violations - old.violations) / problem.units) / np.sqrt(n_pairs)
+        if part is not problem and rise > 0.1 * min(certificate.gap, 1.0) * certificate.objective:
+            # Some pairs should not have sat out: repeat the round with more.
             self.reach = max(3 * self.reach, moved)
             certificate.n_iter += evaluations
             return
-        self.reach = max(K["rad"] * moved, 0.0 if self.reach == np.inf else self.reach / 4)
-        self.point = new = certificate.offer(factor, slopes, iterations=evaluations, violations=violations)
+        self.reach = max(2 * moved, 0.0 if self.reach == np.inf else self.reach / 4)
+        self.point = certificate.offer(factor, slopes, iterations=evaluations, violations=violations)
+        self._tighten(evaluations)
 
-        # The gap is the smoothing's error plus the inner solve's. Tighten whichever is to blame.
-        gap = problem.primal(factor, violations) - problem.dual(slopes, new.pull)
-        smoothing_error = loss.total(violations, problem.costs) + loss.conjugate(slopes, problem.costs)
-        smoothing_error -= slopes @ violations
-        if K.get("v"): print(len(rows), factor.shape[1], evaluations, "w %.1e gap %.1e own %.1e sm %.1e pat %.1e" % (self.width, certificate.gap, gap/certificate.objective, smoothing_error/certificate.objective, self.patience))
-        if smoothing_error > K["comp"] * gap:
-            if evaluations < K["easy"] or smoothing_error > K["stall"] * self.last_error:
-                self.width *= K["shr"]
-        elif evaluations < K["ev"]:
-            self.patience *= K["pat"]
-        self.last_error = smoothing_error
-
-    patience = 1.0
-    last_error = np.inf
+    def _tighten(self, evaluations: int) -> None:
+        """The gap is the smoothing's error plus the inner solve's. Tighten whichever is to blame."""
+        problem, (factor, violations, slopes, pull) = self.problem, self.point
+        gap = problem.primal(factor, violations) - problem.dual(slopes, pull)
+        error = problem.loss.total(violations, problem.costs) + problem.loss.conjugate(slopes, problem.costs)
+        error -= slopes @ violations
+        if error > 0.6 * gap:
+            # A narrower corner makes rounds harder, so keep the width while it still brings progress.
+            if evaluations < _EASY_ROUND or error > self._smoothing_error / 2:
+                self.width = max(0.4 * self.width, _LEAST_WIDTH)
+        elif evaluations < _ROUND_EVALUATIONS:
+            self._inner_share *= 0.3
+        self._smoothing_error = error
 
 
 def _cold_start(problem: Problem) -> tuple[Array, Array]:
@@ -103,7 +115,9 @@ def _cold_start(problem: Problem) -> tuple[Array, Array]:
     return np.sqrt(size) * identity, problem.costs / 2
 
 
-def _smoothed_objective(problem: Problem, centre: Array, stiffness: Array) -> Callable[[Array], tuple[float, Array]]:
+def _smoothed_objective(
+    problem: Problem, centre: Array, stiffness: Array
+) -> Callable[[Array], tuple[float, Array]]:
     arrays = problem.differences, problem.signs, problem.targets, problem.costs, centre, stiffness
     blocks = [tuple(array[block] for array in arrays) for block in problem.blocks()]
 
@@ -134,10 +148,10 @@ def _prepare(problem: Problem, point: Point, curvature: Array) -> tuple[Array, C
     if factor.size == 0:
         return factor, lambda gradient: gradient
 
-    # Column j has about the Hessian share_j * stiff + 2Y, with Y of Eq. (9). One basis makes all of them diagonal.
+    # Column j's Hessian is about share_j * stiff + 2Y, with Y of Eq. (9). One basis diagonalises them all.
     stiff = 4 * data + 3 * np.vdot(factor, factor) * np.eye(d)
-    share = squared_norms(factor.T @ np.linalg.cholesky(stiff + 1e-14 * np.trace(stiff) * np.eye(d))) if K.get("sh") else squared_norms(factor.T)
-    share = share / share.sum() + K["floor"] / len(share)
+    share = squared_norms(factor.T)
+    share = share / share.sum() + 0.02 / len(share)
     values, vectors = np.linalg.eigh(stiff)
     basis = vectors / np.sqrt(np.maximum(values, 1e-14 * values[-1]))
     values, vectors = np.linalg.eigh(basis.T @ (metric - point.pull) @ basis)

@@ -41,7 +41,9 @@ def step_cost(n_pairs: int, d: int) -> float:
     return small * small * (large + small / 2) + 100 * small * large + 300 * d**3 + 1e7
 
 
-def interior_point(problem: Problem, factor: Array, multipliers: Array, gap: float) -> Iterator[tuple[Array, Array, Array, float]]:
+def interior_point(
+    problem: Problem, factor: Array, multipliers: Array, gap: float
+) -> Iterator[tuple[Array, Array, Array, float]]:
     """Yield (M, Y, b, estimated absolute gap) after each step, from a point whose gap is about ``gap``."""
     n_products = 2 * problem.shape[0] + problem.shape[1]
     state = _centred_start(problem, factor, multipliers, gap / n_products)
@@ -120,11 +122,15 @@ def _step(problem: Problem, state: _State, n_products: int) -> tuple[_State, flo
     target = (state.moved(predictor, min(length, 1.0)).complementarity() / before) ** 2 * before / n_products
     cross = scaled[0] @ scaled[1]
     cone_target = np.diag(target / spectrum - spectrum) - (cross + cross.T) / np.add.outer(spectrum, spectrum)
-    corrector, _, length = direction(cone_target, target - duals * margins - predictor.duals * predictor.margins)
+    corrector, _, length = direction(
+        cone_target, target - duals * margins - predictor.duals * predictor.margins
+    )
     return state.moved(corrector, _TO_BOUNDARY * length), _TO_BOUNDARY * length
 
 
-def _newton_system(problem: Problem, scaling: Array, softness: Array) -> Callable[[Array, Array], tuple[Array, Array]]:
+def _newton_system(
+    problem: Problem, scaling: Array, softness: Array
+) -> Callable[[Array, Array], tuple[Array, Array]]:
     """A solver of X + inv(W) X inv(W) - S(b) = R and l_k z_k'X z_k + softness_k b_k = h_k, where W = RR'.
 
     In W's eigenbasis the first operator acts entry by entry, which leaves a ridge regression on the pairs.

@@ -38,16 +38,18 @@ def descend(
         if not slope > (enough if len(memory) > 1 else 0.0):
             break
         length = 1.0
-        for _ in range(30):
+        for _ in range(min(30, max_evaluations - evaluations)):
             step = -length * direction
             new_value, new_gradient = function(point + step)
             evaluations += 1
             rise = new_value - value + length * slope
             if rise <= (1 - _SUFFICIENT_DECREASE) * length * slope:
                 break
-            if length * slope < 1e-15 * abs(value):
-                return point, evaluations
-            length *= min(0.5, max(0.1, length * slope / (2 * rise)))
+            # Near the optimum the values differ by rounding only, while the gradients are still accurate.
+            overshoot = float(np.vdot(new_gradient, step))
+            if abs(new_value - value) <= 1e-12 * abs(value) and overshoot <= 0.8 * length * slope:
+                break
+            length *= min(0.5, max(0.1, length * slope / (2 * rise) if rise > 0 else 0.5))
         else:
             break
         change = new_gradient - gradient

@@ -18,7 +18,9 @@ class Loss(Protocol):
     def feasible(self, multipliers: Array, costs: Array) -> Array:
         """The nearest multipliers at which the conjugate is finite."""
 
-    def smoothed(self, violations: Array, costs: Array, centre: Array, stiffness: Array) -> tuple[float, Array]:
+    def smoothed(
+        self, violations: Array, costs: Array, centre: Array, stiffness: Array
+    ) -> tuple[float, Array]:
         """A differentiable total and its slopes, which are feasible multipliers."""
 
     def curvature(self, slopes: Array, costs: Array, stiffness: Array) -> Array:
@@ -37,7 +39,9 @@ class Hinge:
     def feasible(self, multipliers: Array, costs: Array) -> Array:
         return np.minimum(np.maximum(multipliers, 0.0), costs)
 
-    def smoothed(self, violations: Array, costs: Array, centre: Array, stiffness: Array) -> tuple[float, Array]:
+    def smoothed(
+        self, violations: Array, costs: Array, centre: Array, stiffness: Array
+    ) -> tuple[float, Array]:
         slopes = self.feasible(centre + stiffness * violations, costs)
         moved = slopes - centre
         return float(slopes @ violations - moved @ (moved / stiffness) / 2), slopes
@@ -58,7 +62,9 @@ class SquaredHinge:
     def feasible(self, multipliers: Array, costs: Array) -> Array:
         return np.maximum(multipliers, 0.0)
 
-    def smoothed(self, violations: Array, costs: Array, centre: Array, stiffness: Array) -> tuple[float, Array]:
+    def smoothed(
+        self, violations: Array, costs: Array, centre: Array, stiffness: Array
+    ) -> tuple[float, Array]:
         slopes = 2 * costs * np.maximum(violations, 0.0)
         return float(slopes @ violations / 2), slopes
 
@@ -79,7 +85,9 @@ class Logistic:
     def feasible(self, multipliers: Array, costs: Array) -> Array:
         return np.clip(multipliers, 0.0, costs)
 
-    def smoothed(self, violations: Array, costs: Array, centre: Array, stiffness: Array) -> tuple[float, Array]:
+    def smoothed(
+        self, violations: Array, costs: Array, centre: Array, stiffness: Array
+    ) -> tuple[float, Array]:
         return self.total(violations, costs), costs * expit(violations)
 
     def curvature(self, slopes: Array, costs: Array, stiffness: Array) -> Array:

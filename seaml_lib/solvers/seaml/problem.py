@@ -42,6 +42,16 @@ class Problem:
         """The squared Euclidean distances D."""
         return squared_norms(self.differences)
 
+    @cached_property
+    def units(self) -> Array:
+        """How far each pair's violation moves for a change of M: long pairs more, but not in proportion."""
+        typical = self.distances.mean()
+        return np.sqrt(typical * (self.distances + 1e-6 * typical))
+
+    def room(self, violations: Array, multipliers: Array) -> Array:
+        """How many ``units`` each violation may move before its hinge multiplier must leave its bound."""
+        return np.where(multipliers == 0, -violations, violations * (multipliers == self.costs)) / self.units
+
     def blocks(self, n_rows: int | None = None) -> Iterator[slice]:
         step = max(256, _BLOCK_ENTRIES // self.shape[1])
         return (slice(start, start + step) for start in range(0, n_rows or self.shape[0], step))

@@ -55,6 +55,8 @@ def solve_sdp(problem: Problem, certificate: Certificate, start: tuple[Array, Ar
         if M.value is None:
             return
         multipliers = bounds_hold.dual_value * size / unit
-        certificate.offer(positive_factor(M.value), multipliers, iterations=program.solver_stats.num_iters or 0)
+        certificate.offer(
+            positive_factor(M.value), multipliers, iterations=program.solver_stats.num_iters or 0
+        )
         if certificate.finished:
             return

@@ -5,37 +5,32 @@ import numpy as np
 
 from seaml_lib.linalg import Array
 
+# A fixed order converges slowly on such correlated columns. Prime strides reorder a block at no cost.
+_STRIDES = np.array([2003, 3571, 4999, 6007, 7919, 9973, 12007, 15013, 17389, 20011, 27449])
+_ENOUGH = 0.05
+
 
 @numba.njit(cache=True, fastmath=True)
-def sweep(
-    differences: Array,
-    signs: Array,
-    targets: Array,
-    costs: Array,
-    curvatures: Array,
-    multipliers: Array,
-    metric: Array,
-    rows: Array,
-) -> None:
-    """Maximise over each multiplier in ``rows`` in turn, keeping ``metric`` equal to G + S(b) + Y.
+def ascend(gram: Array, gradient: Array, costs: Array, multipliers: Array) -> None:
+    """Raise a concave quadratic over 0 <= b <= costs, updating ``multipliers`` and ``gradient`` in place.
 
-    Holding that d x d sum makes a step cost d**2, with no Gram matrix of the pairs.
+    Its Hessian is ``-gram``. Stops when a sweep gains only a small share of what the first one did.
     """
-    d = len(metric)
-    image = np.empty(d)
-    for k in rows:
-        z = differences[k]
-        image[:] = 0.0
-        for i in range(d):
-            for j in range(d):
-                image[j] += z[i] * metric[i, j]
-        distance = 0.0
-        for j in range(d):
-            distance += image[j] * z[j]
-        best = min(max(multipliers[k] + (targets[k] - signs[k] * distance) / curvatures[k], 0.0), costs[k])
-        change = signs[k] * (best - multipliers[k])
-        if change != 0.0:
-            multipliers[k] = best
-            for i in range(d):
-                for j in range(d):
-                    metric[i, j] += change * z[i] * z[j]
+    n = len(gradient)
+    first_gain = 0.0
+    for stride in _STRIDES:
+        gain = 0.0
+        for position in range(n):
+            k = position * stride % n
+            if (gradient[k] <= 0 and multipliers[k] == 0) or (
+                gradient[k] >= 0 and multipliers[k] == costs[k]
+            ):
+                continue
+            best = min(max(multipliers[k] + gradient[k] / max(gram[k, k], 1e-200), 0.0), costs[k])
+            change, multipliers[k] = best - multipliers[k], best
+            gain += change * gradient[k]
+            for other in range(n):
+                gradient[other] -= change * gram[k, other]
+        first_gain = first_gain or gain
+        if gain <= _ENOUGH * first_gain:
+            return
