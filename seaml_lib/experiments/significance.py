@@ -11,14 +11,13 @@ def corrected_t_test(differences: ArrayLike, test_to_train: float) -> tuple[floa
     """The standard error and two-sided p-value of a mean paired difference (Nadeau and Bengio, 2003).
 
     Splits share rows, so the plain t-test finds any difference significant if given enough of them. The
-    correction adds the ratio of test to training size to the usual 1/n. Both are NaN for a single split.
+    correction adds the ratio of test to training size to the usual 1/n. Both are NaN if the differences
+    show no spread, as for a single split.
     """
     values = np.asarray(differences, dtype=float)
-    if len(values) < 2:
+    if len(values) < 2 or np.ptp(values) < 1e-9:
         return np.nan, np.nan
     error = float(np.sqrt((1 / len(values) + test_to_train) * values.var(ddof=1)))
-    if error == 0:
-        return 0.0, float(values.mean() == 0)
     return error, float(2 * stats.t.sf(abs(values.mean()) / error, len(values) - 1))
 
 

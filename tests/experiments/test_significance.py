@@ -15,8 +15,8 @@ def test_the_correction_by_hand():
     assert corrected_t_test([1, 3], 1.5) == pytest.approx((2, 0.5))
 
 
-def test_differences_without_spread():
-    assert corrected_t_test([0, 0], 0.3) == (0, 1)
+def test_differences_without_spread_prove_nothing():
+    assert np.isnan(corrected_t_test([0.1 + 0.2, 0.3], 0.3)).all()
     assert np.isnan(corrected_t_test([1], 0.3)).all()
 
 
