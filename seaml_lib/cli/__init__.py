@@ -9,7 +9,7 @@ from importlib.metadata import version
 
 from cyclopts import App, Parameter
 
-from seaml_lib.cli import listing, reproduce
+from seaml_lib.cli import listing, own_data, reproduce
 
 app = App(
     name="seaml",
@@ -23,6 +23,8 @@ app.command(reproduce.reproduce)
 app.command(reproduce.run)
 app.command(listing.notebooks, name="list")
 app.command(listing.data)
+app.command(own_data.compare)
+app.command(own_data.transform)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -342,7 +342,7 @@ def test_pairs_by_id(write):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("6,1,1\n0,1,0\n", "row 1 names '6'.*from 0 to 5"),
+        ("6,1,1\n0,1,0\n", "row 1 names '6'.*'0' to '5'"),
         ("0,1,1\n2,3,2\n", "row 2 is"),
         ("a,b,same\n", "no row names"),
     ],
@@ -350,3 +350,9 @@ def test_pairs_by_id(write):
 def test_faulty_pairs(write, text, message):
     with pytest.raises(ValueError, match=message):
         load_pairs(write(text, "pairs.csv"), load_table(write(CLEAN), "species"))
+
+
+def test_pairs_keep_their_meaning_when_a_row_is_dropped(write):
+    table = load_table(write(CLEAN.replace("4.9", "?")), "species", missing="drop")
+    pairs, _ = load_pairs(write("0,2,1\n3,5,0\n", "pairs.csv"), table)
+    np.testing.assert_array_equal(table.X[pairs], X[[[0, 2], [3, 5]]])

@@ -15,7 +15,7 @@ def check_file_size(n_bytes: int) -> None:
 
 
 def check_unpacked_size(n_bytes: int) -> None:
-    """Refuse a workbook or model file by the size that its zip directory declares."""
+    """Refuse a workbook by the size that its zip directory declares."""
     if n_bytes > MAX_UNPACKED_BYTES:
         raise TooLarge(
             f"it unpacks to {n_bytes:,} bytes, above the limit of {MAX_UNPACKED_BYTES:,}. {_ADVICE}"

@@ -9,19 +9,30 @@ import numpy as np
 from seaml_lib.datasets.tables.cells import Grid, read_grid
 from seaml_lib.datasets.tables.table import Table, whole_number
 
-_VERDICTS = dict.fromkeys(["1", "true", "yes", "same", "similar", "match"], True) | dict.fromkeys(
-    ["0", "-1", "false", "no", "different", "dissimilar", "mismatch"], False
-)
+_SIMILAR = ("1", "true", "yes", "same", "similar", "match")
+_DISSIMILAR = ("0", "-1", "false", "no", "different", "dissimilar", "mismatch")
 
 
 def load_pairs(path: str | os.PathLike[str], table: Table) -> tuple[np.ndarray, np.ndarray]:
-    """Read a list of pairs of the rows of ``table``, as positions (n_pairs, 2) and ``similar`` (n_pairs,).
+    """Read a list of pairs, as positions in ``table.X`` of shape (n_pairs, 2) and whether each is similar.
 
-    The file has three columns: two rows of the table, then 1/0, 1/-1, true/false, yes/no or same/different.
-    Rows are named by ``table.ids`` or, if the table has none, by their position from 0.
+    Parameters
+    ----------
+    path : path
+        Three columns: two of ``table.ids``, then 1/0, 1/-1, true/false, yes/no or same/different.
+    table : Table
     """
+    return _load(path, table, decided=True)
+
+
+def load_undecided_pairs(path: str | os.PathLike[str], table: Table) -> np.ndarray:
+    """The same, from a list that needs only its first two columns."""
+    return _load(path, table, decided=False)[0]
+
+
+def _load(path: str | os.PathLike[str], table: Table, *, decided: bool) -> tuple[np.ndarray, np.ndarray]:
     try:
-        return _read_pairs(read_grid(Path(path).expanduser()), table)
+        return _read_pairs(read_grid(Path(path).expanduser()), table, decided)
     except ValueError as error:
         error.args = (f"{os.fspath(path)}: {error}",)
         raise
@@ -29,44 +40,42 @@ def load_pairs(path: str | os.PathLike[str], table: Table) -> tuple[np.ndarray, 
 
 def _key(cell: str) -> str:
     number = whole_number(cell)
-    return cell if number is None else str(number)
+    return str(cell if number is None else number)
 
 
-def _read_pairs(grid: Grid, table: Table) -> tuple[np.ndarray, np.ndarray]:
-    ids = [str(i) for i in range(len(table.X))] if table.ids is None else [_key(cell) for cell in table.ids]
+def _read_pairs(grid: Grid, table: Table, decided: bool) -> tuple[np.ndarray, np.ndarray]:
+    ids = [_key(cell) for cell in table.ids]
     position = {name: i for i, name in enumerate(ids)}
     if len(position) < len(ids):
         repeated = next(name for i, name in enumerate(ids) if position[name] != i)
         raise ValueError(f"the id {repeated!r} names several rows of the table. Give each row its own.")
-    rows = [[_key(cell) for cell in row if cell] for row in grid.rows]
-    has_index = False
-    pairs, similar = [], []
-    for number, cells, row in zip(grid.row_numbers, grid.rows, rows, strict=True):
-        names_a_row = any(cell in position for cell in row[:2]) or any(cell.isdigit() for cell in row[:2])
-        if not pairs and not (len(row) > 2 and names_a_row):
-            has_index = len(row) == 3 and len(cells) == 4 and not cells[0]
+    naming = f"Its rows are named {ids[0]!r} to {ids[-1]!r}; id_column= (--id-column) chooses other names."
+    margin = min(next(j for j, cell in enumerate(row) if cell) for row in grid.rows)
+    start = margin
+    pairs: list[list[int]] = []
+    similar = []
+    for number, cells in zip(grid.row_numbers, grid.rows, strict=True):
+        row = [_key(cell) for cell in cells[start:]]
+        if not pairs and not (
+            all(row[:2]) and len(row) > 1 and any(cell in position or cell.isdigit() for cell in row[:2])
+        ):
+            start = margin + (cells[margin : margin + 1] == [""])  # an unnamed first column is an index
             continue  # a title or the header
-        row = row[1:] if has_index and len(row) == 4 else row
-        if len(row) != 3 or row[2].casefold() not in _VERDICTS:
+        verdict = "".join(row[2:3]).casefold()
+        if len(row) < 2 or any(row[3:]) or (decided and verdict not in _SIMILAR + _DISSIMILAR):
             raise ValueError(
                 f"row {number} is {row[:5]}. Give two rows of the table, then 1 for a similar pair or 0 for "
                 "a dissimilar one."
             )
         for name in row[:2]:
             if name not in position:
-                raise ValueError(f"row {number} names {name!r}, which is not in the table. {_naming(table)}")
+                raise ValueError(f"row {number} names {name!r}, which is not in the table. {naming}")
         pairs.append([position[row[0]], position[row[1]]])
-        similar.append(_VERDICTS[row[2].casefold()])
+        similar.append(verdict in _SIMILAR)
     if not pairs:
-        raise ValueError(f"no row names two rows of the table. {_naming(table)}")
-    if table.ids is None and np.min(pairs) > 0:
+        raise ValueError(f"no row names two rows of the table. {naming}")
+    if ids[0] == "0" and np.min(pairs) > 0:
         warnings.warn(
-            f"No pair names row 0: check that the list does not count from 1. {_naming(table)}", stacklevel=3
+            f"No pair names row 0: check that the list does not count from 1. {naming}", stacklevel=4
         )
     return np.array(pairs), np.array(similar)
-
-
-def _naming(table: Table) -> str:
-    if table.ids is not None:
-        return f"Use the table's ids, such as {table.ids[0]!r}."
-    return f"Count rows from 0 to {len(table.X) - 1}, or name a column of ids with id_column= (--id-column)."

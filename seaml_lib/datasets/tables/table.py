@@ -43,8 +43,8 @@ class Table:
         Integers if every label is a whole number, otherwise text.
     feature_names : list of str
     groups : ndarray of shape (n,) or None
-    ids : ndarray of shape (n,) or None
-        The text that names each row, if a column does.
+    ids : ndarray of shape (n,)
+        The text that names each row: from a column of ids, or else its position among the file's samples.
     other_columns : DataFrame
         Every column that is not a feature, as text.
     notes : tuple of str
@@ -55,7 +55,7 @@ class Table:
     y: np.ndarray | None = field(repr=False)
     feature_names: list[str]
     groups: np.ndarray | None = field(repr=False)
-    ids: np.ndarray | None = field(repr=False)
+    ids: np.ndarray = field(repr=False)
     other_columns: pd.DataFrame = field(repr=False)
     notes: tuple[str, ...]
 
@@ -155,7 +155,7 @@ def load_table(
         y=classes.get("label"),
         feature_names=[names[j] for j in chosen],
         groups=classes.get("group"),
-        ids=text(roles["id"]) if "id" in roles else None,
+        ids=text(roles["id"]) if "id" in roles else np.flatnonzero(keep).astype(str),
         other_columns=pd.DataFrame({names[j]: text(j) for j in others}, index=range(keep.sum())),
         notes=(summary, *layout.notes),
     )
@@ -222,13 +222,15 @@ def _assign_columns(
         raise ValueError("the label and the group are the same column. Give two different ones.")
     taken = {*roles.values(), *map(find, ignore)}
     chosen = [j for j in range(len(names)) if j not in taken]
-    if features is None:
-        if "id" not in roles and (found := _find_id(layout, chosen)) is not None:
+    wanted = {_find_column(column, layout, names) for column in features or ()}
+    if "id" not in roles and len(chosen) > 1:
+        found = _find_id(layout, [j for j in chosen if j not in wanted], is_guess=features is None)
+        if found is not None:
             roles["id"] = found
             chosen.remove(found)
-    elif layout.has_header or all(_find_column(column, layout, names) is not None for column in features):
+    if features is not None and (layout.has_header or None not in wanted):
         chosen = [find(column) for column in features]
-    else:
+    elif features is not None:
         chosen = [j for j in chosen if j not in text]
         if len(chosen) != len(features):
             raise ValueError(
@@ -254,13 +256,13 @@ def _assign_columns(
         raise ValueError("no column is left as a feature. Give at least one column of numbers.")
     layout.notes += [f"The {role} is column {names[j]!r}." for role, j in roles.items()]
     if left_out := [names[j] for j in range(len(names)) if j not in {*chosen, *roles.values()}]:
-        layout.notes.append(f"Left out as asked: {', '.join(map(repr, left_out))}.")
+        layout.notes.append(f"Not used as features: {', '.join(map(repr, left_out))}.")
     return roles, chosen
 
 
-def _find_id(layout: Layout, candidates: list[int]) -> int | None:
+def _find_id(layout: Layout, candidates: list[int], *, is_guess: bool) -> int | None:
     """A column that names the rows. As a feature it would leak the order of a sorted file."""
-    for j in candidates if len(candidates) > 1 else ():
+    for j in candidates:
         heading, cells = layout.headings[j], layout.columns[j]
         if j > 0 and not _ID_HEADING.fullmatch(heading):
             continue
@@ -271,11 +273,12 @@ def _find_id(layout: Layout, candidates: list[int]) -> int | None:
             return j
         is_unnamed_key = is_whole and not layout.has_header and len(cells) >= _ROWS_TO_TELL_AN_ID
         if len(set(cells)) == len(cells) and (_ID_HEADING.fullmatch(heading) or is_unnamed_key):
-            _warn(
-                layout.notes,
-                f"Column {layout.names[j]!r} differs in every row and looks like an id, so it is not a "
-                "feature. List it in features= (--features) to use it.",
-            )
+            if is_guess:
+                _warn(
+                    layout.notes,
+                    f"Column {layout.names[j]!r} differs in every row and looks like an id, so it is not a "
+                    "feature. List it in features= (--features) to use it.",
+                )
             return j
     return None
 

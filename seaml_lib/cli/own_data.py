@@ -1,0 +1,173 @@
+"""`seaml compare` and `seaml transform`."""
+
+import sys
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+NOTEBOOK = "your_own_data"
+RESULT_TABLES = ("scores.csv", "gains.csv", "embedding.csv", "feature_shares.csv", "pair_distances.csv")
+
+# A position may be negative, as in --label -1.
+Column = Annotated[str, Parameter(allow_leading_hyphen=True, show_default=False)]
+Columns = Annotated[list[str], Parameter(allow_leading_hyphen=True)]
+
+
+@Parameter(name="*", group="Reading the table", show_default=False)
+@dataclass(kw_only=True)
+class Reading:
+    """
+    Parameters
+    ----------
+    ignore
+        A column to leave out. Repeat it for more.
+    id_column
+        The column by which the pairs name rows. Default: one that looks like an id, or else positions from 0.
+    missing
+        For empty cells, NA and ?: stop (the default), drop their rows, or put in the column's median.
+    decimal
+        The decimal mark, . or , where the file leaves it in doubt.
+    sheet
+        The sheet, where several hold a table.
+    header
+        Whether the table has a header, where the guess is wrong.
+    encoding
+        For text that is not UTF-8, UTF-16 or Windows-1252.
+    """
+
+    ignore: Columns = field(default_factory=list)
+    id_column: Column = ""
+    missing: Literal["refuse", "drop", "impute"] = "refuse"
+    decimal: str = ""
+    sheet: str = ""
+    header: Annotated[bool | None, Parameter(negative="--no-header")] = None
+    encoding: str = ""
+
+
+def compare(
+    file: Path,
+    /,
+    *,
+    label: Column = "",
+    pairs: Path | None = None,
+    group: Column = "",
+    features: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None,
+    methods: str | None = None,
+    folds: int = 5,
+    repeats: int = 0,
+    seed: int = 0,
+    out: Path | None = None,
+    jobs: int = -1,
+    reading: Reading | None = None,
+) -> None:
+    """Find out whether a learned metric helps on your table, and write a report and the best model.
+
+    Parameters
+    ----------
+    file
+        A CSV, TSV or Excel table with one sample a row.
+    label
+        The column of classes: its heading, or its position from 0 (-1 is the last).
+    pairs
+        For verification: a table of two rows of FILE, and 1 if they are similar or 0 if not.
+    group
+        A column of subjects or batches, each of which stays on one side of a fold.
+    features
+        A column to use as a feature. Repeat it for more. Default: all the others.
+    methods
+        The learners, as in SEAML,LMNN. Default: all.
+    folds
+        Folds of the cross-validation.
+    repeats
+        How often to repeat it. 0 is twice below 5,000 rows or pairs, and otherwise once.
+    seed
+        Seeds the folds and the learners.
+    out
+        Default: FILE's name with -comparison, in the current folder.
+    jobs
+        Cores to use; -1 is all of them. The numbers do not depend on it.
+    """
+    from seaml_lib.experiments import own_data
+    from seaml_lib.experiments.runner import count_workers
+    from seaml_lib.suite.batch import run_notebook
+    from seaml_lib.suite.execute import NotebookFailed
+    from seaml_lib.suite.notebooks import find_notebook
+
+    out = (out or Path(f"{file.stem}-comparison")).expanduser()
+    if out.exists() and not out.is_dir():
+        raise ValueError(f"{out} is a file. Give --out a folder.")
+    for name in RESULT_TABLES:
+        _protect([file, pairs], out / name)
+    options: dict[str, Any] = {"label": label, "group": group, "features": features or []}
+    options |= asdict(reading or Reading())
+    # Faults in the input are found here, before a kernel has been started.
+    problem = own_data.read_problem(str(file), pairs=str(pairs or ""), **options)
+    chosen = own_data.choose_methods(problem, [name for name in (methods or "").split(",") if name.strip()])
+    own_data.make_folds(problem, folds, repeats, seed)
+    count_workers(jobs)
+    _say(*problem.notes, "")
+    del problem
+    options |= {"file": _absolute(file), "pairs": _absolute(pairs), "methods": chosen}
+    options |= {"folds": folds, "repeats": repeats, "seed": seed, "jobs": jobs}
+    try:
+        run_notebook(find_notebook(NOTEBOOK), options, out)
+    except NotebookFailed as failure:
+        raise ValueError(failure.error_text) if failure.error_name == "ValueError" else failure from None
+    _say(
+        (out / "verdict.txt").read_text(encoding="utf-8"),
+        f"Report: {out / 'report.html'}",
+        f"Model:  {out / 'model.npz'}",
+    )
+
+
+def transform(
+    model: Path,
+    file: Path,
+    /,
+    *,
+    pairs: Path | None = None,
+    out: Path | None = None,
+    reading: Reading | None = None,
+) -> None:
+    """Apply a saved model to a table, and write a CSV in which Euclidean distance is the learned distance.
+
+    Parameters
+    ----------
+    model
+        A file from `seaml compare` or `save_model`.
+    file
+        A table with the model's features. Its other columns are copied to the output.
+    pairs
+        With a model for verification: decide these pairs of FILE's rows, and write the decisions instead.
+    out
+        Default: FILE's name with -transformed.csv, in the current folder.
+    """
+    from seaml_lib.experiments.apply_model import apply_model
+    from seaml_lib.files import write_text
+    from seaml_lib.learners.model_file import load_model
+    from seaml_lib.plots.tables import to_csv
+
+    out = (out or Path(f"{file.stem}-transformed.csv")).expanduser()
+    _protect([model, file, pairs], out)
+    options = {key: value for key, value in asdict(reading or Reading()).items() if value != ""}
+    result, notes = apply_model(load_model(model), file, pairs=pairs, **options)
+    write_text(out, to_csv(result))
+    _say(*notes, f"Wrote {len(result):,} rows to {out}")
+
+
+def _absolute(path: Path | None) -> str:
+    return str(path.expanduser().resolve()) if path else ""
+
+
+def _protect(inputs: list[Path | None], output: Path) -> None:
+    for path in filter(None, inputs):
+        if output.exists() and path.expanduser().exists() and output.samefile(path.expanduser()):
+            raise ValueError(f"The output would replace the input {path}. Give another --out.")
+
+
+def _say(*lines: str) -> None:
+    """A class name must not stop the command on a terminal that cannot show it."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding), flush=True)

@@ -1,0 +1,60 @@
+"""A saved model applied to a user's table."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline
+
+from seaml_lib.datasets import Table, load_table
+from seaml_lib.datasets.tables.pair_list import load_undecided_pairs
+from seaml_lib.experiments.own_data import embed
+from seaml_lib.learners.verifier import PairClassifier, PairVerifier
+
+
+def apply_model(
+    model: Any, file: Path, *, pairs: Path | None = None, missing: str = "refuse", **reading: Any
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The table's other columns and its new coordinates, or a decision for each of ``pairs``; and notes.
+
+    Features are found by name if the model was fitted on named columns, and otherwise taken in order.
+    """
+    if pairs and not isinstance(model, PairClassifier):
+        raise ValueError(
+            "This model has no threshold to decide pairs with. Make one with `seaml compare --pairs`."
+        )
+    if not pairs and not (hasattr(model, "transform") or isinstance(model, PairVerifier)):
+        raise ValueError(f"A {type(model).__name__} has no coordinates to write. Give --pairs.")
+    if isinstance(model, Pipeline) and isinstance(model[0], SimpleImputer) and missing != "drop":
+        missing = "keep"  # the model has its training rows' medians
+    names = getattr(model, "feature_names_in_", None)
+    if names is None:
+        table = _read_numbers(file, model.n_features_in_, missing=missing, **reading)
+    else:
+        table = load_table(file, features=list(names), missing=missing, **reading)
+    frame = pd.DataFrame(table.X, columns=names)
+    if pairs:
+        indices = load_undecided_pairs(pairs, table)
+        scores = model.decision_function(indices, X=table.X if names is None else frame)
+        result = pd.DataFrame(
+            indices if table.ids is None else table.ids[indices], columns=["first", "second"]
+        )
+        return result.assign(similar=(scores > 0).astype(int), score=scores), table.notes
+    mapped = embed(model, frame)
+    prefix = "z"
+    while any(f"{prefix}{j}" in table.other_columns for j in range(mapped.shape[1])):
+        prefix += "z"
+    return pd.concat(
+        [table.other_columns, pd.DataFrame(mapped).add_prefix(prefix)], axis="columns"
+    ), table.notes
+
+
+def _read_numbers(file: Path, n_features: int, **reading: Any) -> Table:
+    table = load_table(file, **reading)
+    if table.X.shape[1] != n_features:
+        raise ValueError(
+            f"{file} has {table.X.shape[1]} features, but the model takes {n_features} and does not know "
+            "their names. Leave out the other columns, such as the label, with --ignore."
+        )
+    return table
