@@ -20,9 +20,14 @@ from seaml_lib.solvers.seaml import SOLVERS, SEAMLResult, solve_seaml
 from seaml_lib.solvers.seaml.losses import LOSSES
 from seaml_lib.solvers.threads import threads_for
 
-# The values of C that the search tries, as multiples of ``natural_C``, and the one for data too small to split.
-C_FACTORS = (0.5, 5.0, 50.0, 500.0)
-_FALLBACK_FACTOR = 5.0
+# The values of C that the search tries, as multiples of ``natural_C``, by the origin of the pairs.
+C_FACTORS = {
+    "near": (0.3, 3.0, 30.0, 300.0),
+    "random": (3.0, 30.0, 300.0, 3000.0),
+    "given": (0.3, 3.0, 30.0, 300.0),
+}
+# For data too small to split.
+_FALLBACK_FACTOR = 3.0
 # Neighbours settle long before the objective does, so the search solves roughly.
 _SEARCH_TOL, _SEARCH_ITERATIONS = 2e-2, 50
 
@@ -152,7 +157,7 @@ class SEAML(PairLearner):
         scores = {}
         if self.C == "auto":
             rng = make_generator(self.random_state)
-            scores = cross_validate_pairs(pairs, lambda part: self._path(part, C_FACTORS), rng)
+            scores = cross_validate_pairs(pairs, lambda part: self._path(part, C_FACTORS["given"]), rng)
         self.pair_rule_ = None
         return self._fit_final(pairs, max(scores, key=scores.__getitem__, default=_FALLBACK_FACTOR))
 
@@ -171,17 +176,17 @@ class SEAML(PairLearner):
         rules: Sequence[str] = [self.pair_rule]
         if self.pair_rule == "auto":
             rules = ["near"] if self.n_redraws else PAIR_RULES
-        factors = C_FACTORS if self.C == "auto" else (_FALLBACK_FACTOR,)
+        grid = {rule: C_FACTORS[rule] if self.C == "auto" else [_FALLBACK_FACTOR] for rule in rules}
 
         def candidates(points: Array, labels: Array) -> Iterator[tuple[tuple[str, float], Array]]:
             share = None if self.n_pairs is None else max(self.n_pairs * len(points) // len(X), 2)
-            for rule in rules:
+            for rule, factors in grid.items():
                 with warnings.catch_warnings():
                     warnings.filterwarnings("ignore", ".* pairs were asked for")  # the final draw says so
                     pairs = draw_pairs(points, labels, rule, share, rng)
                 yield from (((rule, factor), components) for factor, components in self._path(pairs, factors))
 
-        scores = cross_validate(X, classes, candidates, rng) if len(rules) * len(factors) > 1 else {}
+        scores = cross_validate(X, classes, candidates, rng) if sum(map(len, grid.values())) > 1 else {}
         return max(scores, key=scores.__getitem__, default=(rules[0], _FALLBACK_FACTOR))
 
     def _path(self, pairs: PairData, factors: Sequence[float]) -> Iterator[tuple[float, Array]]:

@@ -6,7 +6,6 @@ from seaml_lib.linalg import Array, positive_factor
 from seaml_lib.solvers.seaml.certificate import Certificate
 from seaml_lib.solvers.seaml.factored import FactoredSolver
 from seaml_lib.solvers.seaml.interior import interior_point, step_cost, without_barrier
-from seaml_lib.solvers.seaml.losses import Hinge
 from seaml_lib.solvers.seaml.problem import Problem
 
 _EXPECTED_STEPS = 10
@@ -19,8 +18,8 @@ def solve_auto(problem: Problem, certificate: Certificate, start: tuple[Array, A
     factored = FactoredSolver(problem, certificate, start)
     while not certificate.finished:
         factored.round()
-        if certificate.finished or not isinstance(problem.loss, Hinge):
-            continue
+        if certificate.finished:
+            return
         # At most one pair for each free entry of the factor sits on its bound at the optimum.
         rows = factored.near_bound(2 * factored.point.factor.size + 4 * d)
         # Guess that the rounds would cost as much again for each digit that they still lack.
@@ -46,13 +45,13 @@ def _finish(problem: Problem, certificate: Certificate, factored: FactoredSolver
 def _solve_part(problem: Problem, certificate: Certificate, factored: FactoredSolver, rows: Array) -> Array:
     """Run the interior-point method on ``rows``. Returns the other pairs whose multipliers must change."""
     factor, _, held, pull = factored.point
-    gap = max(certificate.gap, 10 * certificate.tol) * certificate.objective
-    for metric, cone, free, estimate in interior_point(
-        problem.restricted(rows, held, pull), factor, held[rows], gap
-    ):
+    gap = max(certificate.gap, 10 * certificate.tol) * certificate.size
+    part = problem.restricted(rows, held, pull)
+    ceiling = problem.loss.ceiling(part.costs, certificate.size)
+    for metric, cone, free, estimate in interior_point(part, ceiling, factor, held[rows], gap):
         certificate.n_iter += 1
-        allowed = certificate.tol * certificate.objective
-        if estimate > max(allowed, 1e-9 * certificate.objective) and not certificate.finished:
+        allowed = certificate.tol * certificate.size
+        if estimate > max(allowed, 1e-9 * certificate.size) and not certificate.finished:
             continue
         multipliers = held.copy()
         multipliers[rows] = free

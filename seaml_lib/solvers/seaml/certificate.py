@@ -77,16 +77,19 @@ class Certificate:
         self.factor = np.zeros((problem.shape[1], 0))
         self.objective = problem.primal(self.factor, problem.targets)
         self.multipliers = np.zeros(problem.shape[0])
-        self.dual_objective = -np.inf
+        self.dual_objective = problem.dual(self.multipliers, problem.offset)
         self.n_iter = 0
         self.history: list[Step] = []
         self._start = time.process_time()
 
     @property
+    def size(self) -> float:
+        """The objective, kept off zero, which a prior that meets every bound would reach up to rounding."""
+        return max(self.objective, 1e-6 * self.problem.constant, 1e-300)
+
+    @property
     def gap(self) -> float:
-        # A prior that meets every bound has the objective 0, up to rounding in its own norm.
-        size = max(self.objective, 1e-6 * self.problem.constant, np.finfo(float).tiny)
-        return max(self.objective - self.dual_objective, 0.0) / size
+        return max(self.objective - self.dual_objective, 0.0) / self.size
 
     @property
     def converged(self) -> bool:

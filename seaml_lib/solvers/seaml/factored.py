@@ -70,7 +70,7 @@ class FactoredSolver:
             _smoothed_objective(part, centre, part_stiffness),
             start,
             precondition,
-            enough=self._inner_share * min(certificate.gap, 1.0) * certificate.objective,
+            enough=self._inner_share * certificate.gap * certificate.size,
             max_evaluations=min(_ROUND_EVALUATIONS, certificate.max_iter - certificate.n_iter),
         )
         self.work += evaluations * (4 * part.shape[0] * factor.size + _OVERHEAD) + 3 * n_pairs * d * d
@@ -79,7 +79,7 @@ class FactoredSolver:
         value, slopes = loss.smoothed(violations, problem.costs, old.multipliers, stiffness)
         rise = value + problem.regulariser(factor) - old_value - problem.regulariser(old.factor)
         moved = np.linalg.norm((violations - old.violations) / problem.units) / np.sqrt(n_pairs)
-        if part is not problem and rise > 0.1 * min(certificate.gap, 1.0) * certificate.objective:
+        if part is not problem and rise > 0.1 * certificate.gap * certificate.size:
             # Some pairs should not have sat out: repeat the round with more.
             self.reach = max(3 * self.reach, moved)
             certificate.n_iter += evaluations

@@ -1,10 +1,10 @@
-"""A primal-dual interior-point method for the hinge loss, started near the solution.
+"""A primal-dual interior-point method, started near the solution.
 
 Mehrotra's predictor and corrector with Nesterov-Todd scaling. Its iteration count hardly depends on C or on
 the data's scale, but an iteration factors a matrix of side min(n_pairs, d(d + 1)/2), so it is given few pairs.
 
-The optimality conditions are M = G + S(b) + Y and v(M) = slack - room, with the products b * room,
-(C - b) * slack and MY driven to zero together.
+The optimality conditions are M = G + S(b) + Y and v(M) - conjugate'(b) = slack - room, with the products
+b * room, (ceiling - b) * slack and MY driven to zero together. For the hinge the ceiling is C, and the conjugate 0.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,11 +17,11 @@ from seaml_lib.linalg import Array, positive_factor
 from seaml_lib.solvers.seaml.problem import Problem
 
 _TO_BOUNDARY = 0.98
-_MAX_STEPS = 60
+_MAX_STEPS = 80
 
 
 class _State(NamedTuple):
-    """An iterate or a direction. The rows of ``duals`` are b and C - b; of ``margins``, room and slack."""
+    """An iterate or a direction. The rows of ``duals`` are b and ceiling - b; of ``margins``, room and slack."""
 
     metric: Array
     cone: Array
@@ -42,11 +42,11 @@ def step_cost(n_pairs: int, d: int) -> float:
 
 
 def interior_point(
-    problem: Problem, factor: Array, multipliers: Array, gap: float
+    problem: Problem, ceiling: Array, factor: Array, multipliers: Array, gap: float
 ) -> Iterator[tuple[Array, Array, Array, float]]:
     """Yield (M, Y, b, estimated absolute gap) after each step, from a point whose gap is about ``gap``."""
     n_products = 2 * problem.shape[0] + problem.shape[1]
-    state = _centred_start(problem, factor, multipliers, gap / n_products)
+    state = _centred_start(problem, ceiling, factor, multipliers, gap / n_products)
     infeasibility = gap
     for _ in range(_MAX_STEPS):
         try:
@@ -66,7 +66,9 @@ def without_barrier(metric: Array, cone: Array) -> Array:
     return vectors[:, keep] * np.sqrt(values[keep])
 
 
-def _centred_start(problem: Problem, factor: Array, multipliers: Array, product: float) -> _State:
+def _centred_start(
+    problem: Problem, ceiling: Array, factor: Array, multipliers: Array, product: float
+) -> _State:
     """A point near the given one at which every complementary product is about ``product``."""
     metric = factor @ factor.T
     cone_factor = positive_factor(metric - problem.pull(multipliers))
@@ -77,12 +79,13 @@ def _centred_start(problem: Problem, factor: Array, multipliers: Array, product:
     larger = (np.abs(values) + np.sqrt(values**2 + 4 * product * balance)) / 2
     values = np.where(values > 0, larger, product * balance / larger)
 
-    violations, costs = problem.violations(factor), problem.costs
+    violations = problem.violations(factor)
     margins = np.maximum(np.array([-violations, violations]), 0.0)
-    least = product / (margins + 4 * product / costs)
-    multipliers = np.clip(multipliers, least[0], costs - least[1])
-    duals = np.array([multipliers, np.maximum(costs - multipliers, least[1])])
-    margins = np.maximum(margins, product / duals)
+    least = product / (margins + 4 * product / ceiling)
+    multipliers = np.clip(multipliers, least[0], ceiling - least[1])
+    duals = np.array([multipliers, np.maximum(ceiling - multipliers, least[1])])
+    violations -= problem.loss.conjugate_derivatives(duals[0], duals[1], problem.costs)[0]
+    margins = np.maximum(np.array([-violations, violations]), product / duals)
     return _State((vectors * values) @ vectors.T, (vectors * (product / values)) @ vectors.T, duals, margins)
 
 
@@ -95,14 +98,15 @@ def _step(problem: Problem, state: _State, n_products: int) -> tuple[_State, flo
     left, spectrum, right = np.linalg.svd(cone_lower.T @ lower)
     root = np.sqrt(spectrum)
     scaling, unscaling = lower @ right.T / root, (cone_lower @ left / root).T
-    solve = _newton_system(problem, scaling, (margins / duals).sum(axis=0))
+    slope, bend = problem.loss.conjugate_derivatives(duals[0], duals[1], problem.costs)
+    solve = _newton_system(problem, scaling, (margins / duals).sum(axis=0) + bend)
 
     def scatter(multipliers: Array) -> Array:
         return (differences.T * (multipliers * signs)) @ differences
 
     stationarity = problem.offset + scatter(duals[0]) + cone - metric
     feasibility = problem.targets - signs * np.einsum("ij,ij->i", differences @ metric, differences)
-    feasibility += margins[0] - margins[1]
+    feasibility += margins[0] - margins[1] - slope
 
     def direction(cone_target: Array, pair_targets: Array) -> tuple[_State, Array, float]:
         """The Newton direction, its matrix parts in the scaled space, and the longest step along it."""

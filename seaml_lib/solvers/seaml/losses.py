@@ -26,6 +26,12 @@ class Loss(Protocol):
     def curvature(self, slopes: Array, costs: Array, stiffness: Array) -> Array:
         """The second derivatives of ``smoothed`` where it has these slopes."""
 
+    def ceiling(self, costs: Array, objective: float) -> Array:
+        """An upper bound on the optimal multipliers, given the objective at any metric."""
+
+    def conjugate_derivatives(self, multipliers: Array, headroom: Array, costs: Array) -> tuple[Array, Array]:
+        """The conjugate's first and second derivatives at multipliers ``headroom`` below their ceiling."""
+
 
 class Hinge:
     """C * max(v, 0): Eq. (6). It is smoothed by the augmented Lagrangian around the multipliers ``centre``."""
@@ -49,6 +55,12 @@ class Hinge:
     def curvature(self, slopes: Array, costs: Array, stiffness: Array) -> Array:
         return stiffness * ((slopes > 0) & (slopes < costs))
 
+    def ceiling(self, costs: Array, objective: float) -> Array:
+        return costs
+
+    def conjugate_derivatives(self, multipliers: Array, headroom: Array, costs: Array) -> tuple[Array, Array]:
+        return np.zeros_like(costs), np.zeros_like(costs)
+
 
 class SquaredHinge:
     """C * max(v, 0)**2."""
@@ -71,6 +83,13 @@ class SquaredHinge:
     def curvature(self, slopes: Array, costs: Array, stiffness: Array) -> Array:
         return 2 * costs * (slopes > 0)
 
+    def ceiling(self, costs: Array, objective: float) -> Array:
+        # At the optimum b = 2Cv and Cv^2 <= objective. Twice that bound is never reached.
+        return 4 * np.sqrt(costs * objective)
+
+    def conjugate_derivatives(self, multipliers: Array, headroom: Array, costs: Array) -> tuple[Array, Array]:
+        return multipliers / (2 * costs), 1 / (2 * costs)
+
 
 class Logistic:
     """C * ln(1 + exp(v))."""
@@ -92,6 +111,12 @@ class Logistic:
 
     def curvature(self, slopes: Array, costs: Array, stiffness: Array) -> Array:
         return slopes * (1 - slopes / costs)
+
+    def ceiling(self, costs: Array, objective: float) -> Array:
+        return costs
+
+    def conjugate_derivatives(self, multipliers: Array, headroom: Array, costs: Array) -> tuple[Array, Array]:
+        return np.log(multipliers / headroom), 1 / multipliers + 1 / headroom
 
 
 LOSSES: dict[str, Loss] = {"hinge": Hinge(), "squared_hinge": SquaredHinge(), "logistic": Logistic()}
