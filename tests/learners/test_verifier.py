@@ -33,7 +33,7 @@ def test_the_delta_rule_rescues_pairs_that_no_threshold_can():
     similar = np.array([1, 1, 1, 1, 0, 1, 0, 0, 0, 0], dtype=bool)
     differences = np.sqrt(after)[:, None] * np.where(similar[:, None], [2, 0], [0, 0.5])
     pairs = np.stack([differences, 0 * differences], axis=1)
-    verifier = PairVerifier(Stretch()).fit(pairs, similar)
+    verifier = PairVerifier(Stretch(), delta_range=1).fit(pairs, similar)
     before, learned = verifier.distances(pairs)
 
     np.testing.assert_allclose(learned / before, np.where(similar, 0.25, 4))
@@ -54,7 +54,7 @@ def test_predictions_come_in_the_callers_coding(negative):
 @pytest.mark.parametrize(("factor", "shift"), [(1e-6, 0), (1e6, 0), (1, 1e6)])
 def test_units_change_no_decision(factor, shift):
     def fitted(pairs):
-        verifier = PairVerifier(SEAML()).fit(pairs[::2], SIMILAR[::2])
+        verifier = PairVerifier(SEAML(random_state=0)).fit(pairs[::2], SIMILAR[::2])
         return verifier.predict(pairs), verifier.distances(pairs)[0]
 
     (expected, before), (found, moved_before) = fitted(PAIRS), fitted(PAIRS * factor + shift)
