@@ -56,13 +56,28 @@ class LMNN(MetricLearner):
         if not 1e-100 < size < 1e100:
             raise ValueError(f"Differences of size {size:.1e} cannot be squared safely. Rescale the data.")
         targets = target_neighbours(X, classes, self.n_neighbors)
+        points, units = _without_units(X)
         result = solve_lmnn(
-            X, classes, targets, push_weight=self.push_weight, tol=self.tol, max_iter=self.max_iter
+            points, classes, targets, push_weight=self.push_weight, tol=self.tol, max_iter=self.max_iter
         )
+        metric = result.metric / np.outer(units, units)
         # The margin sets the metric's size, so "shrunk" is judged against its mean eigenvalue.
-        scale = float(np.trace(result.metric)) / X.shape[1] or 1.0
-        components = components_from_metric(result.metric / scale)
+        scale = float(np.trace(metric)) / X.shape[1] or 1.0
+        components = components_from_metric(metric / scale)
         return self._store(components, scale=scale, converged=result.converged, n_iter=result.n_iter)
+
+
+def _without_units(X: Array) -> tuple[Array, Array]:
+    """Points and units with ``points * units`` close to the centred X; the points are alike in any units.
+
+    L-BFGS on a hinge amplifies rounding, so equal input is the only way to an equal fit. Each column keeps
+    16 bits of its own typical size, and the columns keep their relative sizes to a part in a thousand.
+    """
+    centred = X - np.median(X, axis=0)
+    sizes = np.array([np.median(column[column > 0]) if column.any() else 0 for column in np.abs(centred).T])
+    sizes[sizes == 0] = sizes.max()
+    relative = 2 ** (np.round(1024 * np.log2(sizes / sizes.max())) / 1024)
+    return np.round(centred / sizes * 2**16) / 2**16 * relative, sizes / relative
 
 
 def target_neighbours(X: Array, classes: Array, k: int) -> Array:

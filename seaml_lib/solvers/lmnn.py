@@ -12,11 +12,11 @@ from seaml_lib.linalg import Array
 
 _BLOCK_ENTRIES = 2**18
 _MAX_WORKING_PAIRS = 30_000_000
-_FIRST_QUOTA = 16
-_FIRST_STEPS = 10
+_FIRST_QUOTA = 64
+_FIRST_STEPS = 8
 _SHARP = 1e-12  # a rounding of the hinge too slight to matter
 _LOOK_AHEAD = 1.15  # points this little beyond a margin join the working set before they cross it
-_START_DISTANCE = 4.0  # mean squared distance to a target neighbour at the start, in margins
+_START_DISTANCE = 1.5  # mean squared distance to a target neighbour at the start, in margins
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def solve_lmnn(
     """Minimise (1 - w) sum D(i, j) + w sum [1 + D(i, j) - D(i, l)]_+ over PSD M, with w = `push_weight`.
 
     D is the squared distance under M, j runs over the target neighbours of i, and l over the points of
-    other classes. `labels` are integers; `targets` is (n, k) row numbers, padded with -1.
+    other classes. `labels` count from 0; `targets` is (n, k) row numbers, padded with -1.
 
     L-BFGS moves a factor of M against the impostors found so far, then a scan in blocks looks for more.
     Leaving impostors out only lowers the objective, so the run ends when those left out add less than
@@ -79,6 +79,10 @@ def solve_lmnn(
             best, lowest = factor, value
         converged = max(value - relaxed, gain) <= tol * value
         if converged or n_iter >= max_iter or (room == 0 and overflow > 0):
+            # With M = 0 every triplet costs one margin. Steps can near that optimum but never reach it.
+            collapsed = push_weight * float(np.mean(n - np.bincount(labels)[labels[rows]]))
+            if converged and collapsed <= lowest:
+                best, lowest = np.zeros((d, d)), collapsed
             metric = whitening @ best @ (whitening @ best).T
             return LMNNResult(metric, lowest * len(rows), bool(converged), n_iter)
         # Scans cost n^2, so spend them only once the working set has given what it can.

@@ -73,3 +73,10 @@ def test_memory_is_far_below_one_byte_for_each_pair_of_rows():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8000**2 / 3
+
+
+def test_an_optimum_at_zero_is_returned_exactly():
+    X, labels = np.arange(12.0)[:, None], np.arange(12) % 4
+    result = solve_lmnn(X, labels, target_neighbours(X, labels, 2))
+    assert not result.metric.any()
+    assert result.objective == pytest.approx(0.5 * 12 * 2 * 9)
