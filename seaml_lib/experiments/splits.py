@@ -84,6 +84,8 @@ def score_split(protocol: Protocol, learner: Any, seed: int) -> dict[str, Any]:
             model.fit(X_train, y_train)
         X_train, X_test = model.transform(X_train), model.transform(X_test)
         converged, setting = getattr(model, "converged_", True), getattr(model, "best_params_", {})
+        if hasattr(model, "pair_rule_"):
+            setting = {"pair_rule": model.pair_rule_}
     return {
         "accuracy": 100 * knn_accuracy(X_train, y_train, X_test, y_test),
         "converged": converged,

@@ -81,7 +81,7 @@ def solve_lmnn(
         if converged or n_iter >= max_iter or (room == 0 and overflow > 0):
             # With M = 0 every triplet costs one margin. Steps can near that optimum but never reach it.
             collapsed = push_weight * float(np.mean(n - np.bincount(labels)[labels[rows]]))
-            if converged and collapsed <= lowest:
+            if converged and collapsed * (1 - 1e-9) <= lowest:
                 best, lowest = np.zeros((d, d)), collapsed
             metric = whitening @ best @ (whitening @ best).T
             return LMNNResult(metric, lowest * len(rows), bool(converged), n_iter)
