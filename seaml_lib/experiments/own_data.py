@@ -10,13 +10,15 @@ import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.metrics import roc_auc_score
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import seaml_lib
 from seaml_lib.checks import check_count
 from seaml_lib.datasets import Table, load_pairs, load_table
 from seaml_lib.datasets.tables.cells import fold as spelling
+from seaml_lib.learners.selection import inner_folds, neighbour_score
 from seaml_lib.linalg import Array, squared_norms
 from seaml_lib.neighbours import knn_accuracy
 
@@ -147,8 +149,8 @@ def make_folds(problem: Problem, n_folds: int = 5, repeats: int = 0, seed: int =
             )
             if problem.pairs is None:
                 test = rng.permutation(test)[:MAX_TEST_ROWS]
-                usable = (
-                    1 < len(set(target[train])) < len(train) and np.isin(target[test], target[train]).any()
+                usable = 1 < len(set(target[train])) < len(train) and bool(
+                    np.isin(target[test], target[train]).any()
                 )
             else:
                 usable = len(set(target[train])) == len(set(target[test])) == 2
@@ -178,17 +180,35 @@ def _imputer() -> SimpleImputer:
     return SimpleImputer(strategy="median", keep_empty_features=True)
 
 
-def make_model(method: str, shape: tuple[int, ...], seed: int) -> Pipeline:
-    """Scaling, PCA if the training rows (of this ``shape``) are wide, and the learner with its defaults."""
-    steps = [StandardScaler(with_std=method != "Euclidean, unscaled")]
+def _units_help(problem: Problem, X: Array, train: Array, seed: int) -> bool:
+    """Whether Euclidean distance does clearly better on the training part in the features' own units."""
+    spread, target = X[problem.rows(train)].std(axis=0), problem.target[train]
+    scores = []
+    for points in (X, X / np.where(spread > 0, spread, 1)):
+        if problem.pairs is None:
+            rows, classes = points[train], np.unique(target, return_inverse=True)[1]
+            folds = inner_folds(classes, np.random.default_rng(seed))
+            scores.append(
+                np.mean([neighbour_score(rows[a], classes[a], rows[b], classes[b]) for a, b in folds] or 0)
+            )
+        else:
+            first, second = problem.pairs[train].T
+            scores.append(roc_auc_score(target, -squared_norms(points[first] - points[second])))
+    return bool(scores[0] > scores[1] + 0.02)
+
+
+def _make_steps(problem: Problem, method: str, X: pd.DataFrame, train: Array, seed: int) -> list[Any]:
+    """Scaling, PCA if the table is wide, and the learner with its defaults."""
     if method in BASELINES:
-        return make_pipeline(*steps)
-    if shape[1] > MAX_FEATURES:
-        steps.append(PCA(min(MAX_FEATURES, shape[0] - 1), random_state=seed))
+        return [StandardScaler(with_std=method == "Euclidean")]
+    steps = [StandardScaler(with_std=not _units_help(problem, X.to_numpy(), train, seed))]
+    if X.shape[1] > MAX_FEATURES:
+        n_distinct = len(np.unique(X.to_numpy()[problem.rows(train)], axis=0))
+        steps.append(PCA(min(MAX_FEATURES, n_distinct - 1), random_state=seed))
     learner = getattr(seaml_lib, _class_name(method))()
     if "random_state" in learner.get_params():
         learner.set_params(random_state=seed)
-    return make_pipeline(*steps, learner)
+    return [*steps, learner]
 
 
 def fit_model(problem: Problem, method: str, train: Array | None = None, seed: int = 0) -> Any:
@@ -196,16 +216,14 @@ def fit_model(problem: Problem, method: str, train: Array | None = None, seed: i
     train = np.arange(len(problem.target)) if train is None else train
     if method == "LMNN" and len(train) > MAX_LMNN_ROWS:
         train = np.random.default_rng(seed).choice(train, MAX_LMNN_ROWS, replace=False)
-    points = problem.frame.iloc[problem.rows(train)]
-    model = make_model(method, points.drop_duplicates().shape, seed)
-    if problem.pairs is None:
-        if np.isnan(problem.table.X).any():
-            model.steps.insert(0, ("simpleimputer", _imputer()))
-        return model.fit(points, problem.target[train])
     X = filled(problem, train)
+    steps = _make_steps(problem, method, X, train, seed)
+    if problem.pairs is None:
+        imputer = [_imputer()] if np.isnan(problem.table.X).any() else []
+        return make_pipeline(*imputer, *steps).fit(problem.frame.iloc[train], problem.target[train])
+    verifier = seaml_lib.PairVerifier(make_pipeline(*steps))
     if method in BASELINES:  # a verifier only calibrates what cannot learn from pairs
-        model.fit(X.iloc[problem.rows(train)])
-    verifier = seaml_lib.PairVerifier(model, **({"delta_range": 0.0} if method in BASELINES else {}))
+        verifier.set_params(delta_range=0.0).learner.fit(X.iloc[problem.rows(train)])
     return verifier.fit(problem.pairs[train], problem.target[train], X=X)
 
 

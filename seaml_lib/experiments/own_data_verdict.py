@@ -58,7 +58,7 @@ def judge(outcomes: Sequence[Outcome], folds: Sequence[Fold]) -> Verdict:
     scores = scores.rename_axis("method").reset_index()
 
     rows = scores.set_index("method").to_dict("index")
-    clear = [name for name in rows if name in learners and rows[name]["gain"] > rows[name]["margin"]]
+    clear = [str(name) for name in rows if name in learners and rows[name]["gain"] > rows[name]["margin"]]
     best = clear[0] if clear else learner if means[learner] > means[baseline] else baseline
     top = rows[clear[0] if clear else learner]
     against = f"{top['mean']:.1f}% against {means[baseline]:.1f}%"
@@ -82,8 +82,8 @@ def describe_protocol(problem: Problem, folds: Sequence[Fold], methods: Sequence
     lines = [
         f"The score is {score} on {len(folds)} held-out folds. Always giving the commonest answer scores "
         f"{guess:.1f}%.",
-        "Features are standardised in each fold, except for 'Euclidean, unscaled'. Learners have their "
-        "default settings.",
+        "Learners have their default settings. They start from standardised features, unless the features' "
+        "own units do clearly better on the training part.",
     ]
     if problem.table.groups is not None:
         lines.append("No group is on both sides of a fold.")

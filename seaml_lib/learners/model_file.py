@@ -49,7 +49,7 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
         "sha256": _digest(description, arrays),
     }
     with atomic_write(Path(path).expanduser(), "wb") as file:
-        np.savez(file, **entries, **arrays)
+        np.savez(file, **entries | arrays)
 
 
 def load_model(path: str | os.PathLike[str]) -> Any:

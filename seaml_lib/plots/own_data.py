@@ -31,12 +31,9 @@ def plot_gains(ax: Axes, scores: pd.DataFrame, baseline: str) -> None:
     is_other_baseline = scores["method"].str.startswith("Euclidean") & (scores["method"] != baseline)
     rows = scores[~is_other_baseline].dropna(subset="mean").to_dict("records")
     for position, row in enumerate(rows):
+        style = method_style(row["method"].partition(",")[0])
         ax.errorbar(
-            row["gain"],
-            position,
-            xerr=row["margin"],
-            capsize=2,
-            **method_style(row["method"].partition(",")[0]),
+            row["gain"], position, xerr=row["margin"], capsize=2, color=style["color"], marker=style["marker"]
         )
     ax.axvline(0, color=GREY, linewidth=0.8, zorder=0)
     ax.set_yticks(range(len(rows)), [f"{row['method']}  {row['mean']:5.1f}%" for row in rows])
@@ -63,24 +60,12 @@ def plot_embedding(
         layers.append(("other classes", rest, GREY, "."))
     size = 18 if len(plane) < 500 else 9
     for name, members, colour, marker in layers:
-        ax.scatter(
-            *plane[members & ~held_out].T,
-            s=size,
-            color=colour,
-            marker=marker,
-            linewidths=0,
-            alpha=0.2,
-            zorder=1,
-        )
-        ax.scatter(
-            *plane[members & held_out].T,
-            s=size,
-            color=colour,
-            marker=marker,
-            linewidths=0,
-            label=name,
-            zorder=2,
-        )
+        for rows, alpha, label, layer in [
+            (members & ~held_out, 0.2, None, 1),
+            (members & held_out, 1, name, 2),
+        ]:
+            x, y = plane[rows].T
+            ax.scatter(x, y, size, color=colour, marker=marker, lw=0, alpha=alpha, label=label, zorder=layer)
     ax.set(title=title, xticks=[], yticks=[], xlabel="First principal axis", ylabel="Second")
     ax.set_aspect("equal", adjustable="datalim")
 

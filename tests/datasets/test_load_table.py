@@ -90,6 +90,8 @@ SAME = {
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "pandas' index": FRAME.to_csv(),
     "pandas' index read back": "Unnamed: 0" + FRAME.to_csv(),
+    "pandas' index twice": FRAME.reset_index(names="Unnamed: 0").to_csv(),
+    "a long preamble": "an instrument setting\n" * 5 + CLEAN,
     "R's row names": FRAME.to_csv(index_label=False),
     "label first": FRAME[["species", *NAMES]].to_csv(index=False),
     "xlsx": workbook(data=ROWS),
@@ -99,6 +101,7 @@ SAME = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:Skipped row 8")
 @pytest.mark.parametrize("spelling", SAME)
 def test_a_respelling_gives_the_clean_arrays(write, spelling):
     table = load_table(write(SAME[spelling]), label="species")
@@ -219,6 +222,20 @@ def test_an_id_is_set_aside_with_a_warning(write):
 def test_labels(write, cells, labels):
     text = "a,b,kind\n" + "".join(f"{i}.5,7,{cell}\n" for i, cell in enumerate(cells))
     assert load_table(write(text), "kind").y.tolist() == (labels or cells)
+
+
+def test_a_class_named_like_a_heading_is_data(write):
+    table = load_table(write(CLEAN.replace("rosé", "species", 1)), "species")
+    np.testing.assert_array_equal(table.X, X)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("2019,2020,2021,kind\n" + BODY * 2, "header=True"), (CLEAN + BODY + "1,2,3,N", "cut off")],
+)
+def test_a_lone_class_at_either_end_is_pointed_out(write, text, message):
+    with pytest.warns(UserWarning, match=message):
+        load_table(write(text), -1)
 
 
 def test_labels_that_differ_only_in_case_are_pointed_out(write):

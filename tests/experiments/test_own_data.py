@@ -46,6 +46,7 @@ def compare(problem, methods):
 @pytest.mark.parametrize("verification", [False, True])
 def test_a_real_gain_is_found_with_its_feature(read, verification):
     frame = sample(240, signal=5.0, d=30)
+    frame["x0"] /= 100  # or else the features' own units would solve it
     problem = read(frame, all_pairs(frame) if verification else None)
     verdict, outcomes = compare(problem, ["ldml"])
     scores = verdict.scores.set_index("method")["mean"]
@@ -134,3 +135,12 @@ def test_a_failed_learner_is_shown_but_cannot_win():
 def test_what_cannot_be_compared(read, change, options, message):
     with pytest.raises(ValueError, match=message):
         own_data.make_folds(read(sample().assign(**change), **options))
+
+
+@pytest.mark.parametrize("verification", [False, True])
+@pytest.mark.parametrize(("feature", "standardised"), [("x0", False), ("x1", True)])
+def test_learners_keep_the_units_only_where_they_help(read, verification, feature, standardised):
+    frame = sample(d=30)
+    frame[feature] *= 50
+    model = own_data.fit_model(read(frame, all_pairs(frame) if verification else None), "KISSME")
+    assert (model.learner_ if verification else model)[0].with_std == standardised

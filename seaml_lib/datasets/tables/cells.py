@@ -132,10 +132,11 @@ def _open_quote(number: int) -> ValueError:
 
 def _guess_separator(text: str) -> str:
     """Of the separators that split most lines, the one that leaves most of the text as numbers."""
-    lines = list(islice(filter(str.strip, io.StringIO(text, newline=None)), 100))
+    middle = text[len(text) // 2 :][:1_000_000] if len(text) > 20_000 else text
+    lines = list(islice(filter(str.strip, io.StringIO(middle, newline=None)), 1_000))
     # Judging line by line, on the later lines, keeps titles and stray quotes out of it.
-    lines = [line[:2000] for line in lines[len(lines) // 3 :]]
-    shares = {}
+    lines = [line[:2000] for line in lines[len(lines) // 2 :][:50]]
+    shares: dict[str, float] = {}
     for separator in SEPARATORS:
         rows = [row for line in lines for _, row in _split(line, separator) if len(row) > 1]
         if rows and 2 * len(rows) >= len(lines) and not (separator == " " and shares):

@@ -1,9 +1,11 @@
 """Find the table in a grid: its header and its data, apart from titles, units, comments and totals."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 
 from seaml_lib.datasets.tables.cells import Grid, fold
@@ -21,11 +23,16 @@ class Layout:
     row_numbers: list[int]
     notes: list[str]
 
-    @property
+    def warn(self, message: str) -> None:
+        """For a guess that could be wrong, which should not wait for someone to read the notes."""
+        self.notes.append(message)
+        warnings.warn(message, stacklevel=4)
+
+    @cached_property
     def has_header(self) -> bool:
         return any(self.headings)
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         """A distinct name for each column."""
         names: dict[str, None] = {}
@@ -75,7 +82,11 @@ def find_layout(grid: Grid, names: Sequence[str], header: bool | None) -> Layout
     rows, pattern = grid.rows, _Pattern(grid.rows)
     first = next((i for i, row in enumerate(rows) if pattern.is_data(row)), None)
     if first is None:
-        raise ValueError(f"there are no rows of numbers (read as {grid.description}). Give one row a sample.")
+        example = [cell[:40] for cell in rows[-1][:5]]
+        raise ValueError(
+            f"there are no rows of numbers. Read as {grid.description}, the last row begins {example}. Give "
+            "one sample a row, with one plain number a cell."
+        )
     top = None if header is False else _find_header(rows, first, pattern, set(map(fold, names)), bool(header))
     skipped: dict[str, list[int]] = {}
     kept = []
@@ -105,6 +116,8 @@ def find_layout(grid: Grid, names: Sequence[str], header: bool | None) -> Layout
         else f"Header in row {grid.row_numbers[top]}."
     ]
     notes += [f"Skipped {list_rows(numbers)}: {reason}." for reason, numbers in skipped.items()]
+    if "a total" in skipped:  # the one reason that takes away a row of numbers
+        warnings.warn(f"Skipped {list_rows(skipped['a total'])}: a total.", stacklevel=3)
     body, row_numbers = [rows[i] for i in kept], [grid.row_numbers[i] for i in kept]
     headings = [] if top is None else _headings(grid, top, body)
     width = max((j + 1 for j, heading in enumerate(headings) if heading), default=0)
@@ -144,13 +157,16 @@ def _find_header(
     def wanted(row: list[str]) -> list[int]:
         return [j for j, cell in enumerate(row) if fold(cell) in names and not is_number(cell)]
 
-    # Headings can be numbers, such as wavelengths or the 0, 1, 2 that pandas writes.
-    row = rows[first]
-    if any(not pattern.recurs(row, j) for j in wanted(row)):
-        return first
-    above = [i for i in range(first) if pattern.is_wide(rows[i]) and pattern.is_words(rows[i])]
+    above = [i for i in range(first) if pattern.is_wide(rows[i])]
+    above = [
+        i for i in above if pattern.is_words(rows[i]) or (wanted(rows[i]) and not pattern.numbers(rows[i]))
+    ]
     # A title splits at its commas or spaces too, but seldom into as many cells as the data.
     above = [i for i in above if len(rows[i]) >= len(pattern.used) - 1 or wanted(rows[i])]
+    # Headings can be numbers, such as wavelengths or the 0, 1, 2 that pandas writes.
+    row = rows[first]
+    if not any(wanted(rows[i]) for i in above) and any(not pattern.recurs(row, j) for j in wanted(row)):
+        return first
 
     def fitness(i: int) -> tuple[int, int, bool, int]:
         """Group names and units repeat or leave gaps over the numbers. Units come below the names."""

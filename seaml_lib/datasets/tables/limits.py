@@ -4,7 +4,7 @@ from seaml_lib.limits import TooLarge
 
 MAX_TABLE_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 1_000_000_000
-MAX_TABLE_CELLS = 30_000_000
+MAX_TABLE_CELLS = 50_000_000
 _ADVICE = "Save a sample of its rows, or load it yourself and pass the arrays to a learner."
 
 

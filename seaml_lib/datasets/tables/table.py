@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,11 +12,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from seaml_lib.datasets.tables.cells import fold, read_grid
+from seaml_lib.datasets.tables.columns import Column, as_position, assign_columns
 from seaml_lib.datasets.tables.layout import Layout, find_layout, list_rows
 from seaml_lib.datasets.tables.numbers import (
     choose_decimal,
-    is_missing,
-    is_numeric,
     read_columns,
     read_number,
 )
@@ -25,11 +23,7 @@ from seaml_lib.datasets.tables.numbers import (
 if TYPE_CHECKING:
     import pandas as pd
 
-Column = str | int
 MISSING_RULES = ("refuse", "drop", "impute", "keep")
-_INDEX_HEADING = re.compile(r"|unnamed:0")
-_ID_HEADING = re.compile(r"#|id|index|row|no\.?|.*[ _.-]id", re.IGNORECASE)
-_ROWS_TO_TELL_AN_ID = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,11 +116,11 @@ def load_table(
     features, ignore = None if features is None else _as_list(features), _as_list(ignore)
     asked = {"label": label, "group": group, "id": id_column}
     headings = [column for column in [*asked.values(), *ignore, *(features or ())] if isinstance(column, str)]
-    headings = [name for name in headings if _position(name) is None]
+    headings = [name for name in headings if as_position(name) is None]
     try:
         grid = read_grid(Path(path).expanduser(), sheet=sheet, encoding=encoding, names=headings)
         layout = find_layout(grid, headings, header)
-        roles, chosen = _assign_columns(layout, asked, features, ignore)
+        roles, chosen = assign_columns(layout, asked, features, ignore)
         names = layout.names
 
         def place(i: int, j: int) -> str:
@@ -144,10 +138,12 @@ def load_table(
         return np.array([str(cell) for cell in layout.columns[j]], dtype=object)[keep]
 
     classes = {
-        role: _read_classes(text(roles[role]), names[roles[role]], layout.notes)
+        role: _read_classes(text(roles[role]), names[roles[role]], layout)
         for role in ("label", "group")
         if role in roles
     }
+    if label is not None:
+        _doubt_the_ends(layout, roles["label"], header_is_guess=header is None)
     others = sorted(set(range(len(names))) - set(chosen))
     summary = f"Read as {grid.description}{', with decimal commas' if decimal == ',' else ''}."
     return Table(
@@ -163,124 +159,6 @@ def load_table(
 
 def _as_list(columns: Sequence[Column] | Column) -> list[Column]:
     return [columns] if isinstance(columns, str | int) else list(columns)
-
-
-def _position(column: Column) -> int | None:
-    word = str(column).strip().casefold()
-    return int(word) if re.fullmatch(r"-?[0-9]+", word) else {"first": 0, "last": -1}.get(word)
-
-
-def _find_column(column: Column, layout: Layout, names: list[str]) -> int | None:
-    """A heading as written comes first, then one spelled alike, then a position."""
-    if isinstance(column, str):
-        if layout.headings.count(column) <= 1 and column in names:
-            return names.index(column)
-        spellings = [heading or name for heading, name in zip(layout.headings, names, strict=True)]
-        alike = [j for j, name in enumerate(spellings) if fold(name) == fold(column)]
-        if len(alike) > 1:
-            raise ValueError(f"columns {alike} are all named {column!r}. Rename them, or give a position.")
-        if alike:
-            return alike[0]
-    position = _position(column)
-    return position % len(names) if position is not None and -len(names) <= position < len(names) else None
-
-
-def _assign_columns(
-    layout: Layout, asked: dict[str, Column | None], features: list[Column] | None, ignore: list[Column]
-) -> tuple[dict[str, int], list[int]]:
-    """The positions of the label, group and id columns, and of the features."""
-    names = layout.names
-    text = [
-        j
-        for j, cells in enumerate(layout.columns)
-        if not is_numeric(cells) and not all(map(is_missing, cells))
-    ]
-
-    def find(column: Column, fallback: int | None = None) -> int:
-        position = _find_column(column, layout, names)
-        if position is None and fallback is not None and _position(column) is None:
-            _warn(
-                layout.notes, f"No column is named {column!r}: took column {fallback}, the only text, for it."
-            )
-            return fallback
-        if position is None:
-            shown = ", ".join(map(repr, names if len(names) <= 30 else [*names[:20], "...", *names[-9:]]))
-            known = f"The columns are {shown}" if layout.has_header else "The file has no header"
-            raise ValueError(
-                f"there is no column {column!r}. {known}. Give a heading, or a position from 0 to "
-                f"{len(names) - 1}."
-            )
-        return position
-
-    unnamed_text = text[0] if len(text) == 1 and not layout.has_header else None
-    roles = {
-        role: find(column, unnamed_text if role == "label" else None)
-        for role, column in asked.items()
-        if column is not None
-    }
-    if "label" in roles and roles["label"] == roles.get("group"):
-        raise ValueError("the label and the group are the same column. Give two different ones.")
-    taken = {*roles.values(), *map(find, ignore)}
-    chosen = [j for j in range(len(names)) if j not in taken]
-    wanted = {_find_column(column, layout, names) for column in features or ()}
-    if "id" not in roles and len(chosen) > 1:
-        found = _find_id(layout, [j for j in chosen if j not in wanted], is_guess=features is None)
-        if found is not None:
-            roles["id"] = found
-            chosen.remove(found)
-    if features is not None and (layout.has_header or None not in wanted):
-        chosen = [find(column) for column in features]
-    elif features is not None:
-        chosen = [j for j in chosen if j not in text]
-        if len(chosen) != len(features):
-            raise ValueError(
-                f"the file has no header, and {len(chosen)} columns of numbers for {len(features)} features. "
-                "Add a header."
-            )
-        _warn(layout.notes, "The file has no header: took its columns of numbers as the features, in order.")
-    if "label" in roles and roles["label"] in chosen:
-        raise ValueError(f"the label {names[roles['label']]!r} cannot also be a feature.")
-    if words := [j for j in chosen if j in text]:
-        i, cell = next(
-            (i, cell)
-            for i, cell in enumerate(layout.columns[words[0]])
-            if not is_missing(cell) and not is_numeric([cell])
-        )
-        raise ValueError(
-            f"{cell[:40]!r} in row {layout.row_numbers[i]}, column {names[words[0]]!r} is text, not a "
-            "number. "
-            f"Drop the text columns {[names[j] for j in words]} with ignore= (--ignore), or code them as "
-            "numbers."
-        )
-    if not chosen:
-        raise ValueError("no column is left as a feature. Give at least one column of numbers.")
-    layout.notes += [f"The {role} is column {names[j]!r}." for role, j in roles.items()]
-    if left_out := [names[j] for j in range(len(names)) if j not in {*chosen, *roles.values()}]:
-        layout.notes.append(f"Not used as features: {', '.join(map(repr, left_out))}.")
-    return roles, chosen
-
-
-def _find_id(layout: Layout, candidates: list[int], *, is_guess: bool) -> int | None:
-    """A column that names the rows. As a feature it would leak the order of a sorted file."""
-    for j in candidates:
-        heading, cells = layout.headings[j], layout.columns[j]
-        if j > 0 and not _ID_HEADING.fullmatch(heading):
-            continue
-        is_whole = all(cell.isdigit() for cell in cells)
-        if not is_whole and is_numeric(cells):
-            continue
-        if j == 0 and layout.has_header and _INDEX_HEADING.fullmatch(fold(heading)):
-            return j
-        is_unnamed_key = is_whole and not layout.has_header and len(cells) >= _ROWS_TO_TELL_AN_ID
-        if len(set(cells)) == len(cells) and (_ID_HEADING.fullmatch(heading) or is_unnamed_key):
-            if is_guess:
-                _warn(
-                    layout.notes,
-                    f"Column {layout.names[j]!r} differs in every row and looks like an id, so it is not a "
-                    "feature. List it in features= (--features) to use it.",
-                )
-            return j
-    return None
 
 
 def _handle_missing(
@@ -329,7 +207,21 @@ def _handle_missing(
     return keep
 
 
-def _read_classes(cells: np.ndarray, name: str, notes: list[str]) -> np.ndarray:
+def _doubt_the_ends(layout: Layout, column: int, *, header_is_guess: bool) -> None:
+    """A class of one in the first or last row may be a heading, or a label that was cut off."""
+    labels = layout.columns[column]
+    first, last, classes = labels[0], labels[-1], set(labels)
+    if 2 * len(classes) > len(labels):
+        return
+    if header_is_guess and not layout.has_header and labels.count(first) == 1:
+        layout.warn(
+            f"Only the first row has the class {first!r}. If it is a header, give header=True (--header)."
+        )
+    if labels.count(last) == 1 and labels[-2] != last and labels[-2].startswith(last or " "):
+        layout.warn(f"Only the last row has the class {last!r}. Check that the file is not cut off.")
+
+
+def _read_classes(cells: np.ndarray, name: str, layout: Layout) -> np.ndarray:
     """Whole numbers as integers, so that 1 and 1.0 are one class. Codes such as 007 stay text."""
     spellings = dict.fromkeys(cells)
     values = {cell: whole_number(cell) for cell in spellings}
@@ -339,8 +231,7 @@ def _read_classes(cells: np.ndarray, name: str, notes: list[str]) -> np.ndarray:
     for cell in spellings:
         other = seen.setdefault(fold(cell).rstrip("."), cell)
         if other != cell:
-            _warn(
-                notes,
+            layout.warn(
                 f"{other!r} and {cell!r} in column {name!r} count as different. If they are not, spell them "
                 "alike.",
             )
@@ -355,9 +246,3 @@ def whole_number(cell: str) -> int | None:
     )
     value = read_number(cell.replace(",", "."), ".") if match else None
     return int(value) if value is not None and value.is_integer() and abs(value) < 1e15 else None
-
-
-def _warn(notes: list[str], message: str) -> None:
-    """For a guess that could be wrong, which should not wait for someone to read the notes."""
-    notes.append(message)
-    warnings.warn(message, stacklevel=2)
