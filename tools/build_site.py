@@ -23,6 +23,7 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGET_NOTE = (
     "<p><em>These controls need a running kernel: open this notebook with <code>make lab</code>.</em></p>"
 )
+STYLE = ".content { width: 58em; max-width: 100%; } .cell_output .text_html { overflow-x: auto; }\n"
 
 
 def gather(source: Path) -> None:
@@ -34,6 +35,7 @@ def gather(source: Path) -> None:
         shutil.copy(ROOT / name, source)
     shutil.copy(ROOT / "tools" / "site_conf.py", source / "conf.py")
     shutil.copytree(str(files("jupyter_server_mathjax") / "static"), source / "_static" / "mathjax")
+    (source / "_static" / "site.css").write_text(STYLE)
 
     notebooks = list_notebooks()
     for notebook in notebooks:
@@ -72,6 +74,8 @@ def write_gallery_page(source: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         if results.is_dir():
             shutil.copytree(results, folder, ignore=UNPUBLISHED, dirs_exist_ok=True)
+    for table in (source / "figures").glob("*.md"):  # pages outside the navigation, for the manual's links
+        table.write_text(f"---\norphan: true\n---\n# {table.stem}\n\n{table.read_text('utf-8')}", "utf-8")
     content = render_gallery(results, whole_page=False)
     page = f"# Figures and tables\n\n`````{{raw}} html\n{content}\n`````\n"
     (source / "figures" / "index.md").write_text(page, "utf-8")

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Install the base package into a new environment and use it as a user would: outside the checkout,
-# without activating the environment. Usage: tools/check_install.sh wheel|git
+# without activating the environment. Usage: tools/check_install.sh wheel|git [table2 NOTEBOOK ...]
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -20,16 +20,16 @@ case "${1:-}" in
 esac
 env/bin/python -m pip install --quiet --constraint "$root/constraints.txt" "$package"
 
-env/bin/seaml reproduce
+env/bin/seaml reproduce "${@:2}"
 for file in index.html table2.csv table2.md table2.tex; do test -s "figures/quick/$file"; done
-# Every notebook of the checkout was shipped, and ran.
+env/bin/seaml list >shipped
 for notebook in "$root"/notebooks/*/*.ipynb; do
-    test -s "figures/quick/manifests/$(basename "$notebook" .ipynb).json"
+    grep -q "^  $(basename "$notebook" .ipynb): " shipped
 done
 
 env/bin/python -c 'from sklearn.datasets import load_wine; load_wine(as_frame=True).frame.to_csv("my wines.csv", index=False)'
 env/bin/seaml compare "my wines.csv" --label target --out compared
-env/bin/seaml transform compared/*.npz "my wines.csv" --out embedded.csv
+env/bin/seaml transform compared/model.npz "my wines.csv" --out embedded.csv
 test -s embedded.csv
 test -s compared/report.html
 echo "The $1 install works."

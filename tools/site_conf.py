@@ -2,11 +2,12 @@
 
 project = html_title = "seaml-lib"
 extensions = ["myst_nb"]
-include_patterns = ["index.md", "docs/*.md", "notebooks/*/*.ipynb", "figures/index.md"]
+include_patterns = ["index.md", "docs/*.md", "notebooks/*/*.ipynb", "figures/*.md"]
 
 html_theme = "furo"
 html_static_path = ["_static"]
 html_extra_path = ["_extra"]
+html_css_files = ["site.css"]
 html_copy_source = False
 html_show_copyright = False
 
@@ -28,5 +29,6 @@ mathjax2_config = {
         "imageFont": None,
         "linebreaks": {"automatic": True},
     },
+    "tex2jax": {"processClass": "math"},  # MyST marks the rest of a page as not to be typeset
     "messageStyle": "none",
 }

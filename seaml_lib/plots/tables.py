@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -109,7 +110,21 @@ def flatten(frame: pd.DataFrame) -> pd.DataFrame:
 
 def as_text(frame: pd.DataFrame) -> pd.DataFrame:
     """The cells as they are shown: six significant digits at most, and nothing for a missing value."""
-    return flatten(frame).astype(object).map(_cell)
+    table = flatten(frame)
+    text = table.astype(object).map(_cell)
+    for position, dtype in enumerate(table.dtypes):
+        if pd.api.types.is_float_dtype(dtype):
+            text.isetitem(position, np.array(_same_decimals(table.iloc[:, position]), dtype=object))
+    return text
+
+
+def _same_decimals(column: pd.Series) -> list[str]:
+    """Pad 5 to 5.00 beside 2.17, so that the points line up, unless the column needs many decimals."""
+    cells = [_cell(value) for value in column]
+    decimals = max((len(cell.partition(".")[2]) for cell in cells), default=0)
+    if decimals > 3 or any("e" in cell for cell in cells):
+        return cells
+    return ["" if pd.isna(value) else f"{value:.{decimals}f}" for value in column]
 
 
 def _cell(value: Any) -> str:

@@ -12,6 +12,7 @@ from seaml_lib.suite import manifest
 from seaml_lib.suite.notebooks import REPORT
 
 ORDER = ("paper", "trace_ratio", "explore", "learn")
+LEADING = ("table", "fig")  # the paper's own results come before our additions
 
 
 def write_gallery(out_dir: Path) -> Path:
@@ -27,7 +28,8 @@ def render_gallery(out_dir: Path, *, whole_page: bool = True) -> str:
     page = templates.from_string(Path(__file__).with_name("gallery.html").read_text(encoding="utf-8"))
     rank = {group: position for position, group in enumerate(ORDER)}
     runs = manifest.load_all(out_dir)
-    runs.sort(key=lambda run: (run["name"] != REPORT, rank.get(run["group"], len(ORDER))))
+    runs.sort(key=lambda run: (rank.get(run["group"], len(ORDER)), not run["name"].startswith(LEADING)))
+    runs.sort(key=lambda run: run["name"] != REPORT)
     return page.render(runs=runs, whole_page=whole_page)
 
 

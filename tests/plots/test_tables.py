@@ -65,7 +65,7 @@ def test_latex_escapes_cells_and_caption(frame):
 def test_a_meaningful_index_becomes_columns_and_row_numbers_do_not():
     frame = pd.DataFrame({"set": ["a", "b"], "runs": [3, 4], "mean": [0.1 + 0.2, 1.0]})
     assert tables.to_csv(frame.set_index("set")) == tables.to_csv(frame)
-    assert tables.as_text(frame.iloc[::-1]).to_numpy().tolist() == [["b", "4", "1"], ["a", "3", "0.3"]]
+    assert tables.as_text(frame.iloc[::-1]).to_numpy().tolist() == [["b", "4", "1.0"], ["a", "3", "0.3"]]
     assert list(tables.flatten(frame.groupby("set").agg({"mean": ["min"]}))) == ["set", "mean min"]
 
 
