@@ -10,6 +10,7 @@ from seaml_lib.checks import as_finite_floats, as_similar, as_weights, check_cou
 from seaml_lib.linalg import Array, squared_norms
 
 _BLOCK_ENTRIES = 2**21
+_COMPILED_ENTRIES = 500_000  # below this, loading numba costs more than it saves
 
 
 class Scatter(LinearOperator):
@@ -39,7 +40,22 @@ class Scatter(LinearOperator):
         return values if self.weights is None else self.weights @ values
 
     def _matmat(self, block: Array) -> Array:
-        product = self.rows.T @ self._weigh(self.rows @ block)
+        return self.multiply(block)
+
+    def multiply(self, block: Array, *, dtype: Any = np.float64) -> Array:
+        """This matrix times ``block``. Large sparse products are faster with a ``dtype`` of float32."""
+        if (
+            sp.issparse(self.rows)
+            and self.rows.nnz >= _COMPILED_ENTRIES
+            and block.shape[1] > 2
+            and np.isrealobj(block)
+        ):
+            from seaml_lib.sparse_blocks import multiply
+
+            weighted = self._weigh(multiply(self.rows, block, dtype=dtype))
+            product = multiply(self.rows, weighted, transpose=True, dtype=dtype)
+        else:
+            product = self.rows.T @ self._weigh(self.rows @ block)
         if self.ridge:
             product += self.ridge * block
         return product
@@ -110,7 +126,7 @@ def _class_codes(y: Any, n_rows: int) -> Array:
 
 
 def without_offset(X: Any) -> Any:
-    """X less its column means, since a large offset costs digits. Sparse columns with zeros stay as they are."""
+    """X less its column means, since an offset costs digits. Sparse columns with zeros stay as they are."""
     X = _as_rows(X)
     if not sp.issparse(X):
         shifted = X - X[0]  # first, so that a constant column becomes exactly zero

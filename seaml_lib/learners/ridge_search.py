@@ -26,9 +26,10 @@ def ridge_for_classes(X: Any, classes: Array, make: MakeScatter, d: int, rng: np
     rows = _subset(X, rng, classes)
 
     def candidates(train: Array, train_classes: Array) -> Iterator[tuple[float, Array]]:
-        return _path(*make(train, train_classes), d, X.shape[1])
+        between, within = make(train, train_classes)
+        return ridge_path(between.toarray(), within.toarray(), d, X.shape[1])
 
-    return _best(cross_validate(_narrow(without_offset(X[rows])), classes[rows], candidates, rng))
+    return best_ridge(cross_validate(_narrow(without_offset(X[rows])), classes[rows], candidates, rng))
 
 
 def ridge_for_pairs(differences: Any, similar: Array, d: int, rng: np.random.Generator) -> float:
@@ -41,13 +42,13 @@ def ridge_for_pairs(differences: Any, similar: Array, d: int, rng: np.random.Gen
     scores: dict[float, float] = {}
     for held in (fold == index for index in range(N_FOLDS)):
         between, within = Scatter(points[~held & ~similar]), Scatter(points[~held & similar])
-        for ridge, components in _path(between, within, d, differences.shape[1]):
+        for ridge, components in ridge_path(between.toarray(), within.toarray(), d, differences.shape[1]):
             ranks = rankdata(squared_norms(points[held] @ components.T))
             scores[ridge] = scores.get(ridge, 0.0) + ranks[~similar[held]].mean() / len(ranks)
-    return _best(scores)
+    return best_ridge(scores)
 
 
-def _best(scores: dict[float, float]) -> float:
+def best_ridge(scores: dict[float, float]) -> float:
     """The best ridge; among equals, the one nearest to the safe one."""
     return max(scores, key=lambda r: (round(scores[r], 9), -abs(np.log(r / SAFE_RIDGE))), default=SAFE_RIDGE)
 
@@ -68,9 +69,8 @@ def _narrow(X: Any) -> Array:
     return np.pad(span_basis(row_products(X, X))[0], ((0, 0), (0, 1)))
 
 
-def _path(between: Scatter, within: Scatter, d: int, n_features: int) -> Iterator[tuple[float, Array]]:
+def ridge_path(A: Array, B: Array, d: int, n_features: int) -> Iterator[tuple[float, Array]]:
     """Each ridge with a rough solution, which starts Newton's method for the next."""
-    A, B = between.toarray(), within.toarray()
     if np.trace(A) <= 0 or np.trace(B) <= 1e-12 * np.trace(A):
         return
     A, B = A / np.trace(A), B * (n_features / np.trace(B))

@@ -41,9 +41,9 @@ _BLOCK_ROWS = 2_000
 
 
 class TraceRatio(MetricLearner):
-    """Maximise tr(W'AW) / tr(W'(B + ridge)W) over orthonormal W, with A the between and B the within scatter.
+    """Maximise tr(W'AW) / tr(W'(B + ridge)W) over orthonormal W, for between and within scatter A and B.
 
-    LDA solves the easier ratio trace instead. This is the exact trace ratio, whose projection is orthogonal: it
+    LDA solves the easier ratio trace instead. The exact trace ratio's projection is orthogonal: it
     keeps lengths and angles within the subspace. It depends on the features' relative units, so standardise
     features that are not alike. Sparse X stays sparse, and wide data needs no m x m matrix.
 
@@ -200,9 +200,7 @@ class TraceRatio(MetricLearner):
             if value is None:
                 continue
             if not applies:
-                raise ValueError(
-                    f"{name}={value!r} has an effect only with {condition}. Set that, or drop it."
-                )
+                raise ValueError(f"{name}={value!r} acts only with {condition}.")
             if name == "gamma":
                 check_number(value, name, above=0)
             else:
@@ -259,7 +257,7 @@ class TraceRatio(MetricLearner):
     def _solve(
         self, between: Scatter, within: Scatter, d: int, ridge: float, to_landmarks: Array | None
     ) -> Self:
-        # Where each class is one point repeated, B is zero and the between scatter has to set the ridge's unit.
+        # Where each class is one point repeated, B is zero, so A has to set the ridge's unit.
         unit, other = within.diagonal().mean(), between.diagonal().mean()
         unit = unit if unit > 1e-20 * other else other
         regularised = Scatter(within.rows, weights=within.weights, ridge=ridge * unit)
@@ -269,8 +267,8 @@ class TraceRatio(MetricLearner):
             )
         except IllPosed as error:
             raise IllPosed(
-                f"With ridge={ridge:g}, the within scatter is zero in {d} or more directions, so the ratio has no "
-                "maximum. Use a larger ridge, or ridge='auto'."
+                f"With ridge={ridge:g}, the within scatter is zero in {d} or more directions, so the ratio "
+                "has no maximum. Use a larger ridge, or ridge='auto'."
             ) from error
         self.rho_, self.residual_, self.ridge_, self.route_ = result.rho, result.residual, ridge, result.route
         W = result.W if to_landmarks is None else to_landmarks @ result.W

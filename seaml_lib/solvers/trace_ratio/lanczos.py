@@ -8,6 +8,7 @@ import scipy.sparse as sp
 
 from seaml_lib.linalg import Array
 from seaml_lib.scatter import Scatter
+from seaml_lib.solvers.trace_ratio.correction import Correction, choose_correction
 from seaml_lib.solvers.trace_ratio.dense import checked_spectrum, ratio, top_eigenpairs
 from seaml_lib.solvers.trace_ratio.problem import EPS, Matrix, Problem, Solution, check_spectrum, magnitude
 from seaml_lib.solvers.trace_ratio.subspace import Ritz, Subspace
@@ -35,11 +36,11 @@ def newton_lanczos(
         space.extend(rng.standard_normal((block - space.size, problem.size)))
 
     history = [_projected_newton(space, float(np.trace(space.a) / np.trace(space.b)))]
-    scaling = None if problem.C else problem.B.diagonal()
+    correct = choose_correction(problem)
     steps_left, upper, caution = max_steps or max_iter * STEPS_PER_NEWTON, np.inf, 1.0
     for _ in range(max_iter):
         rho, target = history[-1], 0.0
-        for step, ritz in enumerate(_lanczos_steps(space, rho, block, scaling)):
+        for step, ritz in enumerate(_lanczos_steps(space, rho, block, correct)):
             error = _error_in_f(problem, rho, ritz)
             accurate = error <= _allowance(space, rho, ritz, caution * tol)
             # The tolerance is a fraction of the residual that the last Newton step left, so it tightens.
@@ -67,8 +68,8 @@ def _pending(ritz: Ritz, d: int) -> Array:
     return np.where(ritz.norms >= 0.25 * gaps, ritz.norms, 0.0)
 
 
-def _lanczos_steps(space: Subspace, rho: float, block: int, scaling: Array | None) -> Iterator[Ritz]:
-    """Ever better Ritz pairs of A - rho B. ``scaling``, B's diagonal, preconditions the new directions."""
+def _lanczos_steps(space: Subspace, rho: float, block: int, correct: Correction | None) -> Iterator[Ritz]:
+    """Ever better Ritz pairs of A - rho B. ``correct`` preconditions the new directions."""
     d, previous = space.problem.d, None
     while True:
         ritz = space.ritz(rho, block)
@@ -76,11 +77,8 @@ def _lanczos_steps(space: Subspace, rho: float, block: int, scaling: Array | Non
         pending = _pending(ritz, d)
         active = pending >= 0.03 * pending[: d + 1].max()
         directions, current = ritz.residuals[active], ritz.coefficients
-        if scaling is not None and rho > 0:
-            # Davidson's correction, kept positive definite: (theta + rho B)^-1, with B taken as its diagonal.
-            floor = rho * np.partition(scaling, block - 1)[block - 1]
-            least = max(0.1 * floor, 1e-8 * rho * scaling.mean())
-            directions /= np.maximum(ritz.values[active, None] + rho * scaling, least)
+        if correct and rho > 0:
+            directions = correct(directions, ritz.values[active] / rho)
         if space.size + len(directions) > space.capacity and space.capacity < space.problem.size:
             # The Ritz vectors of the step before carry the three-term recurrence across the restart.
             kept = [top_eigenpairs(space.a - rho * space.b, max(block, space.capacity // 4))[1]]

@@ -56,7 +56,7 @@ class Matrix:
             return self.source / self.scale
         if self.size > MAX_METRIC_FEATURES:
             raise TooLarge(
-                f"{self.name} has {self.size:,} rows, and a sparse matrix or operator is made dense only up to "
+                f"{self.name} has {self.size:,} rows; a sparse matrix or operator is made dense only up to "
                 f"{MAX_METRIC_FEATURES:,}. Use solve_trace_ratio with solver='auto' or 'lanczos'."
             )
         if sp.issparse(self.source) or isinstance(self.source, Scatter):
@@ -211,12 +211,12 @@ def check_spectrum(smallest: Array, largest: float, size: int, d: int) -> None:
     noise = max(size, 8) * EPS * max(largest, -smallest[0])
     if smallest[0] < -100 * noise:
         raise IllPosed(
-            "B must be positive semidefinite, but it is indefinite or negative: it has a negative eigenvalue, so "
-            "tr(W'BW) can reach or pass zero. Add a ridge (a multiple of I) to B."
+            "B must be positive semidefinite, but it has a negative eigenvalue (it is indefinite or "
+            "negative), so tr(W'BW) can reach or pass zero. Add a ridge (a multiple of I) to B."
         )
     if len(smallest) >= d and (smallest[d - 1] <= noise or smallest[:d].sum() <= 0):
         raise IllPosed(
-            f"B is singular, with {d} or more zero eigenvalues, but its null space must have fewer dimensions than "
-            f"n_components = {d} (rank above {size - d}), or tr(W'BW) can be zero. Add a ridge (a multiple of I) "
-            "to B, or remove its null space with PCA."
+            f"B is singular, with {d} or more zero eigenvalues, but its null space must have fewer "
+            f"dimensions than n_components = {d} (rank above {size - d}), or tr(W'BW) can be zero. Add a "
+            "ridge (a multiple of I) to B, or remove its null space with PCA."
         )

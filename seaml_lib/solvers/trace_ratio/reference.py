@@ -41,8 +41,8 @@ def bisect_trace_ratio(
 def sdp_trace_ratio(A: Any, B: Any, n_components: int, *, C: Any = None) -> float:
     """The optimal ratio by cvxpy, to about six digits, with no use of f or of Newton's method.
 
-    The convex hull of the rank-d projectors WW' is {P : 0 <= P <= I, tr P = d}, and a ratio of linear functions
-    has its maximum at an extreme point. With Z = tP and t = 1 / tr(BP), that is a semidefinite program.
+    The convex hull of the rank-d projectors WW' is {P : 0 <= P <= I, tr P = d}, and a ratio of linear
+    functions peaks at an extreme point. With Z = tP and t = 1 / tr(BP), that is a semidefinite program.
     """
     import cvxpy as cp
 

@@ -35,8 +35,8 @@ class TraceRatioResult:
     rho : float
         tr(W'AW) / tr(W'BW).
     upper_bound : float
-        The global optimum lies between ``rho`` and this, up to rounding. It is infinite for a Lanczos run that
-        stopped short, which has proved nothing.
+        The global optimum lies between ``rho`` and this, up to rounding. It is infinite for a Lanczos run
+        that stopped short, which has proved nothing.
     residual : float
         (upper_bound - rho) / |rho|. For rho near zero the divisor is 1e-4 times A's size over B's.
     converged : bool
@@ -77,8 +77,8 @@ def solve_trace_ratio(
 ) -> TraceRatioResult:
     """Maximise tr(W'AW) / tr(W'BW) subject to W'CW = I, globally.
 
-    The optimum is the root of f(rho), the sum of the ``n_components`` largest eigenvalues of A - rho B. As f is
-    convex and decreasing, Newton's method rises to that root from any W (Ngo, Bellalij and Saad, 2010).
+    The optimum is the root of f(rho), the sum of the ``n_components`` largest eigenvalues of A - rho B. As
+    f is convex and decreasing, Newton's method rises to it from any W (Ngo, Bellalij and Saad, 2010).
 
     Parameters
     ----------

@@ -1,0 +1,45 @@
+"""Inputs and rivals for measuring what the trace ratio costs."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from seaml_lib.linalg import Array
+from seaml_lib.scatter import Scatter, class_scatter
+from seaml_lib.solvers.trace_ratio.correction import conjugate_gradients
+from seaml_lib.solvers.trace_ratio.dense import top_eigenpairs
+
+
+def dense_problem(size: int, n_classes: int, seed: int) -> tuple[Array, Array]:
+    """The class scatter of 2 x ``size`` synthetic points, whose variances fall as 1/k along random axes."""
+    rng = np.random.default_rng(seed)
+    labels = np.arange(2 * size) % n_classes
+    X = rng.standard_normal((2 * size, size)) + 0.3 * rng.standard_normal((n_classes, size))[labels]
+    axes = np.linalg.qr(rng.standard_normal((size, size)))[0] / np.sqrt(1 + np.arange(size))
+    between, within = class_scatter(X @ axes.T, labels)
+    return between.toarray(), within.toarray()
+
+
+def synthetic_text(n_documents: int, n_words: int, n_topics: int, seed: int) -> tuple[sp.csr_array, Array]:
+    """A stand-in for a corpus: word counts that follow Zipf's law, tilted by topic, and each row's topic."""
+    rng = np.random.default_rng(seed)
+    topics = np.arange(n_documents) % n_topics
+    rates = np.exp(0.5 * rng.standard_normal((n_topics, n_words))) / (10 + np.arange(n_words))
+    rates /= rates.sum(axis=1, keepdims=True)
+    lengths = 10 + rng.geometric(1 / 60, n_documents)
+    words = [rng.choice(n_words, n, p=rates[topic]) for n, topic in zip(lengths, topics, strict=True)]
+    rows = np.repeat(np.arange(n_documents), lengths)
+    return sp.csr_array((np.ones(len(rows)), (rows, np.concatenate(words))), (n_documents, n_words)), topics
+
+
+def matrix_free_lda(between: Scatter, within: Scatter, d: int) -> tuple[Array, Array]:
+    """The top generalized eigenpairs of class scatter, by one conjugate-gradient solve a class.
+
+    With A = UU', the eigenvalues are those of the small matrix U'B^-1 U. This is the strongest rival of
+    Newton-Lanczos on sparse data, and runs on the same compiled products.
+    """
+    U = between.rows.T
+    solved = conjugate_gradients(within.multiply, U, np.zeros(U.shape[1]), within.diagonal(), 1e-12, 5_000)
+    image = U.T @ solved
+    # This form of U'B^-1 U has an error of second order in that of the solves.
+    values, vectors = top_eigenpairs(image + image.T - solved.T @ (within @ solved), d)
+    return values, solved @ vectors / np.sqrt(values)

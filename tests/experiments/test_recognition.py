@@ -1,0 +1,26 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_digits
+
+from seaml_lib.experiments.recognition import recognition_split
+from seaml_lib.experiments.trace_ratio_cost import matrix_free_lda, synthetic_text
+from seaml_lib.scatter import class_scatter
+from seaml_lib.solvers.trace_ratio import ratio_trace
+
+
+def test_every_method_recognises_digits_and_none_recognises_noise():
+    X, y = load_digits(return_X_y=True)
+    rows = pd.DataFrame(recognition_split(X, y, 6, [9, 12, 500], seed=1000))
+    assert rows.groupby("dimension").size().to_dict() == {9: 5, 12: 4}
+    assert rows.accuracy.min() > 70
+    shuffled = np.random.default_rng(0).permutation(y)
+    assert pd.DataFrame(recognition_split(X, shuffled, 6, [9], seed=1000)).accuracy.max() < 14
+
+
+def test_matrix_free_lda_solves_the_generalized_eigenproblem():
+    A, B = class_scatter(*synthetic_text(120, 200, 5, seed=0))
+    B = B.regularised(1.0)
+    values, W = matrix_free_lda(A, B, 3)
+    assert values == pytest.approx(ratio_trace(A, B, 3).eigenvalues, rel=1e-10)
+    np.testing.assert_allclose(W.T @ (B @ W), np.eye(3), atol=1e-4)
