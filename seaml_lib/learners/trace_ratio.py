@@ -167,7 +167,7 @@ class TraceRatio(MetricLearner):
         return self._project(check_features(self, X, reset=False, sparse=True))
 
     def squared_distances(self, pairs: ArrayLike, *, X: Any = None) -> Array:
-        """The squared distance of each pair after projection, given as points or as row indices into ``X``."""
+        """The projected squared distance of each pair, given as points or as row indices into ``X``."""
         check_is_fitted(self, "components_")
         X, indices = check_pair_points(self, pairs, X, reset=False, sparse=True)
         if self.kernel is None:
