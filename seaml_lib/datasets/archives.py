@@ -7,8 +7,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-MAX_UNPACKED_BYTES = 4 * 2**30
-MAX_MEMBER_BYTES = 2**28
+from seaml_lib.limits import check_archive_size
 
 
 def iter_archive(path: str | os.PathLike[str], *, suffix: str = "") -> Iterator[tuple[str, bytes]]:
@@ -27,7 +26,7 @@ def iter_archive(path: str | os.PathLike[str], *, suffix: str = "") -> Iterator[
 def _iter_zip(path: Path, suffix: str) -> Iterator[tuple[str, bytes]]:
     with zipfile.ZipFile(path) as archive:
         sizes = [member.file_size for member in archive.infolist()]
-        _check_sizes(path, max(sizes, default=0), sum(sizes))
+        check_archive_size(path, max(sizes, default=0), sum(sizes))
         for member in archive.infolist():
             if not member.is_dir() and member.filename.endswith(suffix):
                 yield member.filename, archive.read(member)
@@ -38,14 +37,6 @@ def _iter_tar(path: Path, suffix: str) -> Iterator[tuple[str, bytes]]:
     with tarfile.open(path) as archive:
         for member in archive:
             total += member.size
-            _check_sizes(path, member.size, total)
+            check_archive_size(path, member.size, total)
             if member.isfile() and member.name.endswith(suffix) and (stream := archive.extractfile(member)):
                 yield member.name, stream.read()
-
-
-def _check_sizes(path: Path, largest: int, total: int) -> None:
-    if largest > MAX_MEMBER_BYTES or total > MAX_UNPACKED_BYTES:
-        raise ValueError(
-            f"{path} unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes in all or "
-            f"{MAX_MEMBER_BYTES:,} a file. No data set is that large: check that it is the right file."
-        )

@@ -17,10 +17,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from seaml_lib.files import atomic_write
 from seaml_lib.learners.model_codec import UnknownPart, decode, encode
-from seaml_lib.limits import TooLarge
+from seaml_lib.limits import TooLarge, check_model_size
 
 FORMAT_VERSION = 1
-MAX_MODEL_BYTES = 2_000_000_000
 _UPGRADE = "Upgrade seaml-lib to open it."
 
 
@@ -42,7 +41,7 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
         check_is_fitted(model)
     except NotFittedError:
         raise NotFittedError(f"This {type(model).__name__} is not fitted. Fit it before saving.") from None
-    _check_size(sum(array.nbytes for array in arrays.values()), "The model")
+    check_model_size(sum(array.nbytes for array in arrays.values()), "The model")
     entries: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "description": description,
@@ -93,7 +92,7 @@ def load_model(path: str | os.PathLike[str]) -> Any:
 
 def _read_arrays(path: Path) -> dict[str, np.ndarray]:
     with zipfile.ZipFile(path) as archive:
-        _check_size(sum(member.file_size for member in archive.infolist()), f"The model file {path}")
+        check_model_size(sum(member.file_size for member in archive.infolist()), f"The model file {path}")
         return {
             member.removesuffix(".npy"): np.lib.format.read_array(archive.open(member), allow_pickle=False)
             for member in archive.namelist()
@@ -106,11 +105,3 @@ def _digest(description: str, arrays: dict[str, np.ndarray]) -> str:
     for name, array in sorted(arrays.items()):
         digest.update(f"{name} {array.dtype.str} {array.shape}".encode() + array.tobytes())
     return digest.hexdigest()
-
-
-def _check_size(n_bytes: int, subject: str) -> None:
-    if n_bytes > MAX_MODEL_BYTES:
-        raise TooLarge(
-            f"{subject} takes {n_bytes:,} bytes, above the limit of {MAX_MODEL_BYTES:,}. Use fewer "
-            "components."
-        )

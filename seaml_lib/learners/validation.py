@@ -42,8 +42,9 @@ def check_features(estimator: BaseEstimator, X: Any, *, reset: bool, sparse: boo
             f"{type(estimator).__name__} does not take sparse input. Convert it with X.toarray(), reduce it "
             "with TruncatedSVD, or use TraceRatio."
         )
+    _check_columns(X)
     X = validate_data(
-        estimator, X, reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False
+        estimator, _unmask(X), reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False
     )
     if not scipy.sparse.issparse(X):
         check_finite(X, "X")
@@ -55,6 +56,24 @@ def check_features(estimator: BaseEstimator, X: Any, *, reset: bool, sparse: boo
             "Drop or impute these values first."
         )
     return X
+
+
+def _unmask(values: Any) -> Any:
+    """Converting a masked array would drop its mask, and use the values that it hides."""
+    return values.astype(np.float64).filled(np.nan) if np.ma.is_masked(values) else values
+
+
+def _check_columns(X: Any) -> None:
+    """Name a DataFrame's column of text or dates, which scikit-learn's own message does not."""
+    if not hasattr(X, "select_dtypes"):
+        return
+    for name, column in X.select_dtypes(exclude=["number", "bool"]).items():
+        try:
+            column.dropna().astype(object).astype(np.float64)
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f"Column {name!r} of X does not hold numbers ({error}). Drop it, or encode it as numbers."
+            ) from None
 
 
 def _is_missing(label: Any) -> bool:
@@ -99,7 +118,7 @@ def check_pair_points(
 ) -> tuple[Array, Array]:
     """Pairs given as points (n_pairs, 2, d) or as indices into ``X``, as points and index pairs."""
     if X is None:
-        points = as_finite_floats(pairs, "pairs")
+        points = as_finite_floats(_unmask(pairs), "pairs")
         if points.ndim != 3 or points.shape[1] != 2 or points.size == 0:
             raise ValueError(
                 "pairs must have shape (n_pairs, 2, n_features), or (n_pairs, 2) as row indices together "
@@ -157,4 +176,10 @@ def make_generator(random_state: Any) -> np.random.Generator:
     """A Generator from anything that scikit-learn or numpy accepts as a seed."""
     if isinstance(random_state, np.random.Generator):
         return random_state
-    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
+    try:
+        return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
+    except ValueError:
+        raise ValueError(
+            "random_state must be None, a whole number from 0 to 2**32 - 1 or a generator; got "
+            f"{random_state!r}."
+        ) from None

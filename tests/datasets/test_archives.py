@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 
+from seaml_lib import limits
 from seaml_lib.datasets import DataUnavailable, archives, load_dataset
 
 MEMBERS = {"a/1.txt": b"one" * 100, "../outside.txt": b"two" * 100, "b.bin": bytes(range(256))}
@@ -36,9 +37,9 @@ def test_members_are_read_and_nothing_is_written(archive, tmp_path, monkeypatch)
     assert sorted(tmp_path.rglob("*")) == [archive.parent, archive]
 
 
-@pytest.mark.parametrize(("limit", "size"), [("MAX_UNPACKED_BYTES", 700), ("MAX_MEMBER_BYTES", 299)])
+@pytest.mark.parametrize(("limit", "size"), [("MAX_ARCHIVE_BYTES", 700), ("MAX_ARCHIVE_MEMBER_BYTES", 299)])
 def test_the_unpacked_size_is_limited(archive, monkeypatch, limit, size):
-    monkeypatch.setattr(archives, limit, size)
+    monkeypatch.setattr(limits, limit, size)
     with pytest.raises(ValueError, match="limit"):
         list(archives.iter_archive(archive))
 

@@ -9,9 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seaml_lib import load_table
+from seaml_lib import limits, load_table
 from seaml_lib.datasets import load_dataset, load_pairs
-from seaml_lib.datasets.tables import limits
 
 NAMES = ["length", "width", "mass"]
 X = np.array(
@@ -248,7 +247,7 @@ def test_labels_that_differ_only_in_case_are_pointed_out(write):
     [
         ("MAX_TABLE_BYTES", 100, "clean"),
         ("MAX_TABLE_BYTES", len(CLEAN), "gzip"),
-        ("MAX_UNPACKED_BYTES", 1000, "xlsx"),
+        ("MAX_WORKBOOK_BYTES", 1000, "xlsx"),
         ("MAX_TABLE_CELLS", 20, "clean"),
         ("MAX_TABLE_CELLS", 20, "xlsx"),
     ],

@@ -24,10 +24,11 @@ from seaml_lib import (
     PairSVM,
     PairVerifier,
     TraceRatio,
+    limits,
     load_model,
     save_model,
 )
-from seaml_lib.learners import model_codec, model_file
+from seaml_lib.learners import model_codec
 
 pytestmark = pytest.mark.filterwarnings("error:X .* feature names")
 KEPT = Path(__file__).with_name("model_files")
@@ -200,6 +201,6 @@ def test_a_newer_file_is_refused_by_name(saved, monkeypatch):
 
 
 def test_the_size_is_limited(saved, monkeypatch):
-    monkeypatch.setattr(model_file, "MAX_MODEL_BYTES", 100)
+    monkeypatch.setattr(limits, "MAX_MODEL_BYTES", 100)
     with pytest.raises(ValueError, match="limit"):
         load_model(saved)

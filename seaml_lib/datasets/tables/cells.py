@@ -17,7 +17,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from seaml_lib.datasets.tables import limits
+from seaml_lib import limits
 from seaml_lib.datasets.tables.numbers import Stored, is_number
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
@@ -193,7 +193,7 @@ def _xlsx_sheets(content: bytes) -> Iterator[tuple[str, bool, Iterable[Sequence[
     import openpyxl
 
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()))
+        limits.check_workbook_size(sum(member.file_size for member in archive.infolist()))
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # some programs record a wrong size, which would cut the table short
