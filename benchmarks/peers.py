@@ -29,11 +29,12 @@ from seaml_lib.linalg import Array, squared_norms
 PEER_REQUIREMENTS = ("metric-learn==0.7.0", "scikit-learn==1.7.2")
 PEER_SWEEPS = 100  # its default of 1,000 takes minutes, and would only raise the ratios
 PEER_SCRIPT = """
-import pickle, sys, time, tracemalloc
+import pickle, sys, time, tracemalloc, warnings
 import metric_learn, numpy, threadpoolctl
 name, parameters, arrays, trace = pickle.load(sys.stdin.buffer)
 arrays = [numpy.array(values) for values in arrays]
 threadpoolctl.threadpool_limits(1)
+warnings.simplefilter("ignore", FutureWarning)
 if trace:
     tracemalloc.start()
 start = time.process_time()

@@ -59,8 +59,9 @@ def summarise(scores: pd.DataFrame, datasets: Iterable[str] | None = None) -> pd
     """The columns of table2.csv. Any of ``datasets`` without scores gets an empty mean and 0 runs."""
     names = scores["dataset"].unique() if datasets is None else datasets
     cells = pd.MultiIndex.from_product([list(names), scores["method"].unique()], names=["dataset", "method"])
-    table = scores.groupby(["dataset", "method"])["accuracy"].agg(mean="mean", std="std", runs="size")
-    table = table.reindex(cells).round(3).fillna({"runs": 0}).astype({"runs": int})
+    groups = scores.groupby(["dataset", "method"])["accuracy"]
+    table = groups.agg(["mean", "std"]).reindex(cells).round(3)
+    table["runs"] = groups.size().reindex(cells, fill_value=0)
     table["published"] = [TABLE2.get(method, {}).get(name, np.nan) for name, method in cells]
     return table.reset_index()
 

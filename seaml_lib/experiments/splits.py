@@ -74,7 +74,8 @@ def score_split(protocol: Protocol, learner: Any, seed: int) -> dict[str, Any]:
     A fit that stops short is recorded under "converged" instead of being warned about.
     """
     X_train, y_train, X_test, y_test = make_split(protocol, seed)
-    converged, setting = True, {}
+    converged = True
+    setting: dict[str, Any] = {}
     if learner is not None:
         model = clone(learner)
         if "random_state" in model.get_params():

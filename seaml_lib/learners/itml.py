@@ -10,7 +10,7 @@ from seaml_lib.linalg import Array, components_from_metric, squared_norms
 
 
 class _LogDetLearner(PairLearner):
-    _default_rule: ClassVar[BoundRule]
+    _default_rule: ClassVar[FixedBounds | AdaptiveBounds]
     gamma: float
     bounds: BoundRule | None
     tol: float
@@ -26,7 +26,7 @@ class _LogDetLearner(PairLearner):
     def _solve(self, pairs: PairData) -> tuple[Array, bool, int]:
         from seaml_lib.solvers.itml import solve_itml  # loads numba
 
-        rule = type(self)._default_rule if self.bounds is None else self.bounds
+        rule = self._default_rule if self.bounds is None else self.bounds
         result = solve_itml(
             pairs.differences,
             pairs.similar,
