@@ -1,0 +1,86 @@
+"""The labelled sets that an explorer offers."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from seaml_lib.checks import as_finite_floats
+from seaml_lib.datasets import load_dataset, toys
+from seaml_lib.linalg import Array, squared_norms
+from seaml_lib.pairs import sample_pairs
+
+Sets = Mapping[str, tuple[Any, Any]]
+MAX_ROWS, MAX_FEATURES = 2000, 200
+_TOYS = {"stripes": toys.stripes, "arcs": toys.arcs, "rings": toys.rings}
+
+
+class Halves(NamedTuple):
+    train: Array
+    train_labels: Array
+    test: Array
+    test_labels: Array
+
+
+def built_in(names: Iterable[str]) -> dict[str, tuple[Array, Array]]:
+    return {name: _TOYS[name]() if name in _TOYS else _bundled(name) for name in names}
+
+
+def _bundled(name: str) -> tuple[Array, Array]:
+    """Pixels stay as they are. Other features are divided by their spread in the training half."""
+    data = load_dataset(name, download=False)
+    return data.X if name == "digits" else data.X / halves(data.X, data.y).train.std(axis=0), data.y
+
+
+def checked(sets: Sets) -> dict[str, tuple[Array, Array]]:
+    """A user's sets as floats and class codes, thinned at random to ``MAX_ROWS``."""
+    if not isinstance(sets, Mapping) or not sets:
+        raise ValueError("data must map at least one name to a set, as in {'mine': (X, y)}.")
+    return {str(name): _checked_set(name, given) for name, given in sets.items()}
+
+
+def _checked_set(name: str, given: tuple[Any, Any]) -> tuple[Array, Array]:
+    if not isinstance(given, tuple | list) or len(given) != 2:
+        raise ValueError(f"The set {name!r} must be given as (X, y).")
+    X, y = as_finite_floats(given[0], f"X of {name!r}"), np.asarray(given[1])
+    if X.ndim != 2 or y.shape != (len(X),):
+        raise ValueError(f"{name!r} needs a matrix X and one label a row; got X {X.shape} and y {y.shape}.")
+    if not 2 <= X.shape[1] <= MAX_FEATURES:
+        raise ValueError(
+            f"{name!r} has {X.shape[1]} features, and a live picture needs 2 to {MAX_FEATURES}. "
+            "Reduce a larger set with PCA first."
+        )
+    if any(label is None or label != label for label in y.tolist()):
+        raise ValueError(f"Some labels of {name!r} are missing. Drop those rows first.")
+    rows = np.sort(np.random.default_rng(0).permutation(len(X))[:MAX_ROWS])
+    codes = np.unique(y[rows].astype(str) if y.dtype == object else y[rows], return_inverse=True)[1]
+    if np.sum(np.bincount(codes) >= 4) < 2:
+        raise ValueError(f"{name!r} needs two classes of at least 4 rows, to give pairs in both halves.")
+    if not 1e-25 < np.ptp(X[rows], axis=0).max() < 1e25:
+        raise ValueError(f"The rows of {name!r} are all equal, or their differences too extreme to square.")
+    return X[rows], codes
+
+
+def halves(X: Array, y: Array) -> Halves:
+    """A fixed random half of each class for training, and the other half held out."""
+    shuffled = np.random.default_rng(0).permutation(len(y))
+    order = shuffled[np.argsort(y[shuffled], kind="stable")]
+    return Halves(X[order[::2]], y[order[::2]], X[order[1::2]], y[order[1::2]])
+
+
+def scaled_pairs(X: Array, y: Array, rule: str, d_max: float) -> tuple[Array, Array]:
+    """The differences of up to 400 pairs, with the largest squared length ``d_max``, and their labels."""
+    indices, similar = some_pairs(X, y, rule)
+    differences = X[indices[:, 0]] - X[indices[:, 1]]
+    return differences * np.sqrt(d_max / squared_norms(differences).max()), similar
+
+
+def some_pairs(X: Array, y: Array, rule: str = "random") -> tuple[Array, Array]:
+    """Up to 400 index pairs, few enough to tell apart in a picture, and their labels."""
+    pairs = sample_pairs(X, y, rule=rule, random_state=0)
+    if pairs.similar.all() or not pairs.similar.any():
+        raise ValueError(f"The {rule!r} rule finds only one kind of pair, because too many rows are equal.")
+    rng = np.random.default_rng(0)
+    kinds = [rng.permutation(np.flatnonzero(pairs.similar == kind))[:200] for kind in (True, False)]
+    rows = np.concatenate(kinds)
+    return pairs.indices[rows], pairs.similar[rows]

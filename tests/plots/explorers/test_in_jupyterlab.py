@@ -1,0 +1,191 @@
+"""The committed notebooks in real JupyterLab, driven through headless Chromium."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+from seaml_lib.suite.notebooks import notebook_root
+
+sync_api = pytest.importorskip("playwright.sync_api", reason="needs playwright, from the test extra")
+pytest.importorskip("jupyterlab", reason="needs the lab extra")
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
+
+PATIENCE = 180  # seconds; it only stops a hang
+OFFLINE_BROWSER = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+LAB_SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "notebook-extension/tracker": {"windowingMode": "none"},
+}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """JupyterLab on loopback, with copies of the notebooks and none of the user's settings."""
+    home = tmp_path_factory.mktemp("lab")
+    shutil.copytree(notebook_root(), home / "notebooks")
+    for name, settings in LAB_SETTINGS.items():
+        path = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True)
+        path.write_text(json.dumps(settings))
+    folders = [
+        "JUPYTER_CONFIG_DIR",
+        "JUPYTER_DATA_DIR",
+        "JUPYTER_RUNTIME_DIR",
+        "JUPYTERLAB_WORKSPACES_DIR",
+        "IPYTHONDIR",
+    ]
+    environment = os.environ | {name: str(home / name.lower()) for name in folders}
+    environment |= {"JUPYTERLAB_SETTINGS_DIR": str(home / "settings"), "JUPYTER_TOKEN": secrets.token_hex()}
+    command = [sys.executable, "-m", "jupyterlab", "notebooks", "--no-browser", "--allow-root"]
+    command += [
+        "--ip=127.0.0.1",
+        "--port=0",
+        "--expose-app-in-browser",
+        "--LabApp.extension_manager=readonly",
+    ]
+    command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    command += ["--LanguageServerManager.autodetect=False"]
+    with (home / "log").open("w") as log:
+        process = subprocess.Popen(command, cwd=home, env=environment, stdout=log, stderr=log)
+    try:
+        deadline = time.monotonic() + PATIENCE
+        while "is running at" not in (home / "log").read_text():
+            assert process.poll() is None and time.monotonic() < deadline, (home / "log").read_text()
+            time.sleep(0.1)
+        yield json.loads(next((home / "jupyter_runtime_dir").glob("jpserver-*.json")).read_text())
+    finally:
+        process.terminate()  # the server shuts its kernels down
+        process.wait(PATIENCE)
+
+
+@pytest.fixture(scope="module")
+def page(server):
+    with sync_api.sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE_BROWSER)
+        page = browser.new_page(viewport={"width": 1400, "height": 1100})
+        page.set_default_timeout(1000 * PATIENCE)
+        sync_api.expect.set_options(timeout=1000 * PATIENCE)
+        page.goto(f"{server['url']}lab?token={server['token']}")
+        page.wait_for_function("window.jupyterapp")
+        page.evaluate("jupyterapp.restored.then(() => null)")
+        yield page
+        browser.close()
+
+
+class Tab:
+    """One explorer's notebook, opened and run."""
+
+    def __init__(self, page, name):
+        page.evaluate(
+            """async path => {
+                const tab = await jupyterapp.commands.execute("docmanager:open", {path});
+                await Promise.all([tab.revealed, tab.context.ready, tab.sessionContext.ready]);
+                await tab.sessionContext.session.kernel.info;
+                window.tab = tab;
+            }""",
+            f"explore/explore_{name}.ipynb",
+        )
+        self.page, self.root = page, page.locator(".jp-NotebookPanel:visible")
+        page.wait_for_function("jupyterapp.shell.currentWidget === tab")
+        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
+        self.sentence = self.root.locator(".seaml-sentence")
+        self.picture = self.root.locator("img.widget-image")
+        self.picture.scroll_into_view_if_needed()
+
+    def control(self, label):
+        return self.root.locator(".widget-inline-hbox").filter(has=self.page.get_by_text(label, exact=True))
+
+    def slide(self, label, fraction):
+        """Drag a slider's handle to this fraction of its track."""
+        self.control(label).locator(".noUi-handle").hover()
+        track = self.control(label).locator(".noUi-base").bounding_box()
+        self.page.mouse.down()
+        self.page.mouse.move(track["x"] + fraction * track["width"], track["y"], steps=2)
+        self.page.mouse.up()
+
+    def look(self):
+        """The pixels on the screen, once the browser has decoded the latest picture."""
+        self.page.wait_for_function(
+            "image => image.complete && image.naturalWidth", arg=self.picture.element_handle()
+        )
+        return self.picture.screenshot()
+
+    def says(self, text):
+        sync_api.expect(self.sentence).to_contain_text(text)
+
+
+@pytest.fixture
+def tab(page, request, tmp_path):
+    opened = Tab(page, request.param)
+    yield opened
+    page.screenshot(path=tmp_path / f"{request.param}.png")
+    errors = page.locator(
+        "[data-mime-type='application/vnd.jupyter.stderr'], .jp-LogConsole .jp-OutputArea-child"
+    )
+    messages = errors.all_inner_texts()
+    page.evaluate("tab.sessionContext.shutdown().then(() => tab.dispose())")
+    assert not messages
+
+
+def opens(name):
+    return pytest.mark.parametrize("tab", [name], indirect=True)
+
+
+@opens("bounds")
+def test_the_scale_redraws_the_bounds_until_they_are_undefined(tab, wait_for):
+    tab.says("D_c = 20 and N_d = 9.49")
+    first = tab.look()
+    tab.slide("Scale D_max", -0.1)
+    tab.says("No solution. Eq. (4) is undefined")
+    sync_api.expect(tab.picture).to_be_hidden()
+    tab.slide("Scale D_max", 1.1)
+    tab.says("D_c = 1000 and N_d = 499")  # N_d still follows: the kernel's moves are not taken for the user's
+    wait_for(lambda: tab.look() != first)
+
+
+@opens("metric")
+def test_the_metric_is_solved_again(tab, wait_for):
+    tab.says("expands 100%")
+    first = tab.look()
+    tab.slide("C", -0.1)
+    tab.says("expands 0%")
+    wait_for(lambda: tab.look() != first)
+    tab.control("Data").locator("select").select_option("wine")
+    tab.says("of 13")
+
+
+@opens("verification")
+def test_delta_flips_pairs_and_the_button_fits_it_again(tab, wait_for):
+    tab.says("mends")
+    fitted, first = tab.sentence.inner_text().strip(), tab.look()
+    tab.slide("δ", -0.1)
+    tab.says("mends 0 and spoils 0")
+    wait_for(lambda: tab.look() != first)
+    tab.root.get_by_role("button", name="Fit b and δ").click()
+    tab.says(fitted)
+
+
+@opens("trace_ratio")
+def test_newton_steps_reach_the_root(tab, wait_for):
+    tab.says("A Newton step leads to")
+    first = tab.look()
+    for _ in range(6):
+        tab.root.get_by_role("button", name="Newton step").click()
+    tab.says("This is the root")
+    wait_for(lambda: tab.look() != first)
+    tab.slide("d", 1.1)
+    tab.says("A Newton step leads to")
