@@ -1,47 +1,52 @@
 """Preconditioners: multiplying the residual of a Ritz value theta by roughly (theta / rho + B)^-1."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
-import scipy.sparse as sp
 
 from seaml_lib.linalg import Array
 from seaml_lib.scatter import Scatter
-from seaml_lib.solvers.trace_ratio.problem import Problem
+from seaml_lib.solvers.trace_ratio.problem import Matrix, Problem
 
 Correction = Callable[[Array, Array], Array]
 _INNER_STEPS = 25
 _INNER_REDUCTION = 0.1
 
 
-def choose_correction(problem: Problem) -> Correction | None:
-    """A map from residuals (rows) and their theta / rho to new directions, if B's structure offers one."""
-    A, B = problem.A.source, problem.B.source
-    diagonal = None if problem.C else problem.B.diagonal()
+def choose_correction(problem: Problem, floor: float) -> Correction | None:
+    """A map from residuals (rows) and their theta / rho to new directions, if B's structure offers one.
+
+    ``floor`` is about the smallest eigenvalue of a matrix-free B, and zero if that is unknown.
+    """
+    if problem.C:
+        return None
+    diagonal = problem.B.diagonal()
+    if floor > 0:
+        return partial(
+            _inner_solve, problem.B, floor, np.ones(problem.size) if diagonal is None else diagonal
+        )
     if diagonal is None:
         return None
-    few_rows = isinstance(A, Scatter) and 10 * A.rows.shape[0] <= problem.size
-    if few_rows and isinstance(B, Scatter) and B.ridge > 0 and sp.issparse(B.rows):
-        # A has low rank, so the eigenvectors are (theta / rho + B)^-1 times its range. Inner steps towards
-        # that inverse cost a sparse product each, and none of the work of keeping a basis orthogonal.
-        least_shift = -0.97 * B.ridge / problem.B.scale
-        # They only propose directions, so single precision will do, unless the data's scale is beyond it.
-        dtype = np.float32 if 1e-15 < problem.B.scale < 1e15 else np.float64
-
-        def multiply(block: Array) -> Array:
-            problem.B.products += block.shape[1]
-            return B.multiply(block, dtype=dtype) / problem.B.scale
-
-        def correct(rows: Array, shifts: Array) -> Array:
-            columns = (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)).T
-            shifts = np.maximum(shifts, least_shift)
-            return conjugate_gradients(multiply, columns, shifts, diagonal, _INNER_REDUCTION, _INNER_STEPS).T
-
-        return correct
     # Davidson's correction, kept positive definite.
     rank = min(problem.d, problem.size - 1)
     least = max(0.1 * np.partition(diagonal, rank)[rank], 1e-8 * diagonal.mean())
     return lambda rows, shifts: rows / np.maximum(shifts[:, None] + diagonal, least)
+
+
+def _inner_solve(B: Matrix, floor: float, diagonal: Array, rows: Array, shifts: Array) -> Array:
+    """A few steps towards the inverse, which cost a product each and none of the work of keeping a basis."""
+
+    def multiply(block: Array) -> Array:
+        # They only propose directions, so single precision will do, unless the data's scale is beyond it.
+        if isinstance(B.source, Scatter) and 1e-15 < B.scale < 1e15:
+            B.products += block.shape[1]
+            return B.source.multiply(block, dtype=np.float32) / B.scale
+        return B @ block
+
+    columns = (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)).T
+    shifts = np.maximum(shifts, -0.97 * floor)
+    return conjugate_gradients(multiply, columns, shifts, diagonal, _INNER_REDUCTION, _INNER_STEPS).T
 
 
 def conjugate_gradients(
@@ -55,13 +60,18 @@ def conjugate_gradients(
     """Solve (B + shift)x = column for all columns at once, until squared residuals fall by ``reduction``."""
     residual = np.array(columns, order="C")
     # Only the frequent features are scaled down: scaling the rare ones up would spread the spectrum.
-    weights = 1 / (diagonal[:, None] + 2 * diagonal.mean() + shifts)
+    weights = 1 / (diagonal[:, None] + 2 * diagonal.mean() + np.maximum(shifts, -diagonal.mean()))
     solution, direction = np.zeros_like(residual), residual * weights
     first = energy = np.maximum(np.einsum("ij,ij->j", residual, direction), 1e-300)
-    for _ in range(max_steps):
+    for step in range(max_steps):
         image = multiply(direction)
         image += shifts * direction
-        length = energy / np.maximum(np.einsum("ij,ij->j", direction, image), 1e-300)
+        curvature = np.einsum("ij,ij->j", direction, image)
+        if (
+            curvature < 0
+        ).any():  # a shift has passed B's smallest eigenvalue, and this direction shows where
+            return np.where((curvature < 0) | (step == 0), direction, solution)
+        length = energy / np.maximum(curvature, 1e-300)
         solution += length * direction
         residual -= length * image
         scaled = residual * weights

@@ -19,9 +19,18 @@ _TIGHTENING = 0.2
 
 
 def newton_lanczos(
-    problem: Problem, start: Array | None, tol: float, max_iter: int, *, max_steps: int | None = None
+    problem: Problem,
+    start: Array | None,
+    tol: float,
+    max_iter: int,
+    *,
+    floor: float = 0.0,
+    max_steps: int | None = None,
 ) -> Solution:
-    """Solve by products with A and B alone, within ``max_iter`` Newton and ``max_steps`` Lanczos steps."""
+    """Solve by products with A and B alone, within ``max_iter`` Newton and ``max_steps`` Lanczos steps.
+
+    The first d columns of ``start`` are a guess at W, and any others are added to the first basis.
+    """
     d, block = problem.d, min(problem.d + GUARDS, problem.size)
     rng = np.random.default_rng(0)
     noise = _unit_rows(rng.standard_normal((block, problem.size)))
@@ -30,13 +39,15 @@ def newton_lanczos(
     # miss copies of a repeated eigenvalue, and stop at a W that is not the global optimum.
     guess = _unit_rows((problem.A @ noise.T).T)
     if start is not None:
-        guess[:d] = 10 * _unit_rows(start.T)
+        guess[:d] = 10 * _unit_rows(start[:, :d].T)
     space.extend(guess + 0.1 * noise)
+    if start is not None:
+        space.extend(start[:, d:].T)
     while space.size < block:
         space.extend(rng.standard_normal((block - space.size, problem.size)))
 
     history = [_projected_newton(space, float(np.trace(space.a) / np.trace(space.b)))]
-    correct = choose_correction(problem)
+    correct = choose_correction(problem, floor)
     steps_left, upper, caution = max_steps or max_iter * STEPS_PER_NEWTON, np.inf, 1.0
     for _ in range(max_iter):
         rho, target = history[-1], 0.0
@@ -52,6 +63,8 @@ def newton_lanczos(
         history.append(_projected_newton(space, rho))
         if accurate:
             upper, caution = _certify(space, history[-1], block, tol), caution / 2
+        if upper < np.inf and _add_what_was_missed(space, history[-1], block, rng):
+            upper = _certify(space, history[-1], block, tol)
         if upper < np.inf or steps_left <= 0:
             break
     top = top_eigenpairs(space.a - history[-1] * space.b, d)[1]
@@ -155,15 +168,31 @@ def _certify(space: Subspace, rho: float, block: int, tol: float) -> float:
     return np.inf
 
 
-def check_denominator(problem: Problem) -> None:
-    """Refuse a B that is indefinite or too singular: for certain if it is dense or small, else by Lanczos."""
+def _add_what_was_missed(space: Subspace, rho: float, block: int, rng: np.random.Generator) -> bool:
+    """Look afresh for an eigenvector that belongs in the block, and add it to the subspace if there is one.
+
+    The certificate trusts the Ritz values to be the largest, but restarts can lose a copy of a repeated one.
+    """
+    ritz = space.ritz(rho, block)
+    value, vector = space.probe(rho, ritz, rng)
+    if value <= ritz.values[-1] + 1e3 * _rounding(space, rho):
+        return False
+    space.restart(top_eigenpairs(space.a - rho * space.b, min(space.size, 2 * block))[1])
+    return space.extend(vector) > 0
+
+
+def check_denominator(problem: Problem) -> float:
+    """Refuse a B that is indefinite or too singular: for certain if it is dense or small, else by Lanczos.
+
+    Returns the ``floor`` for ``newton_lanczos``: about B's smallest eigenvalue if B is matrix-free, or zero.
+    """
     B, d = problem.B, problem.d
     if isinstance(B.source, Scatter) and B.source.ridge > 0:
-        return
+        return B.source.ridge / B.scale
     if isinstance(B.source, np.ndarray) or problem.size <= 500:
         if not _clearly_definite(B.toarray()):
             checked_spectrum(B.toarray(), d)
-        return
+        return 0.0
     if sp.issparse(B.source):
         # A semidefinite matrix has a null vector for each zero on its diagonal.
         diagonal = np.sort(B.source.diagonal())
@@ -175,12 +204,13 @@ def check_denominator(problem: Problem) -> None:
         space, largest = Subspace(probe, max(5 * block, 40)), 0.0
         space.extend(np.random.default_rng(1).standard_normal((block, problem.size)))
         for step, ritz in enumerate(islice(_lanczos_steps(space, 1.0, block, None), steps)):
-            largest = max(largest, np.linalg.norm(space.b))
+            largest = max(largest, float(np.linalg.norm(space.b)))
             check_spectrum(-ritz.values, largest, problem.size, d)
             wanted = min(block, d) - 1
             settled = ritz.norms[: wanted + 1].max() < -0.1 * ritz.values[wanted]
             if step >= 30 and settled and -ritz.values[wanted] > problem.size * EPS * largest:
-                return
+                return float(-ritz.values[0] - ritz.norms[0])
+    return 0.0
 
 
 def _clearly_definite(matrix: Array) -> bool:

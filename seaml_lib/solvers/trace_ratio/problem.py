@@ -114,6 +114,15 @@ def _not_symmetric(name: str) -> IllPosed:
     )
 
 
+def _taking_blocks(operator: LinearOperator) -> LinearOperator:
+    """The operator, wrapped if its ``matvec`` takes only flat vectors, as for ARPACK."""
+    try:
+        operator.matmat(np.zeros((operator.shape[0], 2)))
+    except (ValueError, IndexError):
+        return LinearOperator(operator.shape, lambda column: operator.matvec(column.ravel()), dtype=float)
+    return operator
+
+
 def _checked(source: Any, name: str) -> Any:
     if sp.issparse(source) or isinstance(source, LinearOperator):
         if np.issubdtype(source.dtype, np.complexfloating):
@@ -123,7 +132,7 @@ def _checked(source: Any, name: str) -> Any:
     if len(source.shape) != 2 or source.shape[0] != source.shape[1] or source.shape[0] == 0:
         raise ValueError(f"{name} must be a square matrix with at least one row; got shape {source.shape}.")
     if isinstance(source, LinearOperator):
-        return source
+        return source if isinstance(source, Scatter) else _taking_blocks(source)
     if sp.issparse(source):
         source = sp.csr_array(source, dtype=np.float64, copy=True)
         check_finite(source.data, f"The stored part of {name}")

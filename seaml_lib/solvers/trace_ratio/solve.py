@@ -16,6 +16,7 @@ from seaml_lib.solvers.trace_ratio.problem import Problem, Solution, from_standa
 from seaml_lib.solvers.trace_ratio.structured import (
     diagonalise,
     low_rank_factors,
+    misses_an_eigenvalue,
     restrict_to_span,
     span_size,
 )
@@ -112,8 +113,7 @@ def solve_trace_ratio(
     if solver == "dense":
         solution = _dense(problem, start, tol, max_iter, exploit=False)
     elif solver == "lanczos":
-        check_denominator(problem)
-        solution = newton_lanczos(problem, start, tol, max_iter)
+        solution = newton_lanczos(problem, start, tol, max_iter, floor=check_denominator(problem))
     else:
         solution = _auto(problem, start, tol, max_iter)
     return to_result(problem, solution)
@@ -154,11 +154,11 @@ def _auto(problem: Problem, start: Array | None, tol: float, max_iter: int) -> S
     size, sources = span_size(problem), (problem.A.source, problem.B.source)
     given_dense = all(isinstance(source, np.ndarray) for source in sources)
     if size > MAX_METRIC_FEATURES and not given_dense:
-        check_denominator(problem)
-        return newton_lanczos(problem, start, tol, max_iter)
+        return newton_lanczos(problem, start, tol, max_iter, floor=check_denominator(problem))
     if _worth_iterating(size, problem.d) and not all(map(_is_dense, sources)):
-        check_denominator(problem)
-        attempt = newton_lanczos(problem, start, tol, max_iter, max_steps=_budget(size, problem.d))
+        floor = check_denominator(problem)
+        steps = _budget(size, problem.d) // (3 if floor > 0 else 1)  # inner solves make a step dearer
+        attempt = newton_lanczos(problem, start, tol, max_iter, floor=floor, max_steps=steps)
         if attempt.converged:
             return attempt
         start = attempt.W
@@ -192,7 +192,9 @@ def _dense(problem: Problem, start: Array | None, tol: float, max_iter: int, *, 
         if factors := low_rank_factors(A):
             diagonal, guess, lift = diagonalise(*factors, B, d)
             solution = newton_lanczos(diagonal, guess, tol, max_iter, max_steps=2 * _budget(len(A), d))
-            solution = solution._replace(W=lift(solution.W), route="low-rank")
+            missed = misses_an_eigenvalue(diagonal, solution.W, solution.history[-1])
+            converged = solution.converged and not missed
+            solution = solution._replace(W=lift(solution.W), converged=converged, route="low-rank")
         else:
             standard = Problem.derived(A, B, d)
             check_denominator(standard)

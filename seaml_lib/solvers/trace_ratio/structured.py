@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from seaml_lib.linalg import Array
 from seaml_lib.scatter import Scatter, row_products, row_squares, span_basis
-from seaml_lib.solvers.trace_ratio.problem import EPS, Problem, check_spectrum
+from seaml_lib.solvers.trace_ratio.problem import EPS, Problem, check_spectrum, magnitude
 
 Lift = Callable[[Array], Array]
 
@@ -50,8 +50,22 @@ def diagonalise(U: Array, s: Array, B: Array, d: int) -> tuple[Problem, Array, L
     # The optimum mixes LDA's directions with those in which B is smallest.
     count = min(d, len(s))
     strongest = rotated[:, np.argsort(-s)[:count]] / np.maximum(values, values[d - 1])[:, None]
-    start = np.hstack([strongest, np.eye(size, d - count)])
+    start = np.hstack([strongest, np.eye(size, 2 * d - count)])
     return Problem.derived(A, sp.diags_array(values).tocsr(), d), start, lambda W: reflect(vectors @ W, "N")
+
+
+def misses_an_eigenvalue(diagonal: Problem, W: Array, rho: float) -> bool:
+    """Whether A - rho B, as ``diagonalise`` gives it, has a top eigenvalue that W lacks.
+
+    For U S U' - E with E diagonal and S = +-I, Sylvester's law of inertia counts the positive eigenvalues:
+    those of -E, plus those of the small matrix U'E^-1 U - S, less those of -S.
+    """
+    A, spectrum = diagonal.A.source, diagonal.B.source.diagonal()
+    s, found = A.weights.diagonal(), np.linalg.eigvalsh(W.T @ (A @ W - rho * spectrum[:, None] * W))
+    level = found[0] + 1e-11 * (np.abs(s).max() + magnitude(rho) * spectrum[-1])
+    E, factor = rho * spectrum + level, np.sqrt(np.abs(s))[:, None] * A.rows
+    small = np.linalg.eigvalsh((factor / E) @ factor.T - np.diag(np.where(s < 0, -1.0, 1.0)))
+    return bool((E < 0).sum() + (small > 0).sum() - (s < 0).sum() > (found > level).sum())
 
 
 def span_size(problem: Problem) -> int:
@@ -90,14 +104,16 @@ def restrict_to_span(problem: Problem) -> tuple[Problem, Lift]:
     small_b = Scatter(pieces[-1] * lengths[-1], weights=B.weights, ridge=B.ridge).toarray() / problem.B.scale
 
     def from_span(W: Array) -> Array:
-        return sum(part.T @ (T @ W) for part, T in zip(parts, maps, strict=True))
+        return np.sum([part.T @ (T @ W) for part, T in zip(parts, maps, strict=True)], axis=0)
 
     def lift(W: Array) -> Array:
         lifted = from_span(W[:rank])
         if np.abs(W[rank:]).max() > 1e-12:
             free = np.random.default_rng(0).standard_normal((problem.size, outside))
             for _ in range(2):
-                free -= from_span(sum(T.T @ (part @ free) for part, T in zip(parts, maps, strict=True)))
+                free -= from_span(
+                    np.sum([T.T @ (p @ free) for p, T in zip(parts, maps, strict=True)], axis=0)
+                )
             lifted += np.linalg.qr(free)[0] @ W[rank:]
         return lifted
 

@@ -8,6 +8,8 @@ from seaml_lib.linalg import Array
 from seaml_lib.solvers.trace_ratio.dense import top_eigenpairs
 from seaml_lib.solvers.trace_ratio.problem import Problem
 
+_PROBE_STEPS = 50
+
 
 class Ritz(NamedTuple):
     """Approximate eigenpairs of A - rho B, the largest first. ``residuals`` has one row for each."""
@@ -81,6 +83,33 @@ class Subspace:
         self.a, self.b = rotation.T @ self.a @ rotation, rotation.T @ self.b @ rotation
         self.size = rotation.shape[1]
         return triangle
+
+    def probe(self, rho: float, ritz: Ritz, rng: np.random.Generator) -> tuple[float, Array]:
+        """The top Ritz pair of a fresh single-vector Lanczos run, orthogonal to the given Ritz vectors."""
+        A, B, C, known = self.problem.A, self.problem.B, self.problem.C, len(ritz.values)
+        steps = min(_PROBE_STEPS, self.problem.size - known)
+        V = np.empty((known + steps, self.problem.size))
+        CV = np.empty_like(V) if C else V
+        V[:known], CV[:known] = (ritz.coefficients.T @ store[: self.size] for store in (self._V, self._CV))
+        projected, vector = np.zeros((steps, steps)), rng.standard_normal((self.problem.size, 1))
+        for step in range(steps):
+            row, before = known + step, np.linalg.norm(vector)
+            for _ in range(2):
+                vector = vector - V[:row].T @ (CV[:row] @ vector)
+            if np.linalg.norm(vector) <= 1e-10 * before:  # the Krylov space is complete
+                steps = step
+                break
+            image = C @ vector if C else vector
+            length = np.sqrt(np.vdot(vector, image))
+            V[row], CV[row] = vector[:, 0] / length, image[:, 0] / length
+            vector = A @ V[row, :, None] - rho * (B @ V[row, :, None])
+            first = max(step - 1, 0)
+            projected[step, first : step + 1] = V[known + first : row + 1] @ vector[:, 0]
+            vector = self.solve(vector) if self.solve else vector
+        if steps == 0:
+            return -np.inf, V[:0]
+        values, vectors = np.linalg.eigh(projected[:steps, :steps])
+        return float(values[-1]), vectors[:, -1:].T @ V[known : known + steps]
 
     def vectors(self, coefficients: Array) -> Array:
         """Combinations of the basis, as columns."""

@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 import scipy.linalg
 import scipy.sparse as sp
-from scipy.sparse.linalg import aslinearoperator
+from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from sklearn.datasets import load_digits, load_wine
 
 from seaml_lib import solve_trace_ratio
 from seaml_lib.scatter import Scatter, class_scatter, graph_scatter
 from seaml_lib.solvers.trace_ratio import bisect_trace_ratio, sdp_trace_ratio
+from seaml_lib.solvers.trace_ratio.structured import diagonalise, misses_an_eigenvalue
 
 SOLVERS = ["auto", "dense", "lanczos"]
 KINDS = ["plain", "indefinite", "negative", "singular", "ties", "clusters", "d=1", "d=m", "with C", "zero A"]
@@ -93,13 +94,21 @@ def test_any_scale(a, b, c, solver):
     np.testing.assert_allclose(c * result.W @ result.W.T, plain.W @ plain.W.T, atol=1e-5)
 
 
-def test_lanczos_finds_every_copy_of_an_eigenvalue_that_a_does_not_reach():
-    a, b = np.zeros(2000), np.linspace(1, 2, 2000)
-    a[:12], b[-5:] = np.linspace(3, 1, 12), 0.01
-    best = max((a[:k].sum() / (b[:k].sum() + 0.01 * (6 - k))) for k in range(1, 7))
-    for form in (sp.csr_array, aslinearoperator):
-        result = solve_trace_ratio(form(sp.diags_array(a)), form(sp.diags_array(b)), 6, solver="lanczos")
+@pytest.mark.parametrize(("m", "d"), [(2000, 6), (400, 6), (600, 3), (600, 11)])
+def test_every_copy_of_an_eigenvalue_that_a_does_not_reach_is_found(m, d):
+    a, b = np.zeros(m), np.linspace(1, 2, m)
+    a[:12], b[1 - d :] = np.linspace(3, 1, 12), 0.01
+    best = max(a[:k].sum() / (b[:k].sum() + 0.01 * (d - k)) for k in range(1, d + 1))
+    forms = [(sp.csr_array, "lanczos"), (aslinearoperator, "lanczos"), (sp.dia_array.toarray, "auto")]
+    for form, solver in forms[: 3 if m < 1000 else 2]:
+        result = solve_trace_ratio(form(sp.diags_array(a)), form(sp.diags_array(b)), d, solver=solver)
         assert result.converged and result.rho == pytest.approx(best, rel=1e-11)
+
+
+def test_operators_that_take_only_flat_vectors():
+    a, b = np.r_[9.0, 8, np.zeros(698)], np.linspace(1, 2, 700)
+    A, B = (LinearOperator((700, 700), matvec=values.__mul__, dtype=float) for values in (a, b))
+    assert solve_trace_ratio(A, B, 2).rho == pytest.approx(17 / b[:2].sum(), rel=1e-11)
 
 
 def test_a_large_operator_as_c():
@@ -121,6 +130,12 @@ def test_low_rank_route(d, signs, zeros):
     result = solve_trace_ratio(A, B, d)
     assert result.route == "low-rank"
     assert_optimal(result, A, B, d)
+
+
+def test_the_inertia_count_notices_a_missing_eigenvector():
+    small = diagonalise(np.eye(6, 3), np.array([9.0, 5, -2]), np.diag([1.0, 2, 3, 4, 5, 6]), 2)[0]
+    assert not misses_an_eigenvalue(small, np.eye(6)[:, [0, 1]], 1.0)
+    assert misses_an_eigenvalue(small, np.eye(6)[:, [0, 3]], 1.0)
 
 
 @pytest.mark.parametrize(("smallest", "route"), [(0.5, "lanczos"), (1e-5, "dense")])
