@@ -114,7 +114,6 @@ def read_problem(
 def choose_methods(problem: Problem, names: Sequence[str] = ()) -> list[str]:
     """The baselines, then the learners named: by default all that suit the problem."""
     usable = [name for name in LEARNERS if problem.pairs is None or name not in NEED_CLASSES]
-    usable = [name for name in usable if hasattr(seaml_lib, _class_name(name))]
     known = {spelling(name).replace("-", ""): name for name in usable}
     try:
         chosen = [known[spelling(name).replace("-", "")] for name in names if name not in BASELINES]

@@ -4,25 +4,25 @@ import numpy as np
 import pytest
 
 import seaml_lib
-from seaml_lib.learners.base import MetricLearner
 
 EXPORTS = [getattr(seaml_lib, name) for name in seaml_lib.__all__]
-LEARNERS = [each for each in EXPORTS if isinstance(each, type) and issubclass(each, MetricLearner)]
+LEARNERS = [each for each in EXPORTS if isinstance(each, type) and hasattr(each, "transform")]
 
 
 def factory(learner_class):
     def make(**parameters):
         learner = learner_class()
-        if "random_state" in learner.get_params():
-            learner.set_params(random_state=0)
-        return learner.set_params(**parameters)
+        quick = {"random_state": 0, "budget": 3}
+        return learner.set_params(
+            **{key: quick[key] for key in quick.keys() & learner.get_params()} | parameters
+        )
 
     return make
 
 
 @pytest.fixture(params=LEARNERS, ids=lambda each: each.__name__, scope="module")
 def make_learner(request):
-    """Makes a seeded learner, with its defaults unless parameters are given."""
+    """Makes a seeded learner, with its defaults (but a small search budget) unless parameters are given."""
     return factory(request.param)
 
 
@@ -32,6 +32,15 @@ def make_learner(request):
     scope="module",
 )
 def make_pair_learner(request):
+    return factory(request.param)
+
+
+@pytest.fixture(
+    params=[each for each in LEARNERS if hasattr(each, "get_mahalanobis_matrix")],
+    ids=lambda each: each.__name__,
+    scope="module",
+)
+def make_linear_learner(request):
     return factory(request.param)
 
 

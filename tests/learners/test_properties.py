@@ -1,0 +1,83 @@
+"""What holds for every learner on any data: seeded random problems."""
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.spatial.distance import pdist, squareform
+
+from seaml_lib import PairVerifier
+
+
+@st.composite
+def problems(draw):
+    rng = np.random.default_rng(draw(st.integers(0, 999)))
+    n, d, n_classes = draw(st.integers(12, 40)), draw(st.integers(1, 6)), draw(st.integers(2, 4))
+    y = np.arange(n) % n_classes
+    X = (rng.normal(size=(n, d)) + 2 * rng.normal(size=(n_classes, d))[y]) * rng.uniform(0.3, 3, d)
+    return X.round(draw(st.sampled_from([0, 8]))), y  # whole numbers bring ties and copies
+
+
+@settings(max_examples=6)
+@given(problem=problems())
+def test_the_result_is_a_pseudo_metric(make_linear_learner, problem):
+    X, y = problem
+    learner = make_linear_learner().fit(X, y)
+    M, distance = learner.get_mahalanobis_matrix(), squareform(pdist(learner.transform(X)))
+    noise = 1e-9 * distance.max()
+    np.testing.assert_allclose(M, M.T, atol=1e-14 * np.abs(M).max())
+    assert np.linalg.eigvalsh(M)[0] >= -1e-14 * np.trace(M)
+    indices = np.indices(distance.shape).reshape(2, -1).T
+    differences = X[indices[:, 0]] - X[indices[:, 1]]
+    squared = learner.squared_distances(X[indices])
+    np.testing.assert_allclose(squared, distance.ravel() ** 2, atol=noise * distance.max())
+    np.testing.assert_allclose(
+        squared, ((differences @ M) * differences).sum(axis=1), atol=noise * distance.max()
+    )
+    direct = np.sqrt(squared).reshape(distance.shape)
+    assert (direct == direct.T).all() and not direct.diagonal().any()
+    assert (direct[:, None, :] <= direct[:, :, None] + direct[None] + noise).all()
+
+
+@settings(max_examples=4)
+@given(problem=problems())
+def test_units_and_shifts_change_no_distance_but_by_one_factor(make_learner, problem):
+    X, y = problem
+
+    def relative_distances(points):
+        distances = pdist(make_learner().fit_transform(points, y))
+        return distances / (distances.max() or 1)
+
+    expected = relative_distances(X)
+    for points in (X * 1e-6, X * 1e6, X + 1e6):
+        np.testing.assert_allclose(relative_distances(points), expected, atol=1e-3)
+
+
+def test_units_and_shifts_change_no_neighbour(make_learner, blobs):
+    X, y = blobs
+    found = [
+        squareform(pdist(make_learner().fit_transform(points, y))).argsort()[:, :4]
+        for points in (X, X * 1e-6, X * 1e6, X + 1e6)
+    ]
+    assert all(np.array_equal(each, found[0]) for each in found)
+
+
+def test_units_and_shifts_change_no_decision(make_pair_learner, blob_pairs):
+    X, indices, similar = blob_pairs
+    decisions = [
+        PairVerifier(make_pair_learner()).fit(points[indices[::2]], similar[::2]).predict(points[indices])
+        for points in (X, X * 1e-6, X * 1e6, X + 1e6)
+    ]
+    assert all(np.array_equal(each, decisions[0]) for each in decisions)
+
+
+@settings(max_examples=2)
+@given(problem=problems(), other=problems())
+def test_a_fit_repeats_whatever_was_fitted_before(make_learner, problem, other):
+    used = make_learner().fit(*other)
+    np.testing.assert_array_equal(used.fit_transform(*problem), make_learner().fit_transform(*problem))
+
+
+def test_noise_features_are_played_down(make_linear_learner, blobs):
+    X, y = blobs
+    moves = np.diag(make_linear_learner().fit(X, y).get_mahalanobis_matrix())
+    assert moves[:2].min() > 2 * moves[2:].max()
