@@ -2,6 +2,7 @@
 
 from seaml_lib.bounds import AdaptiveBounds, FixedBounds
 from seaml_lib.datasets import load_pairs, load_table
+from seaml_lib.learners.auto import AutoMetric
 from seaml_lib.learners.dml_eig import DMLEig
 from seaml_lib.learners.itml import ITML, SEAITML
 from seaml_lib.learners.kissme import KISSME
@@ -24,6 +25,7 @@ __all__ = [
     "SEAITML",
     "SEAML",
     "AdaptiveBounds",
+    "AutoMetric",
     "DMLEig",
     "FixedBounds",
     "PairSVM",

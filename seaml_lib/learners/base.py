@@ -65,12 +65,21 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.scale_, self.converged_, self.n_iter_ = float(scale), bool(converged), int(n_iter)
         if not converged:
             warnings.warn(
-                f"{type(self).__name__} stopped after {n_iter} iterations without reaching tol, and keeps its "
-                "best iterate. Raise max_iter or tol, or standardise the features.",
+                f"{type(self).__name__} stopped after {n_iter} iterations without reaching tol, and keeps "
+                "its best iterate. Raise max_iter or tol, or standardise the features.",
                 ConvergenceWarning,
                 stacklevel=3,
             )
+        elif not components.any():
+            warnings.warn(
+                f"{type(self).__name__} found no direction that separates the classes: the metric is zero. "
+                "Weaken any penalty, or try another learner.",
+                stacklevel=3,
+            )
         return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "components_")
 
     @property
     def _n_features_out(self) -> int:
@@ -144,7 +153,7 @@ def draw_pairs(
     *,
     near_in: Array | None = None,
 ) -> PairData:
-    """Checked training pairs from class codes. Nearness is judged after the map ``near_in``, if one is given."""
+    """Checked training pairs from class codes. Nearness is judged after the map ``near_in``, if given."""
     if np.bincount(classes).max() < 2:
         raise ValueError("Every class has one member, so there is no similar pair to learn from.")
     points = X if near_in is None else X @ near_in.T

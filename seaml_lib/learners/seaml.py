@@ -26,10 +26,8 @@ C_FACTORS = {
     "random": (3.0, 30.0, 300.0, 3000.0),
     "given": (0.3, 3.0, 30.0, 300.0),
 }
-# For data too small to split.
-_FALLBACK_FACTOR = 3.0
 # Neighbours settle long before the objective does, so the search solves roughly.
-_SEARCH_TOL, _SEARCH_ITERATIONS = 2e-2, 50
+SEARCH_OPTIONS = {"tol": 2e-2, "max_iter": 50}
 
 
 def natural_C(pairs: PairData, bounds: BoundRule | None, loss: str = "hinge") -> float:
@@ -55,8 +53,11 @@ class SEAML(PairLearner):
     Parameters
     ----------
     C : float or "auto"
-        The cost of violated bounds. "auto" tries four values: by 3-NN on at most 1,500 rows in ``fit``, and by
-        the area under the ROC curve in ``fit_pairs``.
+        The cost of violated bounds. "auto" tries four values: by 3-NN on at most 1,500 rows in ``fit``, and
+        by the area under the ROC curve in ``fit_pairs``.
+    C_factors : sequence of float, optional
+        The values that "auto" tries instead, as multiples of the C that balances the two terms of Eq. (6) on
+        the pairs at hand. One value sets C with no search.
     pair_rule : {"auto", "near", "random"}
         How ``fit`` draws pairs from labels; see ``sample_pairs``. "auto" tries both.
     n_pairs : int, optional
@@ -73,9 +74,9 @@ class SEAML(PairLearner):
     trace_penalty : float
         Adds ``trace_penalty * tr(M)``, on the scaled pairs, which lowers the rank.
     prior : float or array of shape (n_features, n_features), optional
-        Pull M towards this metric on the scaled pairs instead of zero. A number is that multiple of the identity.
+        Pull M, on the scaled pairs, towards this metric instead of zero. A number multiplies the identity.
     n_redraws : int
-        How many times ``fit`` draws near pairs again in the learned metric and solves anew. It implies near pairs.
+        How often ``fit`` draws near pairs again in the learned metric and solves anew. Implies near pairs.
     solver : {"auto", "alternating", "alternating_plain", "sdp"}
         See ``solve_seaml``. The search always uses "auto".
     tol : float
@@ -106,6 +107,7 @@ class SEAML(PairLearner):
         self,
         *,
         C: float | str = "auto",
+        C_factors: Sequence[float] | None = None,
         pair_rule: str = "auto",
         n_pairs: int | None = None,
         bounds: BoundRule | None = None,
@@ -121,6 +123,7 @@ class SEAML(PairLearner):
         random_state: Any = None,
     ) -> None:
         self.C = C
+        self.C_factors = C_factors
         self.pair_rule = pair_rule
         self.n_pairs = n_pairs
         self.bounds = bounds
@@ -154,19 +157,18 @@ class SEAML(PairLearner):
     def _fit_checked(self, pairs: PairData) -> Self:
         if self.n_redraws:
             raise ValueError("n_redraws needs class labels to draw from. Use fit, or n_redraws=0.")
-        scores = {}
-        if self.C == "auto":
-            rng = make_generator(self.random_state)
-            scores = cross_validate_pairs(pairs, lambda part: self._path(part, C_FACTORS["given"]), rng)
+        factors, scores = self._factors("given"), {}
+        if len(factors) > 1:
+            # Given pairs leave nothing else to chance, so the folds repeat even without a seed.
+            rng = make_generator(0 if self.random_state is None else self.random_state)
+            scores = cross_validate_pairs(pairs, lambda part: self._path(part, factors), rng)
         self.pair_rule_ = None
-        return self._fit_final(pairs, max(scores, key=scores.__getitem__, default=_FALLBACK_FACTOR))
+        return self._fit_final(pairs, max(scores, key=scores.__getitem__, default=factors[0]))
 
     def _fit_final(self, pairs: PairData, factor: float) -> Self:
         scaled, scale = pairs.scaled_to(self.d_max)
         result = self._solve_at(scaled, factor, solver=self.solver, tol=self.tol, max_iter=self.max_iter)
         self.C_, self.gap_ = result.C, result.gap
-        if result.converged and not result.metric.any():
-            warnings.warn("The learned metric is zero. Lower trace_penalty or raise C.", stacklevel=3)
         return self._store(
             self._components(result), scale=scale, converged=result.converged, n_iter=result.n_iter
         )
@@ -176,7 +178,7 @@ class SEAML(PairLearner):
         rules: Sequence[str] = [self.pair_rule]
         if self.pair_rule == "auto":
             rules = ["near"] if self.n_redraws else PAIR_RULES
-        grid = {rule: C_FACTORS[rule] if self.C == "auto" else [_FALLBACK_FACTOR] for rule in rules}
+        grid = {rule: self._factors(rule) for rule in rules}
 
         def candidates(points: Array, labels: Array) -> Iterator[tuple[tuple[str, float], Array]]:
             share = None if self.n_pairs is None else max(self.n_pairs * len(points) // len(X), 2)
@@ -187,15 +189,18 @@ class SEAML(PairLearner):
                 yield from (((rule, factor), components) for factor, components in self._path(pairs, factors))
 
         scores = cross_validate(X, classes, candidates, rng) if sum(map(len, grid.values())) > 1 else {}
-        return max(scores, key=scores.__getitem__, default=(rules[0], _FALLBACK_FACTOR))
+        return max(scores, key=scores.__getitem__, default=(rules[0], grid[rules[0]][0]))
+
+    def _factors(self, origin: str) -> Sequence[float]:
+        if self.C != "auto":
+            return [1.0]  # one fit, at the given C
+        return C_FACTORS[origin] if self.C_factors is None else sorted(self.C_factors)
 
     def _path(self, pairs: PairData, factors: Sequence[float]) -> Iterator[tuple[float, Array]]:
         """Rough fits for rising C, each started from the last."""
         scaled, result = pairs.scaled_to(self.d_max)[0], None
         for factor in factors:
-            result = self._solve_at(
-                scaled, factor, tol=_SEARCH_TOL, max_iter=_SEARCH_ITERATIONS, warm_start=result
-            )
+            result = self._solve_at(scaled, factor, warm_start=result, **SEARCH_OPTIONS)
             yield factor, self._components(result)
 
     def _solve_at(self, pairs: PairData, factor: float, **options: Any) -> SEAMLResult:
@@ -223,6 +228,11 @@ class SEAML(PairLearner):
     def _check_parameters(self) -> None:
         if not (isinstance(self.C, str) and self.C == "auto"):
             check_number(self.C, "C, if not 'auto',", above=0)
+        if self.C_factors is not None:
+            if self.C != "auto" or np.ndim(self.C_factors) != 1 or not len(self.C_factors):
+                raise ValueError("C_factors must be a list of at least one number, and needs C='auto'.")
+            for factor in self.C_factors:
+                check_number(factor, "Each of C_factors", above=0)
         check_choice(self.pair_rule, "pair_rule", ("auto", *PAIR_RULES))
         check_choice(self.loss, "loss", LOSSES)
         check_choice(self.solver, "solver", SOLVERS)

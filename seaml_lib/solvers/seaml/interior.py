@@ -1,10 +1,10 @@
 """A primal-dual interior-point method, started near the solution.
 
-Mehrotra's predictor and corrector with Nesterov-Todd scaling. Its iteration count hardly depends on C or on
-the data's scale, but an iteration factors a matrix of side min(n_pairs, d(d + 1)/2), so it is given few pairs.
+Mehrotra's predictor and corrector with Nesterov-Todd scaling. The iteration count hardly depends on C or on
+the data's scale, but each iteration factors a matrix of side min(n_pairs, d(d + 1)/2), so it gets few pairs.
 
 The optimality conditions are M = G + S(b) + Y and v(M) - conjugate'(b) = slack - room, with the products
-b * room, (ceiling - b) * slack and MY driven to zero together. For the hinge the ceiling is C, and the conjugate 0.
+b * room, (ceiling - b) * slack and MY driven to zero together. The hinge has the ceiling C and conjugate 0.
 """
 
 from collections.abc import Callable, Iterator
@@ -21,7 +21,7 @@ _MAX_STEPS = 80
 
 
 class _State(NamedTuple):
-    """An iterate or a direction. The rows of ``duals`` are b and ceiling - b; of ``margins``, room and slack."""
+    """An iterate or a direction: M, Y, the rows (b, ceiling - b), and the rows (room, slack)."""
 
     metric: Array
     cone: Array

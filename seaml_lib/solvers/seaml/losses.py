@@ -34,7 +34,7 @@ class Loss(Protocol):
 
 
 class Hinge:
-    """C * max(v, 0): Eq. (6). It is smoothed by the augmented Lagrangian around the multipliers ``centre``."""
+    """C * max(v, 0): Eq. (6). The augmented Lagrangian smooths it around the multipliers ``centre``."""
 
     def total(self, violations: Array, costs: Array) -> float:
         return float(costs @ np.maximum(violations, 0.0))

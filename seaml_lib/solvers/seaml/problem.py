@@ -4,8 +4,10 @@ With l_k = -1 for a similar pair and +1 for a dissimilar one, the problem is
 
     minimise  ||M - M_0||^2 / 2 + lambda tr(M) + sum_k C_k loss(f_k - l_k z_k'M z_k)  over PSD M.
 
-The paper has M_0 = 0, lambda = 0 and the hinge. Write S(b) = sum_k b_k l_k z_k z_k' and G = M_0 - lambda I. The
-best Y of Eq. (9) is known in closed form, which leaves the dual f'b - ||[G + S(b)]_+||^2 / 2 + ||M_0||^2 / 2.
+The paper has M_0 = 0, lambda = 0 and the hinge. Write S(b) = sum_k b_k l_k z_k z_k' and G = M_0 - lambda I.
+The best Y of Eq. (9) is known in closed form, which leaves the dual
+
+    maximise  f'b - conjugate(b) - ||[G + S(b)]_+||^2 / 2 + ||M_0||^2 / 2.
 """
 
 from collections.abc import Iterator

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
 
 from seaml_lib.bounds import BoundRule, apply_rule
 from seaml_lib.checks import as_finite_floats, as_similar, as_weights, check_choice, check_count, check_number
-from sklearn.exceptions import ConvergenceWarning
 from seaml_lib.limits import check_metric_size
 from seaml_lib.linalg import Array, positive_factor, squared_norms
 from seaml_lib.solvers.seaml.alternating import solve_alternating

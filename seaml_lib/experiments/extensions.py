@@ -1,0 +1,68 @@
+"""What each of ``AutoMetric``'s ingredients earns, on Table 2's splits."""
+
+import numpy as np
+
+from seaml_lib.experiments.splits import Protocol, make_split
+from seaml_lib.learners.auto import N_MEMBERS, best, search, weight
+from seaml_lib.learners.recipes import RECIPES, Recipe
+from seaml_lib.learners.seaml import SEAML
+from seaml_lib.learners.validation import make_generator
+from seaml_lib.neighbours import knn_accuracy
+from seaml_lib.pairs import sample_pairs
+
+INGREDIENTS = tuple(dict.fromkeys(recipe.ingredient for recipe in RECIPES))
+
+
+def score_ingredients(protocol: Protocol, seed: int, budget: int = len(RECIPES)) -> dict[str, float]:
+    """3-NN test accuracies in percent, all from the one inner search that ``AutoMetric`` makes on this split.
+
+    "X only" is the best variant with that ingredient, and "without X" is AutoMetric when denied it.
+    """
+    X_train, y_train, X_test, y_test = make_split(protocol, seed)
+    mean, recipes = X_train.mean(axis=0), RECIPES[:budget]
+    classes = np.unique(y_train, return_inverse=True)[1]
+    scores, fitter = search(X_train - mean, classes, recipes, make_generator(seed))
+
+    choices = {"AutoMetric": best(recipes, scores, N_MEMBERS), "best single": best(recipes, scores, 1)}
+    for name in dict.fromkeys(recipe.ingredient for recipe in recipes):
+        choices[f"{name} only"] = best([r for r in recipes if r.ingredient == name], scores, 1)
+        choices[f"without {name}"] = best([r for r in recipes if r.ingredient != name], scores, N_MEMBERS)
+
+    def accuracy(chosen: tuple[Recipe, ...]) -> float:
+        members = [(fitter.fit(recipe), weight(fitter.fit(recipe), fitter)) for recipe in chosen]
+        train, test = (np.hstack([w * m.transform(X - mean) for m, w in members]) for X in (X_train, X_test))
+        return 100 * knn_accuracy(train, y_train, test, y_test)
+
+    accuracies = {chosen: accuracy(chosen) for chosen in set(map(tuple, choices.values()))}
+    return {method: accuracies[tuple(chosen)] for method, chosen in choices.items()}
+
+
+def score_ranks(
+    protocol: Protocol, seed: int, shares: tuple[float, ...]
+) -> list[tuple[str, float, int, float]]:
+    """(way, step, rank, accuracy) as the rank is lowered by a trace penalty, and by cutting directions off.
+
+    Each penalty is a share of the one at which the metric would vanish.
+    """
+    X_train, y_train, X_test, y_test = make_split(protocol, seed)
+
+    def fit(penalty: float) -> SEAML:
+        return SEAML(C_factors=[3], pair_rule="near", trace_penalty=penalty, tol=1e-3).fit(X_train, y_train)
+
+    def measure(components: np.ndarray) -> tuple[int, float]:
+        lengths = np.linalg.norm(components, axis=1)
+        accuracy = knn_accuracy(X_train @ components.T, y_train, X_test @ components.T, y_test)
+        return int(np.sum(lengths**2 > 1e-3 * lengths[0] ** 2)), 100 * accuracy
+
+    full = fit(0.0)
+    # M = 0 is optimal once the penalty exceeds the top eigenvalue of C times the dissimilar pairs' scatter.
+    pairs = sample_pairs(X_train, y_train, rule="near")
+    vanishing = full.C_ * full.scale_ * np.linalg.norm(pairs.differences(X_train)[~pairs.similar], 2) ** 2
+    rows = []
+    for share in shares:
+        rank, accuracy = measure((fit(share * vanishing) if share else full).components_)
+        rows += [
+            ("trace penalty", share, rank, accuracy),
+            ("n_components", share, *measure(full.components_[:rank])),
+        ]
+    return rows

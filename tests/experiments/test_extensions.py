@@ -1,0 +1,18 @@
+from seaml_lib import AutoMetric
+from seaml_lib.datasets import load_dataset
+from seaml_lib.experiments.extensions import INGREDIENTS, score_ingredients, score_ranks
+from seaml_lib.experiments.splits import protocol_for, score_split
+
+
+def test_the_shared_search_scores_autometric_as_a_plain_fit_does():
+    protocol = protocol_for(load_dataset("iris"))
+    for seed in (0, 1):
+        scores = score_ingredients(protocol, seed, budget=9)
+        assert scores["AutoMetric"] == score_split(protocol, AutoMetric(budget=9), seed)["accuracy"]
+        assert {f"{name} only" for name in INGREDIENTS} < set(scores)
+
+
+def test_the_penalty_lowers_the_rank_to_one_just_before_the_metric_vanishes():
+    rows = score_ranks(protocol_for(load_dataset("wine")), 0, (0.0, 0.01, 0.98))
+    ranks = [rank for way, _, rank, _ in rows if way == "trace penalty"]
+    assert ranks[0] > ranks[1] > ranks[2] == 1
