@@ -24,6 +24,7 @@ class Kernel:
         self.environment = environment | ONE_THREAD
         self.environment |= {
             "IPYTHONDIR": str(scratch),
+            "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # older kernels print a notice about debugging
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         }
         self.cpu_seconds = 0.0
