@@ -16,7 +16,7 @@ from seaml_lib.solvers.seaml.problem import Problem
 
 _ROUND_EVALUATIONS = 50
 _EASY_ROUND = 15
-_COLD_WIDTH, _WARM_WIDTH, _LEAST_WIDTH = 1.0, 0.1, 1e-9
+_FIRST_WIDTH, _TOUCH_UP_WIDTH, _LEAST_WIDTH = 1.0, 0.1, 1e-9
 # What Python adds to one evaluation, in floating-point operations.
 _OVERHEAD = 4e6
 
@@ -39,7 +39,8 @@ class FactoredSolver:
     def __init__(self, problem: Problem, certificate: Certificate, start: tuple[Array, Array] | None) -> None:
         self.problem, self.certificate = problem, certificate
         self.point = certificate.offer(*(start or _cold_start(problem)))
-        self.width = _COLD_WIDTH if start is None else _WARM_WIDTH
+        # A rough solve only touches up its warm start. A precise one ends sooner if it begins smooth.
+        self.width = _TOUCH_UP_WIDTH if start is not None and certificate.tol >= 1e-2 else _FIRST_WIDTH
         self.reach = np.inf
         self.work = 0.0
         self._inner_share = 0.006
