@@ -32,11 +32,22 @@ def check(exercise: str) -> Iterator[None]:
         print(f"Exercise {exercise}: correct.")
 
 
+def expect_shape(answer: Any, shape: tuple[int, ...]) -> None:
+    """Require an answer of this shape, before a check computes with it."""
+    if answer is None:
+        raise WrongAnswer("The answer is None: is a `return` missing?")
+    try:
+        found = np.shape(answer)
+    except ValueError:
+        raise WrongAnswer(f"The answer has parts of unequal length, and should have shape {shape}.") from None
+    if found != shape:
+        raise WrongAnswer(f"The answer has shape {found}, and should have shape {shape}.")
+
+
 def expect(answer: Any, wanted: Any, hint: str, *, tol: float = 1e-6) -> None:
     """Require the shape of ``wanted``, and its values to within ``tol`` of the largest of them."""
     wanted = np.asarray(wanted, dtype=float)
-    if answer is None:
-        raise WrongAnswer("The answer is None: is a `return` missing?")
+    expect_shape(answer, wanted.shape)
     try:
         values = np.asarray(answer)
         if np.iscomplexobj(values):
@@ -44,8 +55,6 @@ def expect(answer: Any, wanted: Any, hint: str, *, tol: float = 1e-6) -> None:
         values = values.astype(float)
     except (TypeError, ValueError):
         raise WrongAnswer(f"The answer should be real numbers, not {answer!r:.60}. {hint}") from None
-    if values.shape != wanted.shape:
-        raise WrongAnswer(f"The answer has shape {values.shape}, not {wanted.shape}. {hint}")
     if not np.all(np.abs(values - wanted) <= tol * (np.abs(wanted).max(initial=0.0) or 1.0)):
         got = f"Got {values.round(4).tolist()}, not {wanted.round(4).tolist()}. " if wanted.size <= 4 else ""
         raise WrongAnswer(got + hint)

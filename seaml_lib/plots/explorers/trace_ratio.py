@@ -58,8 +58,10 @@ def _ratio(solved: _Solved, W: Array) -> float:
 
 
 def _leading(solved: _Solved, rho: float, d: int) -> tuple[float, Array]:
-    values, vectors = np.linalg.eigh(solved.A - rho * solved.B)
-    return float(values[-d:].sum()), fix_signs(vectors.T[::-1][:d]).T
+    """f(rho) and W(rho). At 0, A's zero eigenvalues tie, and W is taken just to the right of the kink."""
+    vectors = np.linalg.eigh(solved.A - max(rho, 1e-9 * solved.optimum) * solved.B)[1]
+    W = fix_signs(vectors.T[::-1][:d]).T
+    return float(np.vdot(W, (solved.A - rho * solved.B) @ W)), W
 
 
 class TraceRatioExplorer(Explorer):
