@@ -34,7 +34,8 @@ class Kernel:
     def manager_class(self) -> type[AsyncKernelManager]:
         kernel = self
         # -P and ignore_cwd: a stray numpy.py in the user's folder must not be imported.
-        command = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        # Not ipykernel_launcher, which would also drop that folder from an explicit PYTHONPATH.
+        command = [sys.executable, "-P", "-m", "ipykernel", "-f", "{connection_file}"]
         command += ["--InteractiveShellApp.ignore_cwd=True", "--IPKernelApp.log_level=ERROR"]
 
         class Manager(AsyncKernelManager):
