@@ -46,9 +46,10 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
         "format_version": FORMAT_VERSION,
         "description": description,
         "sha256": _digest(description, arrays),
+        **arrays,
     }
     with atomic_write(Path(path).expanduser(), "wb") as file:
-        np.savez(file, **entries | arrays)
+        np.savez(file, **entries)
 
 
 def load_model(path: str | os.PathLike[str]) -> Any:

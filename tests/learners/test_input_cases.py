@@ -202,6 +202,7 @@ def test_pairs_of_identical_points(make_pair_learner, blob_pairs):
     assert np.isfinite(make_pair_learner().fit_pairs(more, [*similar, True, True]).transform(X)).all()
 
 
+@pytest.mark.filterwarnings("ignore:.*found no direction")
 @pytest.mark.parametrize(
     "pairs",
     [[[0, 3], [0, 1]], [[0, 0], [0, 1]], [[0, 1], [0, 1]]],

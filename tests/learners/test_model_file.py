@@ -28,7 +28,7 @@ from seaml_lib import (
     load_model,
     save_model,
 )
-from seaml_lib.learners import model_codec
+from seaml_lib.learners import model_codec, model_file
 
 pytestmark = pytest.mark.filterwarnings("error:X .* feature names")
 KEPT = Path(__file__).with_name("model_files")
@@ -127,6 +127,32 @@ def test_classifiers_of_pairs(blobs, blob_pairs, reload):
             loaded.decision_function(X[indices]), model.decision_function(X[indices])
         )
         np.testing.assert_array_equal(loaded.predict(X[indices]), model.predict(X[indices]))
+
+
+@pytest.mark.parametrize(
+    "path", sorted(KEPT.glob("*/*.npz")), ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
+def test_files_of_every_format_version_still_give_their_outputs(path):
+    """These stand for the files that users hold: never write them again. Format 1 used scikit-learn 1.6."""
+    model, points = load_model(path), np.array([[0, 1, 2], [2.5, 0, -1], [1, 1, 0.5]])
+    if hasattr(model, "feature_names_in_"):
+        points = pd.DataFrame(points, columns=["a", "b", "c"])
+    found = (
+        model.transform(points)
+        if hasattr(model, "transform")
+        else model.decision_function(points[[[0, 1], [1, 2]]])
+    )
+    expected = json.loads(path.with_name("outputs.json").read_text())[path.stem]
+    np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-9)
+
+
+def test_every_class_and_format_version_has_a_kept_file():
+    assert (KEPT / f"format{model_file.FORMAT_VERSION}").is_dir()
+    descriptions = ""
+    for path in KEPT.glob("*/*.npz"):
+        with np.load(path) as file:
+            descriptions += str(file["description"])
+    assert [name for name in model_codec.OURS | model_codec.THEIRS if f'"{name}"' not in descriptions] == []
 
 
 def test_the_file_is_plain_numpy(saved):

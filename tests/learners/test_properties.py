@@ -1,26 +1,23 @@
 """What holds for every learner on any data: seeded random problems."""
 
 import numpy as np
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import pytest
 from scipy.spatial.distance import pdist, squareform
 
 from seaml_lib import PairVerifier
 
 
-@st.composite
-def problems(draw):
-    rng = np.random.default_rng(draw(st.integers(0, 999)))
-    n, d, n_classes = draw(st.integers(12, 40)), draw(st.integers(1, 6)), draw(st.integers(2, 4))
+def problem(seed):
+    rng = np.random.default_rng(seed)
+    n, d, n_classes = rng.integers([12, 1, 2], [40, 7, 5])
     y = np.arange(n) % n_classes
     X = (rng.normal(size=(n, d)) + 2 * rng.normal(size=(n_classes, d))[y]) * rng.uniform(0.3, 3, d)
-    return X.round(draw(st.sampled_from([0, 8]))), y  # whole numbers bring ties and copies
+    return X.round() if seed % 2 else X, y  # whole numbers bring ties and copies
 
 
-@settings(max_examples=6)
-@given(problem=problems())
-def test_the_result_is_a_pseudo_metric(make_linear_learner, problem):
-    X, y = problem
+@pytest.mark.parametrize("seed", range(6))
+def test_the_result_is_a_pseudo_metric(make_linear_learner, seed):
+    X, y = problem(seed)
     learner = make_linear_learner().fit(X, y)
     M, distance = learner.get_mahalanobis_matrix(), squareform(pdist(learner.transform(X)))
     noise = 1e-9 * distance.max()
@@ -38,18 +35,18 @@ def test_the_result_is_a_pseudo_metric(make_linear_learner, problem):
     assert (direct[:, None, :] <= direct[:, :, None] + direct[None] + noise).all()
 
 
-@settings(max_examples=4)
-@given(problem=problems())
-def test_units_and_shifts_change_no_distance_but_by_one_factor(make_learner, problem):
-    X, y = problem
+@pytest.mark.parametrize("seed", range(4))
+def test_units_and_shifts_change_no_distance_but_by_one_factor(make_learner, seed):
+    X, y = problem(seed)
 
     def relative_distances(points):
         distances = pdist(make_learner().fit_transform(points, y))
         return distances / (distances.max() or 1)
 
     expected = relative_distances(X)
+    # A pair exactly on its bound can send a solver down another path, to within the root of its tol.
     for points in (X * 1e-6, X * 1e6, X + 1e6):
-        np.testing.assert_allclose(relative_distances(points), expected, atol=1e-3)
+        np.testing.assert_allclose(relative_distances(points), expected, atol=1e-2)
 
 
 def test_units_and_shifts_change_no_neighbour(make_learner, blobs):
@@ -70,11 +67,12 @@ def test_units_and_shifts_change_no_decision(make_pair_learner, blob_pairs):
     assert all(np.array_equal(each, decisions[0]) for each in decisions)
 
 
-@settings(max_examples=2)
-@given(problem=problems(), other=problems())
-def test_a_fit_repeats_whatever_was_fitted_before(make_learner, problem, other):
-    used = make_learner().fit(*other)
-    np.testing.assert_array_equal(used.fit_transform(*problem), make_learner().fit_transform(*problem))
+@pytest.mark.parametrize("seed", range(2))
+def test_a_fit_repeats_whatever_was_fitted_before(make_learner, seed):
+    used = make_learner().fit(*problem(seed + 10))
+    np.testing.assert_array_equal(
+        used.fit_transform(*problem(seed)), make_learner().fit_transform(*problem(seed))
+    )
 
 
 def test_noise_features_are_played_down(make_linear_learner, blobs):
