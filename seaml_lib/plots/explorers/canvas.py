@@ -15,7 +15,8 @@ class Canvas:
     """An off-screen figure with a fixed layout, whose contents are replaced for each frame."""
 
     def __init__(self, size: tuple[float, float], dpi: float = 110) -> None:
-        self.figure = Figure(figsize=size, dpi=dpi, layout="none")
+        self.figure = Figure(figsize=size, dpi=dpi)
+        self.figure.set_layout_engine("none")
         self._agg = FigureCanvasAgg(self.figure)
         self._frames: dict[Axes, tuple[Any, ...]] = {}
         self._moving: list[Axes] = []

@@ -127,7 +127,7 @@ class VerificationExplorer(Explorer):
             false_accepts, true_accepts, _ = roc_curve(similar, values)
             roc.plot(100 * false_accepts, 100 * true_accepts, **style)
         roc.plot(*_rates(plain, similar), "o", color=method_style("SEAML")["color"], ms=7, mec="white")
-        roc.plot(*_rates(two_step, similar), **_RING | {"ms": 11, "mew": 1.2})
+        roc.plot(*_rates(two_step, similar), "o", ms=11, mfc="none", mec=BLACK, mew=1.2)
 
         mended, spoiled = (int(np.sum(flipped & (right == similar))) for right in (two_step, plain))
         alone, both = (100 * np.mean(decisions == similar) for decisions in (plain, two_step))

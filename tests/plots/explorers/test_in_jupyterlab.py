@@ -32,6 +32,12 @@ LAB_SETTINGS = {
 }
 
 
+def announcement(folder):
+    """The server's address and token, once it has finished writing them."""
+    text = "".join(path.read_text() for path in folder.glob("jpserver-*.json"))
+    return json.loads(text) if text.rstrip().endswith("}") else None
+
+
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     """JupyterLab on loopback, with copies of the notebooks and none of the user's settings."""
@@ -63,10 +69,10 @@ def server(tmp_path_factory):
         process = subprocess.Popen(command, cwd=home, env=environment, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + PATIENCE
-        while "is running at" not in (home / "log").read_text():
+        while not (address := announcement(home / "jupyter_runtime_dir")):
             assert process.poll() is None and time.monotonic() < deadline, (home / "log").read_text()
             time.sleep(0.1)
-        yield json.loads(next((home / "jupyter_runtime_dir").glob("jpserver-*.json")).read_text())
+        yield address
     finally:
         process.terminate()  # the server shuts its kernels down
         process.wait(PATIENCE)
