@@ -68,8 +68,9 @@ def solve_itml(
         history.append(max(upper - lower, 0.0) / upper if upper > 0 else 0.0)
         if history[-1] <= tol or sweeps == max_iter:
             break
-        # A satisfied pair without a multiplier would not move the metric.
-        working = order.permutation(np.flatnonzero(violated | (multipliers > 0)))
+        # A satisfied pair without a multiplier would not move the metric. The margin keeps rounding from
+        # deciding for a pair that lies on its bound, which would change the whole order.
+        working = order.permutation(np.flatnonzero((signs * (ratios - 1) > 1e-9) | (multipliers > 0)))
         _sweep(metric, multipliers, differences, signs, targets, gammas, working)
     return ITMLResult((best + best.T) / 2, upper, history[-1], history[-1] <= tol, np.array(history))
 

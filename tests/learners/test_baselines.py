@@ -57,3 +57,12 @@ def test_target_neighbours_pass_over_copies_and_pad_small_classes():
     points = np.array([[0.0], [0], [1], [3], [9], [20], [20]])
     targets = target_neighbours(points, np.array([0, 0, 0, 0, 1, 2, 2]), 2)
     assert targets.tolist() == [[2, 3], [2, 3], [0, 1], [2, 0], [-1, -1], [6, -1], [5, -1]]
+
+
+@pytest.mark.parametrize("unit", [1e-6, 0.3, 1e6 / 7])
+def test_pairs_that_lie_on_a_bound_do_not_make_itml_depend_on_the_unit(unit):
+    whole = np.round(X[:, :4])
+    expected = ITML(random_state=0).fit(whole, y).get_mahalanobis_matrix()
+    np.testing.assert_allclose(
+        ITML(random_state=0).fit(whole * unit, y).get_mahalanobis_matrix(), expected, atol=1e-9
+    )
