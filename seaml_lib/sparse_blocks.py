@@ -16,8 +16,7 @@ from seaml_lib.linalg import Array
 _ROW_BYTES = 64  # one cache line
 
 
-@intrinsic
-def _add_row(_: Any, target: Any, i: Any, factor: Any, source: Any, j: Any) -> Any:
+def _compile_add_row(_: Any, target: Any, i: Any, factor: Any, source: Any, j: Any) -> Any:
     """target[i] += factor * source[j], for C-ordered arrays of one float type with rows of _ROW_BYTES."""
     width = 8 * _ROW_BYTES // target.dtype.bitwidth
 
@@ -35,6 +34,9 @@ def _add_row(_: Any, target: Any, i: Any, factor: Any, source: Any, j: Any) -> A
         builder.store(builder.fadd(builder.load(row(0, 1), align=4), added), row(0, 1), align=4)
 
     return types.void(target, types.intp, target.dtype, source, types.intp), generate
+
+
+_add_row: Any = intrinsic(_compile_add_row)  # numba supplies the first argument
 
 
 @njit(cache=True)
