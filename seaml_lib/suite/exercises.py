@@ -46,6 +46,7 @@ def expect_shape(answer: Any, shape: tuple[int, ...]) -> None:
 
 def expect(answer: Any, wanted: Any, hint: str, *, tol: float = 1e-6) -> None:
     """Require the shape of ``wanted``, and its values to within ``tol`` of the largest of them."""
+    worth_showing = np.size(wanted) <= 4 and np.asarray(wanted).dtype != bool
     wanted = np.asarray(wanted, dtype=float)
     expect_shape(answer, wanted.shape)
     try:
@@ -56,5 +57,5 @@ def expect(answer: Any, wanted: Any, hint: str, *, tol: float = 1e-6) -> None:
     except (TypeError, ValueError):
         raise WrongAnswer(f"The answer should be real numbers, not {answer!r:.60}. {hint}") from None
     if not np.all(np.abs(values - wanted) <= tol * (np.abs(wanted).max(initial=0.0) or 1.0)):
-        got = f"Got {values.round(4).tolist()}, not {wanted.round(4).tolist()}. " if wanted.size <= 4 else ""
+        got = f"Got {values.round(4).tolist()}, not {wanted.round(4).tolist()}. " if worth_showing else ""
         raise WrongAnswer(got + hint)

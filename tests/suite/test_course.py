@@ -34,7 +34,7 @@ MISTAKES = {
     "5.4": [("np.abs(after - b)", "(after - b)"), ("after <= before", "after >= before")],
     "6.1": [("means[y] - X.mean", "means - X.mean"), ("X.mean(axis=0), X", "means.mean(axis=0), X")],
     "6.2": [("(B)[:d]", "(B)[-d:]"), ("rho + value", "value")],
-    "6.3": [("(means - t.mean())", "means"), ("- rho", "+ rho")],
+    "6.3": [("(means - t.mean())", "means"), ("- rho", "+ rho"), ("t = X @ v", "t = X @ np.eye(len(v)) @ v")],
     "7.1": [("ends.all", "ends.any"), ("~ends.any", "~ends.all")],
     "7.2": [
         ("validation.argmax", "test.argmax"),
