@@ -44,6 +44,9 @@ def results(lead, features=("SIFT", "Attributes", "SIFT + Attributes", "PubFig a
         "ablation_lfw_tuned": pd.DataFrame(
             [common | {"learner": "SEAML", "adaptive": 80 + lead, "fixed": 80}]
         ),
+        "fig1": pd.DataFrame(
+            {"data": "UMIST", "method": ["ITML", "SEA-ITML"], "mean": [50, 50 + lead], "runs": runs}
+        ),
         "delta_rule": pd.DataFrame([common | {"method": "SEAML", "bounds": "adaptive"}]),
         "fig4": pd.DataFrame(
             {"features": features[0], "setting": "untuned", "method": method, "dimension": dimension}

@@ -11,6 +11,7 @@ import pandas as pd
 from seaml_lib.experiments import published
 from seaml_lib.experiments.claims.verdicts import (
     MARGIN,
+    MIN_RUNS,
     NOT_RUN,
     Claim,
     Finding,
@@ -46,6 +47,13 @@ def claims(read_table: Reader) -> Iterator[Claim]:
     def on(table: str, test: Test, features: tuple[str, ...] = _SIFT) -> Finding:
         return _apply(test, read_table(table), features)
 
+    yield Claim(
+        "Fig. 1",
+        "On pose manifolds, SEA-ITML verifies more views of a person than ITML",
+        "a sketch",
+        "it accepts a larger share of held-out same-person pairs without a false match",
+        _pose_reach(read_table("fig1")),
+    )
     yield Claim(
         "Table 3",
         "With SIFT, SEAML and SEA-ITML beat all other metric learners",
@@ -153,6 +161,14 @@ def _printed_accuracies(read_table: Reader) -> Iterator[Claim]:
         )
 
 
+def _pose_reach(table: pd.DataFrame | None) -> Finding:
+    rows = None if table is None else table[(table["data"] == "UMIST") & (table["runs"] >= MIN_RUNS)]
+    if rows is None or rows.empty:
+        return NOT_RUN
+    reach = _means(rows)
+    return Finding(f"percent accepted: {ranking(reach)}", bool(reach["SEA-ITML"] > reach["ITML"]), "UMIST")
+
+
 def _rows(table: pd.DataFrame | None, features: str) -> pd.DataFrame | None:
     """The results on these features over all ten folds, or None. No stand-in bears one of their names."""
     if table is None:
@@ -191,7 +207,7 @@ def _sea_itml_gain(rows: pd.DataFrame) -> tuple[str, bool]:
     folds = rows.pivot(index="fold", columns="method", values="accuracy")
     gains = folds["SEA-ITML"] - folds["ITML"]
     p = corrected_t_test(gains, 1 / (_FOLDS - 1))[1]
-    ours = f"{folds['ITML'].mean():.1f} to {folds['SEA-ITML'].mean():.1f}, {p_text(p)}"
+    ours = f"{folds['ITML'].mean():.2f} to {folds['SEA-ITML'].mean():.2f}, {p_text(p)}"
     return ours, bool(gains.mean() > 0 and p < LEVEL)
 
 
