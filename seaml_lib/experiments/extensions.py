@@ -66,3 +66,15 @@ def score_ranks(
             ("n_components", share, *measure(full.components_[:rank])),
         ]
     return rows
+
+
+def score_redraw(protocol: Protocol, seed: int) -> tuple[float, float]:
+    """Test accuracy with near pairs, and after drawing them again in the learned metric and refitting."""
+    X_train, y_train, X_test, y_test = make_split(protocol, seed)
+    points, accuracies = X_train, []
+    for _ in range(2):
+        pairs = sample_pairs(points, y_train, rule="near")
+        model = SEAML(C_factors=[10], tol=1e-2).fit_pairs(*pairs, X=X_train)
+        points = model.transform(X_train)
+        accuracies.append(100 * knn_accuracy(points, y_train, model.transform(X_test), y_test))
+    return accuracies[0], accuracies[1]

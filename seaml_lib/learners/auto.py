@@ -28,14 +28,14 @@ class AutoMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     """The best metric that this library can find for nearest neighbours, with nothing to set.
 
     Scores variants of SEAML by three-fold 3-NN cross-validation on at most 1,500 training rows: other losses
-    and bounds, a prior, a low rank, pairs drawn again, and Nystroem kernel features. It refits the best three
-    and adds their squared distances, which is steadier than trusting the winner. The map may be nonlinear, so
-    there is no Mahalanobis matrix. Standardise features that have different units first.
+    and bounds, a prior, a low rank, and Nystroem kernel features. It refits the best three and adds their
+    squared distances, which is steadier than trusting the winner. The map may be nonlinear, so there is
+    no Mahalanobis matrix. Standardise features that have different units first.
 
     Parameters
     ----------
     budget : int
-        How many variants to try, from 1 to 24. Each costs three rough fits.
+        How many variants to try, from 1 to 22. Each costs three rough fits.
     random_state : int, Generator or None
         Seeds the folds, the pairs and the kernel's landmarks.
 
@@ -60,7 +60,7 @@ class AutoMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     3
     """
 
-    def __init__(self, *, budget: int = 24, random_state: Any = None) -> None:
+    def __init__(self, *, budget: int = 22, random_state: Any = None) -> None:
         self.budget = budget
         self.random_state = random_state
 

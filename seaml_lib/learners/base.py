@@ -145,19 +145,12 @@ class PairLearner(MetricLearner):
 
 
 def draw_pairs(
-    X: Array,
-    classes: Array,
-    rule: str,
-    n_pairs: int | None,
-    rng: np.random.Generator,
-    *,
-    near_in: Array | None = None,
+    X: Array, classes: Array, rule: str, n_pairs: int | None, rng: np.random.Generator
 ) -> PairData:
-    """Checked training pairs from class codes. Nearness is judged after the map ``near_in``, if given."""
+    """Checked training pairs from class codes."""
     if np.bincount(classes).max() < 2:
         raise ValueError("Every class has one member, so there is no similar pair to learn from.")
-    points = X if near_in is None else X @ near_in.T
-    pairs = sample_pairs(points, classes, rule=rule, n_pairs=n_pairs, random_state=rng)
+    pairs = sample_pairs(X, classes, rule=rule, n_pairs=n_pairs, random_state=rng)
     if rule == "near" and (pairs.similar.all() or not pairs.similar.any()):
         # Classes made of copies of one point have no near pairs, but they do have pairs.
         pairs = sample_pairs(X, classes, rule="random", n_pairs=n_pairs, random_state=rng)

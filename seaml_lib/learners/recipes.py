@@ -55,7 +55,6 @@ RECIPES = (
     _kernel(30, 1, True),
     _with("loss", "squared hinge", 30, loss="squared_hinge"),
     _bounds(30, 50, D_c=10, N_d=30),
-    _with("redraw", "pairs drawn again", 30, n_redraws=1),
     _with("low rank", "trace penalty 10", 3, trace_penalty=10.0),
     _with("paper", "near pairs", 30),
     _kernel(3, 4, True),
@@ -69,7 +68,6 @@ RECIPES = (
     _bounds(3, 50, D_c=10, N_d=30),
     _bounds(10, 50, D_c=10, N_s=2, N_d=3),
     _bounds(3, 5),
-    _with("redraw", "pairs drawn again", 3, n_redraws=1),
     _with("loss", "logistic", 10, loss="logistic"),
     Recipe("low rank", "half the directions", 10, rank_share=0.5),
 )

@@ -75,8 +75,6 @@ class SEAML(PairLearner):
         Adds ``trace_penalty * tr(M)``, on the scaled pairs, which lowers the rank.
     prior : float or array of shape (n_features, n_features), optional
         Pull M, on the scaled pairs, towards this metric instead of zero. A number multiplies the identity.
-    n_redraws : int
-        How often ``fit`` draws near pairs again in the learned metric and solves anew. Implies near pairs.
     solver : {"auto", "alternating", "alternating_plain", "sdp"}
         See ``solve_seaml``. The search always uses "auto".
     tol : float
@@ -116,7 +114,6 @@ class SEAML(PairLearner):
         loss: str = "hinge",
         trace_penalty: float = 0.0,
         prior: ArrayLike | None = None,
-        n_redraws: int = 0,
         solver: str = "auto",
         tol: float = 1e-5,
         max_iter: int = 20_000,
@@ -132,7 +129,6 @@ class SEAML(PairLearner):
         self.loss = loss
         self.trace_penalty = trace_penalty
         self.prior = prior
-        self.n_redraws = n_redraws
         self.solver = solver
         self.tol = tol
         self.max_iter = max_iter
@@ -148,15 +144,10 @@ class SEAML(PairLearner):
         with threads_for(X.shape[1]):
             rule, factor = self._search(X, classes, search_rng)
             pairs = draw_pairs(X, classes, rule, self.n_pairs, rng)
-            for _ in range(self.n_redraws):
-                _, components = next(self._path(pairs, [factor]))
-                pairs = draw_pairs(X, classes, rule, self.n_pairs, rng, near_in=components)
         self.pair_rule_: str | None = rule
         return self._fit_final(pairs, factor)
 
     def _fit_checked(self, pairs: PairData) -> Self:
-        if self.n_redraws:
-            raise ValueError("n_redraws needs class labels to draw from. Use fit, or n_redraws=0.")
         factors, scores = self._factors("given"), {}
         if len(factors) > 1:
             # Given pairs leave nothing else to chance, so the folds repeat even without a seed.
@@ -175,9 +166,7 @@ class SEAML(PairLearner):
 
     def _search(self, X: Array, classes: Array, rng: np.random.Generator) -> tuple[str, float]:
         """The pair rule, and the multiple of the natural C, which counts only if C is "auto"."""
-        rules: Sequence[str] = [self.pair_rule]
-        if self.pair_rule == "auto":
-            rules = ["near"] if self.n_redraws else PAIR_RULES
+        rules = PAIR_RULES if self.pair_rule == "auto" else (self.pair_rule,)
         grid = {rule: self._factors(rule) for rule in rules}
 
         def candidates(points: Array, labels: Array) -> Iterator[tuple[tuple[str, float], Array]]:
@@ -238,8 +227,6 @@ class SEAML(PairLearner):
         check_choice(self.solver, "solver", SOLVERS)
         check_number(self.tol, "tol", above=0)
         check_count(self.max_iter, "max_iter")
-        if check_count(self.n_redraws, "n_redraws", at_least=0) and self.pair_rule == "random":
-            raise ValueError("n_redraws draws near pairs again, so it cannot go with pair_rule='random'.")
         if self.n_pairs is not None:
             check_count(self.n_pairs, "n_pairs", at_least=2)
         if self.d_max is not None:

@@ -7,8 +7,8 @@ from seaml_lib.experiments.splits import protocol_for, score_split
 def test_the_shared_search_scores_autometric_as_a_plain_fit_does():
     protocol = protocol_for(load_dataset("iris"))
     for seed in (0, 1):
-        scores = score_ingredients(protocol, seed, budget=9)
-        assert scores["AutoMetric"] == score_split(protocol, AutoMetric(budget=9), seed)["accuracy"]
+        scores = score_ingredients(protocol, seed, budget=8)
+        assert scores["AutoMetric"] == score_split(protocol, AutoMetric(budget=8), seed)["accuracy"]
         assert {f"{name} only" for name in INGREDIENTS} < set(scores)
 
 

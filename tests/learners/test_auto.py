@@ -69,7 +69,7 @@ def test_degenerate_data_gives_a_finite_map_that_separates(X, y):
     assert np.linalg.norm(mapped[0] - mapped[-1]) > 0
 
 
-@pytest.mark.parametrize("budget", [0, 25, 1.5])
+@pytest.mark.parametrize("budget", [0, 23, 1.5])
 def test_a_budget_out_of_range_is_refused(rings, budget):
     with pytest.raises(ValueError, match="budget"):
         AutoMetric(budget=budget).fit(*rings)

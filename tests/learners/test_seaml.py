@@ -57,24 +57,9 @@ def test_n_components_keeps_the_leading_directions():
     np.testing.assert_array_equal(cut.components_, full.components_[:2])
 
 
-def test_a_redraw_uses_the_pairs_that_are_near_in_the_first_metric():
-    once, again = (SEAML(C=1, pair_rule="near", n_redraws=n).fit(POINTS, LABELS) for n in (0, 1))
-    pairs = sample_pairs(once.transform(POINTS), LABELS, rule="near")
-    by_hand = SEAML(C=1).fit_pairs(pairs.indices, pairs.similar, X=POINTS).get_mahalanobis_matrix()
-    errors = [np.linalg.norm(model.get_mahalanobis_matrix() - by_hand) for model in (once, again)]
-    assert errors[1] < errors[0] / 3
-
-
 def test_a_zero_metric_is_reported():
     with pytest.warns(UserWarning, match="metric is zero"):
         SEAML(C=1e-3, pair_rule="near", trace_penalty=1e6).fit(POINTS, LABELS)
-
-
-def test_redraws_need_labels_and_near_pairs():
-    with pytest.raises(ValueError, match="class labels"):
-        SEAML(n_redraws=1).fit_pairs(POINTS[PAIRS.indices], PAIRS.similar)
-    with pytest.raises(ValueError, match="near pairs"):
-        SEAML(n_redraws=1, pair_rule="random").fit(POINTS, LABELS)
 
 
 def test_inner_folds_are_disjoint_stratified_and_capped():
