@@ -259,7 +259,8 @@ class TraceRatio(MetricLearner):
     ) -> Self:
         # Where each class is one point repeated, B is zero, so A has to set the ridge's unit.
         unit, other = within.diagonal().mean(), between.diagonal().mean()
-        unit = unit if unit > 1e-20 * other else other
+        if unit <= 1e-20 * other:
+            unit, within = other, Scatter(0 * within.rows)  # what is left of B is rounding
         regularised = Scatter(within.rows, weights=within.weights, ridge=ridge * unit)
         try:
             result = solve_trace_ratio(

@@ -270,7 +270,6 @@ VALUES = {
     "n_landmarks": (9, 0),
     "n_neighbors": (1, 0),
     "n_pairs": (40, 1.5),
-    "n_redraws": (3, -1),
     "pair_rule": ("near", "far"),
     "prior": (np.diag([9.0, 1, 1, 5]), np.eye(3)),
     "push_weight": (0.9, 1),

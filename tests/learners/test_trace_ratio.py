@@ -177,3 +177,10 @@ def test_data_without_a_solution_is_refused():
         TraceRatio().fit(np.ones((178, 2)), y)
     with pytest.raises(ValueError, match="one member"):
         TraceRatio().fit(X[:4], np.arange(4))
+
+
+def test_classes_of_one_repeated_point_have_no_maximum_without_a_ridge():
+    y = np.arange(21) % 3
+    X = np.random.default_rng(0).normal(size=(3, 4))[y]
+    with pytest.raises(ValueError, match="no maximum"):
+        TraceRatio(ridge=0).fit(X, y)
