@@ -33,11 +33,13 @@ def draw_two_step_rule(ax: Axes, outcomes: Sequence[Outcome]) -> None:
     ruled = np.concatenate([each.two_step().right[each.test] for each in outcomes])
     ax.scatter(before, after, s=3, color="0.8", linewidths=0, rasterized=True)
     for name, shown, colour, marker in (
-        ("rescued", ruled & ~plain, BLUE, "o"),
-        ("spoiled", plain & ~ruled, VERMILION, "X"),
+        ("rescued", ruled & ~plain, BLUE, "+"),
+        ("spoiled", plain & ~ruled, VERMILION, "x"),
     ):
         label = f"{shown.sum()} {name}"
-        ax.scatter(before[shown], after[shown], s=12, color=colour, marker=marker, linewidths=0, label=label)
+        ax.scatter(
+            before[shown], after[shown], s=12, color=colour, marker=marker, linewidths=0.5, label=label
+        )
     ax.axhline(1, color="black", linewidth=0.8)
     ax.axline((0, 0), slope=1, color="black", linewidth=0.8, linestyle="--")
     ax.set(xlim=(0, 1.05 * before.max()), ylim=(0, 2), xlabel="distance before / b")
