@@ -133,7 +133,7 @@ def test_classifiers_of_pairs(blobs, blob_pairs, reload):
     "path", sorted(KEPT.glob("*/*.npz")), ids=lambda path: f"{path.parent.name}/{path.stem}"
 )
 def test_files_of_every_format_version_still_give_their_outputs(path):
-    """These stand for files that users hold: never write them again. Most of format 1 is from scikit-learn 1.6."""
+    """These stand for files that users hold: never write them again."""
     model, points = load_model(path), np.array([[0, 1, 2], [2.5, 0, -1], [1, 1, 0.5]])
     if hasattr(model, "feature_names_in_"):
         points = pd.DataFrame(points, columns=["a", "b", "c"])
