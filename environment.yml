@@ -26,7 +26,7 @@ dependencies:
   - pooch>=1.8
   - psutil>=6.0
   - scikit-learn>=1.6
-  - scipy>=1.14
+  - scipy>=1.15
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - xlrd>=2.0.1

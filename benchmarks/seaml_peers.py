@@ -33,7 +33,9 @@ def with_cvxpy(case: Case, solver: str, accuracy: float, seconds: float) -> Arra
     if solver == "CLARABEL":
         options = {"tol_gap_rel": accuracy, "tol_feas": accuracy, "time_limit": seconds, "max_threads": 1}
     with warnings.catch_warnings(action="ignore"), suppress(cp.SolverError):
-        cp.Problem(cp.Minimize(cp.sum_squares(M) / 2 + case.C * loss)).solve(solver=solver, **options)
+        cp.Problem(cp.Minimize(cp.sum_squares(cp.vec(M, order="C")) / 2 + case.C * loss)).solve(
+            solver=solver, **options
+        )
     return M.value
 
 

@@ -19,7 +19,9 @@ def test_agrees_with_cvxpy(problem, C):
     z, similar, weights = problem
     M, bias = cp.Variable((3, 3), PSD=True), cp.Variable()
     margins = cp.multiply(np.where(similar, -1, 1), bias - cp.sum(cp.multiply(z @ M, z), axis=1))
-    reference = cp.Problem(cp.Minimize(cp.sum_squares(M) / 2 + C * weights @ cp.logistic(margins)))
+    reference = cp.Problem(
+        cp.Minimize(cp.sum_squares(cp.vec(M, order="C")) / 2 + C * weights @ cp.logistic(margins))
+    )
     reference.solve(solver="CLARABEL")
 
     result = solve_ldml(z, similar, C * weights, tol=1e-9)
