@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from seaml_lib.cli import app, main
@@ -58,3 +59,11 @@ def test_relative_links_lead_to_files(page):
     prose = re.sub(r"```.*?```|`.*?`", "", page.read_text("utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!\w+:|#)([^)#\s]+)", prose)
     assert not [target for target in targets if not (page.parent / target).exists()]
+
+
+def test_the_readme_quotes_the_generated_results():
+    readme, figures = (ROOT / "README.md").read_text("utf-8"), ROOT / "figures"
+    assert re.search(r"\*\*Of \d+ claims.*?\*\*", (figures / "report.md").read_text("utf-8"))[0] in readme
+    for table, methods in (("table2", ["SEAML", "ITML", "Euclidean"]), ("extensions", ["AutoMetric"])):
+        means = pd.read_csv(figures / f"{table}.csv").groupby("method")["mean"].mean()
+        assert not [method for method in methods if f"{means[method]:.2f}%" not in readme]
