@@ -36,7 +36,9 @@ class Kernel:
         # -P and ignore_cwd: a stray numpy.py in the user's folder must not be imported.
         # Not ipykernel_launcher, which would also drop that folder from an explicit PYTHONPATH.
         command = [sys.executable, "-P", "-m", "ipykernel", "-f", "{connection_file}"]
-        command += ["--InteractiveShellApp.ignore_cwd=True", "--IPKernelApp.log_level=ERROR"]
+        command += ["--InteractiveShellApp.ignore_cwd=True"]
+        # A normal shutdown begins with an interrupt, which the kernel sometimes logs as an error.
+        command += ["--IPKernelApp.log_level=CRITICAL"]
 
         class Manager(AsyncKernelManager):
             @property
