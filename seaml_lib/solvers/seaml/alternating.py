@@ -2,7 +2,7 @@
 
 The QP is improved by coordinate ascent rather than solved to the end, over the pairs near their bounds, and
 in blocks, so that no N x N matrix is formed. The iteration is a proximal gradient method on Y, so momentum
-applies; it restarts whenever the dual falls.
+applies: the whole of the last step is repeated, unless the dual fell.
 """
 
 import numpy as np
@@ -12,7 +12,7 @@ from seaml_lib.solvers.seaml.certificate import Certificate
 from seaml_lib.solvers.seaml.problem import Problem
 
 _STEPS_BETWEEN_CHECKS = 30
-_BLOCK_PAIRS = 350
+_BLOCK_PAIRS = 600
 _GRAM_ENTRIES = 10_000_000
 
 
@@ -32,7 +32,8 @@ class _BoxQP:
             self.grams.append(products * products.T)
 
     def scatter(self, multipliers: Array, block: slice = slice(None)) -> Array:
-        return (self.signed[block].T * multipliers) @ self.differences[block]
+        used = multipliers.nonzero()[0]
+        return (self.signed[block][used].T * multipliers[used]) @ self.differences[block][used]
 
     def improve(self, multipliers: Array, pull: Array, cone: Array) -> Array:
         """Raise the dual over ``multipliers``, in place, for Y = ``cone``. Returns the new G + S(b)."""
@@ -53,22 +54,24 @@ def solve_alternating(
     multipliers = np.zeros(n_pairs) if start is None else start[1].copy()
     pull = problem.pull(multipliers)
     cone = previous_cone = np.eye(d) if start is None else project_psd(-pull)
-    rows, velocity, age = np.arange(n_pairs), np.zeros(n_pairs), 0
+    rows, velocity, momentum = np.arange(n_pairs), np.zeros(n_pairs), 0.0
     while not certificate.finished:
         qp, free, moved, dual = _BoxQP(problem, rows), multipliers[rows], velocity[rows], -np.inf
         steps = min(
             _STEPS_BETWEEN_CHECKS, 1 + certificate.n_iter // 2, certificate.max_iter - certificate.n_iter
         )
+        previous_pull = pull - qp.scatter(moved)
         for _ in range(steps):
-            momentum = age / (age + 3)
-            before, free = free, np.clip(free + momentum * moved, 0.0, qp.costs)
-            pull = pull + qp.scatter(free - before) if momentum else pull
+            ahead = free + momentum * moved
+            before, free = free, np.clip(ahead, 0.0, qp.costs)
+            # S is linear, so only the multipliers that the box stopped need a product.
+            previous_pull, pull = pull, pull + momentum * (pull - previous_pull) + qp.scatter(free - ahead)
             pull = qp.improve(free, pull, cone + momentum * (cone - previous_cone))  # Eq. (10)
             factor = positive_factor(pull)
             metric = factor @ factor.T
             previous_cone, cone, moved = cone, metric - pull, free - before  # Eq. (11)
             previous_dual, dual = dual, qp.targets @ free - np.vdot(metric, metric) / 2
-            age = age + 1 if accelerate and dual >= previous_dual else 0
+            momentum = 1.0 if accelerate and dual >= previous_dual else 0.0
 
         multipliers[rows], velocity[:] = free, 0.0
         velocity[rows] = moved
