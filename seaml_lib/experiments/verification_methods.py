@@ -47,6 +47,8 @@ def candidates(method: str, *, d_max: float = D_MAX, bounds: BoundRule | None = 
 
 def untuned(method: str) -> Any:
     """The setting nearest to the paper's: C = gamma = 1, and next to no ridge in LDML and KISSME."""
+    if method == "LMNN":
+        return LMNN(tol=1e-7, max_iter=5_000)  # a looser fit ends at a point that depends on rounding
     if method == "LDML":
         return LDML(C=100.0, tol=_GAP)
     return candidates(method)[{"ITML": 2, "SEA-ITML": 2, "SEAML": 2, "DML-eig": 1}.get(method, 0)]

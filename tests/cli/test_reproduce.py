@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+from functools import partial
 
 import nbformat
 import psutil
@@ -139,7 +140,9 @@ def test_a_signal_ends_the_kernel_and_loses_no_finished_result(write, tmp_path, 
     stall = "import os, pathlib, time\npathlib.Path('pid').write_text(str(os.getpid()))\ntime.sleep(600)"
     paths = [write("first", "pass"), write("slow", START, saves("t", "run.map(abs, [(-1,)])"), stall)]
     command = [sys.executable, "-m", "seaml_lib", "reproduce", *paths, "--profile", "paper", "--out", "out"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job ignores SIGINT, and passes that on.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         try:
             pid = tmp_path / "pid"
             kernel = psutil.Process(int(wait_for(lambda: pid.exists() and pid.read_text())))
