@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,12 +24,17 @@ def check_finite(values: Array, name: str) -> None:
     )
 
 
+def unmask(values: Any) -> Any:
+    """Converting a masked array would drop its mask, and use the values that it hides."""
+    return values.astype(np.float64).filled(np.nan) if np.ma.is_masked(values) else values
+
+
 def as_finite_floats(values: ArrayLike, name: str) -> Array:
     """``values`` as float64, copied only if their type differs."""
     if hasattr(values, "toarray"):
         raise ValueError(f"{name} is sparse, but must be dense. Convert it with .toarray().")
     try:
-        array = np.asarray(values)
+        array = np.asarray(unmask(values))
         floats = array if np.iscomplexobj(array) else array.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
@@ -38,9 +44,38 @@ def as_finite_floats(values: ArrayLike, name: str) -> Array:
     return floats
 
 
+def as_labels(labels: Any) -> Array:
+    """Labels as an array in which the missing ones can still be told."""
+    if np.ma.is_masked(labels):
+        return np.array(labels.tolist(), dtype=object)
+    # numpy would turn a NaN among texts into the text "nan".
+    mixed = isinstance(labels, list | tuple) and len({isinstance(label, str) for label in labels}) > 1
+    return np.asarray(labels, dtype=object if mixed else None)
+
+
+def _is_missing(label: Any) -> bool:
+    # NaN is unequal to itself, and pandas' NA does not even compare to a bool.
+    same = label == label
+    return label is None or not isinstance(same, bool | np.bool_) or not same
+
+
+def class_codes(labels: Array) -> Array:
+    """A vector of class labels of any type as codes 0, 1, ..., in sorted order."""
+    if labels.dtype == object:
+        missing = [_is_missing(label) for label in labels]
+        if any(missing):
+            raise ValueError(f"y has no label at row {missing.index(True)} (counted from 0). Drop such rows.")
+    elif labels.dtype.kind == "f":
+        check_finite(labels, "y")
+    try:
+        return np.unique(labels, return_inverse=True)[1]
+    except TypeError:  # they have no order: text beside numbers, or an Enum
+        return np.unique([repr(label) for label in labels], return_inverse=True)[1]
+
+
 def as_similar(similar: ArrayLike, n_pairs: int, *, need_both: bool = True) -> Array:
     """Pair labels given as bool, 0/1 or -1/+1, as booleans that are true for a similar pair."""
-    labels = np.asarray(similar)
+    labels = as_labels(similar)
     if labels.shape != (n_pairs,):
         raise ValueError(f"Expected one label for each of the {n_pairs} pairs, got shape {labels.shape}.")
     if n_pairs == 0:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seaml_lib.checks import check_choice, check_count
+from seaml_lib.checks import as_finite_floats, as_labels, check_choice, check_count, class_codes
 from seaml_lib.linalg import Array
 from seaml_lib.neighbours import nearest, snap_to_grid
 
@@ -53,10 +53,10 @@ def sample_pairs(
     check_choice(rule, "The pair rule", PAIR_RULES)
     if n_pairs is not None:
         check_count(n_pairs, "n_pairs", at_least=2)
-    X, y = np.asarray(X, dtype=float), np.asarray(y)
+    X, y = as_finite_floats(X, "X"), as_labels(y)
     if X.ndim != 2 or y.shape != (len(X),) or len(X) < 2:
         raise ValueError(f"Pairs need at least 2 rows and one label a row; got X {X.shape} and y {y.shape}.")
-    classes = np.unique(y, return_inverse=True)[1]
+    classes = class_codes(y)
     rng = np.random.default_rng(random_state)
     if rule == "near":
         indices = _near(snap_to_grid(X), classes, n_pairs, rng)

@@ -85,3 +85,9 @@ def test_the_nearest_neighbour_settles_a_tied_vote():
 def test_missing_neighbours_are_marked():
     points = np.array([[0.0], [0.0], [5.0]])
     assert nearest(points[:1], points, 2, distinct=True).tolist() == [[2, -1]]
+
+
+@pytest.mark.parametrize("y", [[0, 0, np.nan, 1], ["a", "a", None, "b"], ["a", "a", np.nan, "b"]])
+def test_a_missing_label_is_no_class(y):
+    with pytest.raises(ValueError, match=r"row 2|index \[2\]"):
+        sample_pairs(np.eye(4), y)

@@ -151,6 +151,8 @@ def transform(
 
     out = (out or Path(f"{file.stem}-transformed.csv")).expanduser()
     _protect([model, file, pairs], out)
+    if out.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv", ".gz"):
+        raise ValueError(f"The output is comma-separated text, not {out.suffix}. Give --out a .csv name.")
     options = {key: value for key, value in asdict(reading or Reading()).items() if value != ""}
     result, notes = apply_model(load_model(model), file, pairs=pairs, **options)
     write_text(out, to_csv(result))

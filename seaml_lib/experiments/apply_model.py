@@ -1,16 +1,16 @@
 """A saved model applied to a user's table."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline
 
 from seaml_lib.datasets import Table, load_table
 from seaml_lib.datasets.tables.pair_list import load_undecided_pairs
 from seaml_lib.experiments.own_data import embed
-from seaml_lib.learners.verifier import PairClassifier, PairVerifier
+from seaml_lib.learners.verifier import PairClassifier, PairVerifier, steps_of
 
 
 def apply_model(
@@ -26,13 +26,18 @@ def apply_model(
         )
     if not pairs and not (hasattr(model, "transform") or isinstance(model, PairVerifier)):
         raise ValueError(f"A {type(model).__name__} has no coordinates to write. Give --pairs.")
-    if isinstance(model, Pipeline) and isinstance(model[0], SimpleImputer) and missing != "drop":
-        missing = "keep"  # the model has its training rows' medians
-    names = getattr(model, "feature_names_in_", None)
+    entry = steps_of(model)[0]
+    usual = _training_values(entry)
+    if usual is not None and (missing == "impute" or (missing == "refuse" and hasattr(entry, "statistics_"))):
+        missing = "keep"
+    names = getattr(entry, "feature_names_in_", None)
     if names is None:
-        table = _read_numbers(file, model.n_features_in_, missing=missing, **reading)
+        table = _read_numbers(file, entry.n_features_in_, missing=missing, **reading)
     else:
         table = load_table(file, features=list(names), missing=missing, **reading)
+    if usual is not None and (gaps := np.isnan(table.X)).any():
+        note = "Missing cells got the usual values of the model's training rows."
+        table = replace(table, X=np.where(gaps, usual, table.X), notes=(*table.notes, note))
     frame = pd.DataFrame(table.X, columns=names)
     if pairs:
         indices = load_undecided_pairs(pairs, table)
@@ -48,6 +53,12 @@ def apply_model(
     return pd.concat(
         [table.other_columns, pd.DataFrame(mapped).add_prefix(prefix)], axis="columns"
     ), table.notes
+
+
+def _training_values(entry: Any) -> np.ndarray | None:
+    """The training medians or means, if the model's first step has them."""
+    steps = steps_of(entry.learner_ if isinstance(entry, PairVerifier) else entry)
+    return getattr(steps[0], "statistics_", getattr(steps[0], "mean_", None)) if steps else None
 
 
 def _read_numbers(file: Path, n_features: int, **reading: Any) -> Table:

@@ -19,6 +19,7 @@ from seaml_lib.checks import check_count
 from seaml_lib.datasets import Table, load_pairs, load_table
 from seaml_lib.datasets.tables.cells import fold as spelling
 from seaml_lib.learners.selection import inner_folds, neighbour_score
+from seaml_lib.learners.verifier import steps_of
 from seaml_lib.linalg import Array, squared_norms
 from seaml_lib.neighbours import knn_accuracy
 
@@ -89,6 +90,10 @@ def read_problem(
             f"{file}: the label {label!r} takes {len(counts):,} value(s) in {len(target):,} rows, but two or "
             "more classes with several rows each are needed. Choose another column, or bin this one."
         )
+    if (empty := np.isnan(table.X).all(axis=0)).any():
+        raise ValueError(
+            f"{file}: column {table.feature_names[empty.argmax()]!r} has no values. Drop it with --ignore."
+        )
     if not np.nanmax(np.nanmax(table.X, axis=0) - np.nanmin(table.X, axis=0)):
         raise ValueError(f"{file}: every feature is constant, so no distance can tell the rows apart.")
     sizes = ", ".join(
@@ -114,14 +119,14 @@ def read_problem(
 def choose_methods(problem: Problem, names: Sequence[str] = ()) -> list[str]:
     """The baselines, then the learners named: by default all that suit the problem."""
     usable = [name for name in LEARNERS if problem.pairs is None or name not in NEED_CLASSES]
-    known = {spelling(name).replace("-", ""): name for name in usable}
+    known = {spelling(name).replace("-", ""): name for name in [*BASELINES, *usable]}
     try:
-        chosen = [known[spelling(name).replace("-", "")] for name in names if name not in BASELINES]
+        chosen = [known[spelling(name).replace("-", "")] for name in names]
     except KeyError as error:
         raise ValueError(
             f"There is no learner {error} for this problem. Choose from: {', '.join(usable)}."
         ) from None
-    return [*BASELINES, *dict.fromkeys(chosen or usable)]
+    return [*BASELINES, *dict.fromkeys([name for name in chosen if name not in BASELINES] or usable)]
 
 
 def make_folds(problem: Problem, n_folds: int = 5, repeats: int = 0, seed: int = 0) -> list[Fold]:
@@ -129,7 +134,7 @@ def make_folds(problem: Problem, n_folds: int = 5, repeats: int = 0, seed: int =
     check_count(n_folds, "folds", at_least=2)
     check_count(repeats, "repeats", at_least=0)
     repeats = repeats or (2 if len(problem.target) < 5_000 else 1)
-    check_count(seed, "seed", at_least=0)
+    check_count(seed, "seed", at_least=0, at_most=2**32 - 1)
     rng, groups, target = np.random.default_rng(seed), problem.table.groups, problem.target
     folds = []
     for _ in range(repeats):
@@ -237,9 +242,10 @@ def filled(problem: Problem, train: Array) -> pd.DataFrame:
 def embed(model: Any, frame: pd.DataFrame) -> Array:
     """The rows in the model's space. A verifier's space is its learner's."""
     mapping = model.learner_ if isinstance(model, seaml_lib.PairVerifier) else model
-    if mapping is None:
+    if not steps_of(mapping):
         return frame.to_numpy()
-    return np.asarray(mapping.transform(frame if hasattr(mapping, "feature_names_in_") else frame.to_numpy()))
+    named = hasattr(steps_of(mapping)[0], "feature_names_in_")
+    return np.asarray(mapping.transform(frame if named else frame.to_numpy()))
 
 
 def feature_shares(model: Any, frame: pd.DataFrame) -> Array:

@@ -15,7 +15,7 @@ from seaml_lib.checks import check_count
 from seaml_lib.learners.recipes import RECIPES, Fitter, Recipe
 from seaml_lib.learners.seaml import SEARCH_OPTIONS
 from seaml_lib.learners.selection import inner_folds, neighbour_score
-from seaml_lib.learners.validation import check_features, check_labelled, make_generator
+from seaml_lib.learners.validation import all_or_nothing, check_features, check_labelled, make_generator
 from seaml_lib.limits import check_metric_size
 from seaml_lib.linalg import Array
 from seaml_lib.solvers.threads import threads_for
@@ -64,6 +64,7 @@ class AutoMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         self.budget = budget
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         """Choose and fit the variants from the class labels ``y``."""
         X, classes = check_labelled(self, X, y)

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from seaml_lib.learners.validation import (
     PairData,
+    all_or_nothing,
     check_differences,
     check_features,
     check_labelled,
@@ -100,6 +101,7 @@ class PairLearner(MetricLearner):
     # Pairs are scaled to this largest squared distance, so that the data's units do not matter.
     d_max: Any = 1.0
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from pairs drawn from the class labels ``y``."""
         X, classes = check_labelled(self, X, y)
@@ -107,6 +109,7 @@ class PairLearner(MetricLearner):
         pairs = draw_pairs(X, classes, self.pair_rule, self.n_pairs, make_generator(self.random_state))
         return self._fit_checked(pairs)
 
+    @all_or_nothing
     def fit_pairs(
         self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None, sample_weight: ArrayLike | None = None
     ) -> Self:

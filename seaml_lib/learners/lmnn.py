@@ -6,7 +6,7 @@ import numpy as np
 
 from seaml_lib.checks import check_count, check_number
 from seaml_lib.learners.base import MetricLearner
-from seaml_lib.learners.validation import check_labelled
+from seaml_lib.learners.validation import all_or_nothing, check_labelled
 from seaml_lib.limits import check_metric_size
 from seaml_lib.linalg import Array, components_from_metric
 from seaml_lib.neighbours import nearest, snap_to_grid
@@ -39,6 +39,7 @@ class LMNN(MetricLearner):
         self.tol = tol
         self.max_iter = max_iter
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the class labels ``y``."""
         from seaml_lib.solvers.lmnn import solve_lmnn  # loads numba

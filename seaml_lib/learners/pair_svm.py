@@ -8,7 +8,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
 from seaml_lib.checks import check_number
-from seaml_lib.learners.validation import check_pair_points
+from seaml_lib.learners.validation import all_or_nothing, check_pair_points
 from seaml_lib.learners.verifier import PairClassifier
 from seaml_lib.linalg import Array
 
@@ -32,6 +32,7 @@ class PairSVM(PairClassifier):
     def __init__(self, *, C: float = 1.0) -> None:
         self.C = C
 
+    @all_or_nothing
     def fit(self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None) -> Self:
         """Learn from pairs. ``similar`` is true, or 1, for a same-class pair."""
         check_number(self.C, "C", above=0)

@@ -13,7 +13,7 @@ from seaml_lib.bounds import BoundRule, apply_rule
 from seaml_lib.checks import check_choice, check_count, check_number
 from seaml_lib.learners.base import PairLearner, draw_pairs
 from seaml_lib.learners.selection import cross_validate, cross_validate_pairs
-from seaml_lib.learners.validation import PairData, check_labelled, make_generator
+from seaml_lib.learners.validation import PairData, all_or_nothing, check_labelled, make_generator
 from seaml_lib.linalg import Array, components_from_metric, squared_norms
 from seaml_lib.pairs import PAIR_RULES
 from seaml_lib.solvers.seaml import SOLVERS, SEAMLResult, solve_seaml
@@ -134,6 +134,7 @@ class SEAML(PairLearner):
         self.max_iter = max_iter
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from pairs drawn from the class labels ``y``."""
         X, classes = check_labelled(self, X, y)

@@ -12,6 +12,7 @@ from seaml_lib.checks import as_similar, as_weights, check_choice, check_count, 
 from seaml_lib.learners.base import MetricLearner
 from seaml_lib.learners.ridge_search import ridge_for_classes, ridge_for_pairs
 from seaml_lib.learners.validation import (
+    all_or_nothing,
     check_differences,
     check_features,
     check_labelled,
@@ -115,6 +116,7 @@ class TraceRatio(MetricLearner):
         self.max_iter = max_iter
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the class labels ``y``."""
         X, classes = check_labelled(self, X, y, sparse=True)
@@ -139,6 +141,7 @@ class TraceRatio(MetricLearner):
         ridge = ridge_for_classes(points, classes, make, d, rng) if self.ridge == "auto" else self.ridge
         return self._solve(*make(points, classes), d, float(ridge), to_landmarks)
 
+    @all_or_nothing
     def fit_pairs(
         self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None, sample_weight: ArrayLike | None = None
     ) -> Self:

@@ -1,8 +1,10 @@
 """The one way in for every estimator's data."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import scipy.sparse
@@ -12,8 +14,18 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d, validate_data
 
-from seaml_lib.checks import as_finite_floats, as_similar, as_weights, check_finite
+from seaml_lib.checks import (
+    as_finite_floats,
+    as_labels,
+    as_similar,
+    as_weights,
+    check_finite,
+    class_codes,
+    unmask,
+)
 from seaml_lib.linalg import Array, squared_norms
+
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -35,16 +47,32 @@ class PairData:
         return replace(self, differences=self.differences * np.sqrt(scale)), scale
 
 
+def all_or_nothing(fit: Method) -> Method:
+    """A fit that is refused or interrupted leaves the estimator as it was, not half new."""
+
+    @wraps(fit)
+    def guarded(self: Any, *arguments: Any, **options: Any) -> Any:
+        before = dict(vars(self))
+        try:
+            return fit(self, *arguments, **options)
+        except BaseException:
+            vars(self).clear()
+            vars(self).update(before)
+            raise
+
+    return cast(Method, guarded)
+
+
 def check_features(estimator: BaseEstimator, X: Any, *, reset: bool, sparse: bool = False) -> Any:
     """X as finite float64 (CSR if sparse). ``reset`` records its columns; otherwise they must match."""
     if scipy.sparse.issparse(X) and not sparse:
         raise ValueError(
-            f"{type(estimator).__name__} does not take sparse input. Convert it with X.toarray(), reduce it "
-            "with TruncatedSVD, or use TraceRatio."
+            f"{type(estimator).__name__} does not take sparse input. Convert it with X.toarray(), or reduce "
+            "it with TruncatedSVD. Only TraceRatio, on its own, takes it."
         )
     _check_columns(X)
     X = validate_data(
-        estimator, _unmask(X), reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False
+        estimator, unmask(X), reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False
     )
     if not scipy.sparse.issparse(X):
         check_finite(X, "X")
@@ -58,11 +86,6 @@ def check_features(estimator: BaseEstimator, X: Any, *, reset: bool, sparse: boo
     return X
 
 
-def _unmask(values: Any) -> Any:
-    """Converting a masked array would drop its mask, and use the values that it hides."""
-    return values.astype(np.float64).filled(np.nan) if np.ma.is_masked(values) else values
-
-
 def _check_columns(X: Any) -> None:
     """Name a DataFrame's column of text or dates, which scikit-learn's own message does not."""
     if not hasattr(X, "select_dtypes"):
@@ -74,35 +97,25 @@ def _check_columns(X: Any) -> None:
             raise ValueError(
                 f"Column {name!r} of X does not hold numbers ({error}). Drop it, or encode it as numbers."
             ) from None
-
-
-def _is_missing(label: Any) -> bool:
-    # NaN is unequal to itself, and pandas' NA does not even compare to a bool.
-    same = label == label
-    return label is None or not isinstance(same, bool | np.bool_) or not same
+        if (gaps := column.isna().to_numpy()).any():
+            raise ValueError(
+                f"X contains NaN at row {gaps.argmax()} (counted from 0), column {name!r}. "
+                "Drop or impute these values first."
+            )
 
 
 def check_classes(y: Any, n_samples: int) -> Array:
     """Class labels of any type as codes 0, 1, ..., in sorted order."""
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
-    if isinstance(y, list | tuple) and len({isinstance(label, str) for label in y}) > 1:
-        y = np.array(y, dtype=object)  # otherwise numpy would turn a NaN among texts into the text "nan"
-    labels = column_or_1d(y, warn=True)
+    labels = column_or_1d(as_labels(y), warn=True)
     if len(labels) != n_samples:
         raise ValueError(f"X has {n_samples} rows, but y has {len(labels)} labels.")
-    if labels.dtype == object:
-        missing = [_is_missing(label) for label in labels]
-        if any(missing):
-            raise ValueError(f"y has no label at row {missing.index(True)} (counted from 0). Drop such rows.")
-        if len({isinstance(label, str) for label in labels}) > 1:
-            labels = np.array([repr(label) for label in labels])
-    elif labels.dtype.kind == "f":
-        check_finite(labels, "y")
-    classes, codes = np.unique(labels, return_inverse=True)
-    if len(classes) < 2:
+    codes = class_codes(labels)
+    n_classes = codes.max() + 1
+    if n_classes < 2:
         raise ValueError(f"y holds only 1 class, in {n_samples} sample(s). At least two classes are needed.")
-    if labels.dtype.kind == "f" and 2 * len(classes) > n_samples and type_of_target(labels) == "continuous":
+    if labels.dtype.kind == "f" and 2 * n_classes > n_samples and type_of_target(labels) == "continuous":
         raise ValueError("Unknown label type: y looks continuous, but class labels are needed. Bin it first.")
     return codes
 
@@ -118,7 +131,7 @@ def check_pair_points(
 ) -> tuple[Array, Array]:
     """Pairs given as points (n_pairs, 2, d) or as indices into ``X``, as points and index pairs."""
     if X is None:
-        points = as_finite_floats(_unmask(pairs), "pairs")
+        points = as_finite_floats(pairs, "pairs")
         if points.ndim != 3 or points.shape[1] != 2 or points.size == 0:
             raise ValueError(
                 "pairs must have shape (n_pairs, 2, n_features), or (n_pairs, 2) as row indices together "

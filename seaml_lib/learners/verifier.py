@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from seaml_lib.checks import as_finite_floats, as_similar, check_number
 from seaml_lib.decisions import best_delta, best_threshold, two_step_scores
-from seaml_lib.learners.validation import check_pair_points
+from seaml_lib.learners.validation import all_or_nothing, check_pair_points
 from seaml_lib.linalg import Array, squared_norms
 
 
@@ -92,6 +92,7 @@ class PairVerifier(PairClassifier):
         self.learner = learner
         self.delta_range = delta_range
 
+    @all_or_nothing
     def fit(self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None) -> Self:
         """Learn the metric, then b and delta. ``similar`` is true, or 1, for a same-class pair."""
         check_number(self.delta_range, "delta_range", at_least=0)
@@ -115,7 +116,7 @@ class PairVerifier(PairClassifier):
         """
         check_is_fitted(self, "learner_")
         points, indices = check_pair_points(self, pairs, X, reset=False)
-        steps = _steps(self.learner_)
+        steps = steps_of(self.learner_)
         for step in steps[:-1]:
             points = self._apply(step, points)
         mapped = self._apply(steps[-1], points) if steps else points
@@ -123,6 +124,8 @@ class PairVerifier(PairClassifier):
         before, after = (
             squared_norms(rows[indices[:, 0]] - rows[indices[:, 1]]) for rows in (points, mapped)
         )
+        if not (np.isfinite(before).all() and np.isfinite(after).all()):
+            raise ValueError("The pairs' distances are too large to be squared. Rescale the data.")
         # A scaler has a scale_ too, one for each column, which means something else.
         return before * (scale if np.isscalar(scale) else 1.0), after
 
@@ -137,7 +140,7 @@ class PairVerifier(PairClassifier):
             return _transform(step, points)
         import pandas as pd  # the step was fitted on a DataFrame, and warns at a bare array
 
-        ours = getattr(self, "feature_names_in_", names) if step is _steps(self.learner_)[0] else names
+        ours = getattr(self, "feature_names_in_", names) if step is steps_of(self.learner_)[0] else names
         return _transform(step, pd.DataFrame(points, columns=ours))
 
 
@@ -145,17 +148,17 @@ def _transform(step: Any, points: Any) -> Array:
     return as_finite_floats(step.transform(points), f"The output of {type(step).__name__}")
 
 
-def _steps(learner: Any) -> list[Any]:
+def steps_of(learner: Any) -> list[Any]:
     """The transformers of a learner or pipeline, in order."""
     if isinstance(learner, FrozenEstimator) and isinstance(learner.estimator, Pipeline):
-        return [FrozenEstimator(step) for step in _steps(learner.estimator)]
+        return [FrozenEstimator(step) for step in steps_of(learner.estimator)]
     if isinstance(learner, Pipeline):
-        return [inner for _, step in learner.steps for inner in _steps(step)]
+        return [inner for _, step in learner.steps for inner in steps_of(step)]
     return [] if learner is None or learner == "passthrough" else [learner]
 
 
 def _fit_learner(learner: Any, points: Array, indices: Array, similar: Array) -> Any:
-    steps = _steps(learner)
+    steps = steps_of(learner)
     if not steps:
         return None
     if any(isinstance(step, type) or not hasattr(step, "transform") for step in steps):
@@ -171,7 +174,7 @@ def _fit_learner(learner: Any, points: Array, indices: Array, similar: Array) ->
             ) from None
         return deepcopy(learner)
     learner = clone(learner)
-    *earlier, last = _steps(learner)
+    *earlier, last = steps_of(learner)
     used, indices = np.unique(indices, return_inverse=True)
     points, indices = points[used], indices.reshape(-1, 2)
     if earlier:
@@ -179,6 +182,6 @@ def _fit_learner(learner: Any, points: Array, indices: Array, similar: Array) ->
         points, position = np.unique(points, axis=0, return_inverse=True)
         indices = position.ravel()[indices]
     for step in earlier:
-        points = _transform(step.fit(points), points)
+        points = _transform(step.fit(points, None), points)
     last.fit_pairs(indices, similar, X=points)
     return learner

@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from seaml_lib import KISSME, load_model, save_model
 from seaml_lib.cli import main
@@ -118,3 +121,22 @@ def test_bad_input_gives_one_message_and_writes_nothing(tmp_path, capsys, argume
     error = capsys.readouterr().err
     assert message in error and error.count("\n") == 1
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("first", "options", "usual"),
+    [(SimpleImputer(strategy="median"), [], "median"), (StandardScaler(), ["--missing", "impute"], "mean")],
+)
+def test_a_gap_is_filled_from_the_training_rows_even_in_a_single_row(first, options, usual):
+    model = make_pipeline("passthrough", first, KISSME(random_state=0)).fit(FEATURES, CLASSES)
+    save_model(model, "model.npz")
+    row = FEATURES.head(1).assign(**{"$^$": np.nan})
+    row.to_csv("one.csv", index=False)
+    assert seaml("transform", "model.npz", "one.csv", *options) == 0
+    expected = model.transform(row.fillna(FEATURES.agg(usual)))
+    np.testing.assert_allclose(read_csv("one-transformed.csv"), expected)
+
+
+def test_the_output_is_not_named_as_another_format(capsys):
+    assert seaml("transform", "model.npz", "one.csv", "--out", "result.xlsx") == 1
+    assert ".csv name" in capsys.readouterr().err

@@ -361,6 +361,9 @@ def test_pairs_by_id(write):
         ("6,1,1\n0,1,0\n", "row 1 names '6'.*'0' to '5'"),
         ("0,1,1\n2,3,2\n", "row 2 is"),
         ("a,b,same\n", "no row names"),
+        ("x,y,0\n0,1,1\n", "row 1 names 'x'"),
+        ("a,b,same\nx,y,same\n0,1,same\n", "row 2 names 'x'"),
+        ("a,b,same\n0,,1\n0,1,1\n", "row 2 names ''"),
     ],
 )
 def test_faulty_pairs(write, text, message):
@@ -372,3 +375,50 @@ def test_pairs_keep_their_meaning_when_a_row_is_dropped(write):
     table = load_table(write(CLEAN.replace("4.9", "?")), "species", missing="drop")
     pairs, _ = load_pairs(write("0,2,1\n3,5,0\n", "pairs.csv"), table)
     np.testing.assert_array_equal(table.X[pairs], X[[[0, 2], [3, 5]]])
+
+
+def sorted_rows(**columns):
+    rows = pd.DataFrame({"size": np.arange(30) / 7, "kind": np.arange(30) // 10})
+    return rows.assign(**columns).to_csv(index=False)
+
+
+@pytest.mark.parametrize("heading", ["SampleID", "patientId", "subjectid"])
+def test_ids_need_no_separator_in_their_heading(write, heading):
+    with pytest.warns(UserWarning, match="looks like an id"):
+        table = load_table(write(sorted_rows(**{heading: np.arange(30) * 3})), "kind")
+    assert table.feature_names == ["size"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "values", "message"),
+    [("visit", np.arange(30) + 1, "counts the rows"), ("subject_id", np.arange(30) // 2, "--group")],
+)
+def test_a_feature_that_may_give_the_classes_away_is_named(write, heading, values, message):
+    with pytest.warns(UserWarning, match=f"{heading}.*{message}"):
+        assert load_table(write(sorted_rows(**{heading: values})), "kind").feature_names == ["size", heading]
+
+
+@pytest.mark.parametrize(("classes", "gap"), [("01", "NA"), ("01", "-"), ("ab", "#N/A")])
+def test_a_mark_for_a_missing_label_is_no_class(write, classes, gap):
+    path = write(sorted_rows(kind=[*classes * 14, gap, classes[1]]))
+    with pytest.raises(ValueError, match="label is missing in row 30"):
+        load_table(path, "kind")
+    assert set(map(str, load_table(path, "kind", missing="drop").y)) == set(classes)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"features": ["mass", "width"], "ignore": ["mass"]}, "'mass' is both a feature and ignored"),
+        ({"features": ["mass", "Mass"]}, "'mass' is among the features twice"),
+        ({"sheet": 0, "ignore": None}, r"no sheet '0'. Choose from \['only'\]"),
+    ],
+)
+def test_options_that_cannot_be_met(write, options, message):
+    with pytest.raises(ValueError, match=message):
+        load_table(write(workbook(only=ROWS)), "species", **options)
+
+
+def test_only_files_are_read():
+    with pytest.raises(ValueError, match="must name a file, but is a DataFrame"):
+        load_table(FRAME, "species")

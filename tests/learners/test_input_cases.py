@@ -1,5 +1,6 @@
 """Awkward arrays, labels and parameters, for every learner."""
 
+import enum
 import tracemalloc
 import warnings
 
@@ -53,6 +54,30 @@ def test_label_types_make_no_difference(make_learner, blobs):
     expected = make_learner().fit(X, y)
     for labels in (y - 1, np.array(["NA", "None", "b"])[y].tolist(), pd.Series(y / 2, dtype="category")):
         assert_same_metric(make_learner().fit(X, labels), expected)
+
+
+def test_labels_need_no_order(make_learner, blobs):
+    X, y = blobs
+    kinds = list(enum.Enum("Kind", "a b c"))
+    assert_same_metric(make_learner().fit(X, [kinds[label] for label in y]), make_learner().fit(X, y))
+
+
+def test_hidden_gaps_are_refused(make_learner, blobs):
+    X, y = blobs
+    with pytest.raises(ValueError, match="no label at row 3"):
+        make_learner().fit(X, np.ma.masked_array(y, np.arange(len(y)) == 3))
+    with pytest.raises(ValueError, match=r"NaN at row 2.*column 1"):
+        make_learner().fit(pd.DataFrame(changed(X.astype(object), (2, 1), pd.NA)), y)
+
+
+def test_a_refused_fit_keeps_the_earlier_one(make_learner, blobs):
+    X, y = blobs
+    frame = pd.DataFrame(X).add_prefix("x")
+    learner = make_learner().fit(frame, y)
+    expected = learner.transform(frame)
+    with pytest.raises(ValueError, match="1 class"):
+        learner.fit(frame.iloc[:, ::-1], 0 * y)
+    np.testing.assert_array_equal(learner.transform(frame), expected)
 
 
 GEOMETRIES = {

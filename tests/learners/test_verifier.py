@@ -134,3 +134,18 @@ def test_predicting_needs_a_fit_with_as_many_features():
         PairVerifier().predict(PAIRS)
     with pytest.raises(ValueError, match="features"):
         PairVerifier().fit(PAIRS, SIMILAR).predict(PAIRS[:, :, :3])
+
+
+def test_a_frozen_step_stays_as_it_is_while_the_learner_after_it_learns(blob_pairs):
+    X, indices, similar = blob_pairs
+    scaler = StandardScaler().fit(X[:10])
+    verifier = PairVerifier(make_pipeline(FrozenEstimator(scaler), KISSME())).fit(indices, similar, X=X)
+    expected = PairVerifier(KISSME()).fit(indices, similar, X=scaler.transform(X))
+    assert verifier.threshold_ == pytest.approx(expected.threshold_)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_distances_that_overflow_are_refused(blob_pairs):
+    X, indices, similar = blob_pairs
+    with pytest.raises(ValueError, match="too large"):
+        PairVerifier().fit(indices, similar, X=X * 1e200)

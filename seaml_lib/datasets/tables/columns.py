@@ -8,7 +8,9 @@ from seaml_lib.datasets.tables.numbers import is_missing, is_number, is_numeric
 
 Column = str | int
 _INDEX_HEADING = re.compile(r"|unnamed:0(\.\d+)?")
-_ID_HEADING = re.compile(r"#|id|index|row|no\.?|.*[ _.-]id", re.IGNORECASE)
+_ID_HEADING = re.compile(
+    r"(?i:#|index|row|no\.?|(.*[ _.-]|sample|subject|patient|person|user|record|case|row)?id)|.*[a-z]I[dD]"
+)
 # With no heading to go by, this many rows must count up, or all differ, before a column is taken for ids.
 _ROWS_THAT_COUNT, _ROWS_THAT_DIFFER = 20, 100
 
@@ -39,8 +41,8 @@ def assign_columns(
     roles = {role: _require(column, layout) for role, column in asked.items() if column is not None}
     if "label" in roles and roles["label"] == roles.get("group"):
         raise ValueError("the label and the group are the same column. Give two different ones.")
-    taken = {*roles.values(), *(_require(column, layout) for column in ignore)}
-    chosen = [j for j in range(len(names)) if j not in taken]
+    ignored = {_require(column, layout) for column in ignore}
+    chosen = [j for j in range(len(names)) if j not in {*roles.values(), *ignored}]
     wanted = {_find(column, layout) for column in features or ()}
     for j in [j for j in chosen if j not in wanted and len(chosen) > 1]:
         if _is_index(layout, j) or ("id" not in roles and _is_id(layout, j)):
@@ -53,6 +55,10 @@ def assign_columns(
             chosen.remove(j)
     if features is not None and (layout.has_header or None not in wanted):
         chosen = [_require(column, layout) for column in features]
+        for j in chosen:
+            if j in ignored or chosen.count(j) > 1:
+                fault = "both a feature and ignored" if j in ignored else "among the features twice"
+                raise ValueError(f"column {names[j]!r} is {fault}. Name it once.")
     elif features is not None:
         chosen = [j for j in chosen if j not in text]
         if len(chosen) != len(features):
@@ -64,6 +70,8 @@ def assign_columns(
     if not chosen or roles.get("label") in chosen:
         raise ValueError("at least one feature is needed, and the label cannot be among the features.")
     _refuse_text(layout, [j for j in chosen if j in text])
+    for j in chosen if features is None and layout.has_header else ():
+        _doubt_feature(layout, j)
     layout.notes += [f"The {role} is column {names[j]!r}." for role, j in roles.items()]
     if unused := sorted(set(range(len(names))) - {*chosen, *roles.values()}):
         layout.notes.append(f"Not used as features: {', '.join(repr(names[j]) for j in unused)}.")
@@ -118,8 +126,28 @@ def _is_id(layout: Layout, j: int) -> bool:
         )
     if j > 0 or not all(cell.isdecimal() for cell in cells):
         return False
-    counts_up = all(int(cell) == int(cells[0]) + i for i, cell in enumerate(cells))
-    return len(set(cells)) == len(cells) >= (_ROWS_THAT_COUNT if counts_up else _ROWS_THAT_DIFFER)
+    return _counts_up(cells) or len(set(cells)) == len(cells) >= _ROWS_THAT_DIFFER
+
+
+def _counts_up(cells: tuple[str, ...]) -> bool:
+    return len(cells) >= _ROWS_THAT_COUNT and all(
+        cell.isdecimal() and int(cell) == int(cells[0]) + i for i, cell in enumerate(cells)
+    )
+
+
+def _doubt_feature(layout: Layout, j: int) -> None:
+    """Warn of a column that may give the classes away without measuring anything."""
+    cells = layout.columns[j]
+    if _counts_up(cells):
+        layout.warn(
+            f"The feature {layout.names[j]!r} counts the rows, which gives away the classes of a sorted "
+            "file. Drop it with ignore= (--ignore)."
+        )
+    elif _ID_HEADING.fullmatch(layout.headings[j]) and _could_name_rows(cells):
+        layout.warn(
+            f"The feature {layout.names[j]!r} looks like an id. If it names subjects, give it as group= "
+            "(--group); otherwise drop it with ignore= (--ignore)."
+        )
 
 
 def _refuse_text(layout: Layout, columns: list[int]) -> None:

@@ -11,6 +11,7 @@ from seaml_lib.datasets.tables.table import Table, whole_number
 
 _SIMILAR = ("1", "true", "yes", "same", "similar", "match")
 _DISSIMILAR = ("0", "-1", "false", "no", "different", "dissimilar", "mismatch")
+_NEVER_HEADINGS = ("1", "0", "-1", "true", "false", "yes", "no")
 
 
 def load_pairs(path: str | os.PathLike[str], table: Table) -> tuple[np.ndarray, np.ndarray]:
@@ -43,6 +44,13 @@ def _key(cell: str) -> str:
     return str(cell if number is None else number)
 
 
+def _could_be_header(row: list[str], ids: set[str]) -> bool:
+    if not row[0]:
+        return True
+    names_rows = any(cell.casefold() in ids or cell.isdigit() for cell in row[:2])
+    return not names_rows and "".join(row[2:3]).casefold() not in _NEVER_HEADINGS
+
+
 def _read_pairs(grid: Grid, table: Table, decided: bool) -> tuple[np.ndarray, np.ndarray]:
     ids = [_key(cell) for cell in table.ids]
     position = {name: i for i, name in enumerate(ids)}
@@ -51,16 +59,16 @@ def _read_pairs(grid: Grid, table: Table, decided: bool) -> tuple[np.ndarray, np
         raise ValueError(f"the id {repeated!r} names several rows of the table. Give each row its own.")
     naming = f"Its rows are named {ids[0]!r} to {ids[-1]!r}; id_column= (--id-column) chooses other names."
     margin = min(next(j for j, cell in enumerate(row) if cell) for row in grid.rows)
-    start = margin
+    start, header_seen, known = margin, False, {name.casefold() for name in ids}
     pairs: list[list[int]] = []
     similar = []
     for number, cells in zip(grid.row_numbers, grid.rows, strict=True):
         row = [_key(cell) for cell in cells[start:]]
-        if not pairs and not (
-            all(row[:2]) and len(row) > 1 and any(cell in position or cell.isdigit() for cell in row[:2])
-        ):
-            start = margin + (cells[margin : margin + 1] == [""])  # an unnamed first column is an index
-            continue  # a title or the header
+        is_title = sum(map(bool, cells)) < 2
+        if not pairs and (is_title or (not header_seen and _could_be_header(row, known))):
+            if not is_title:
+                start, header_seen = margin + (not row[0]), True  # an unnamed first column is an index
+            continue
         verdict = "".join(row[2:3]).casefold()
         if len(row) < 2 or any(row[3:]) or (decided and verdict not in _SIMILAR + _DISSIMILAR):
             raise ValueError(

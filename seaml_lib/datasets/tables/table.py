@@ -16,6 +16,8 @@ from seaml_lib.datasets.tables.columns import Column, as_position, assign_column
 from seaml_lib.datasets.tables.layout import Layout, find_layout, list_rows
 from seaml_lib.datasets.tables.numbers import (
     choose_decimal,
+    is_missing,
+    is_number,
     read_columns,
     read_number,
 )
@@ -109,11 +111,14 @@ def load_table(
     """
     import pandas as pd
 
+    if not isinstance(path, str | os.PathLike):
+        raise ValueError(f"path must name a file, but is a {type(path).__name__}.")
     if missing not in MISSING_RULES:
         raise ValueError(f"missing must be one of {MISSING_RULES}, not {missing!r}.")
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
     features, ignore = None if features is None else _as_list(features), _as_list(ignore)
+    sheet = None if sheet is None else str(sheet)
     asked = {"label": label, "group": group, "id": id_column}
     headings = [column for column in [*asked.values(), *ignore, *(features or ())] if isinstance(column, str)]
     headings = [name for name in headings if as_position(name) is None]
@@ -157,8 +162,19 @@ def load_table(
     )
 
 
-def _as_list(columns: Sequence[Column] | Column) -> list[Column]:
-    return [columns] if isinstance(columns, str | int) else list(columns)
+def _as_list(columns: Sequence[Column] | Column | None) -> list[Column]:
+    return [] if columns is None else [columns] if isinstance(columns, str | int) else list(columns)
+
+
+def _unknown_classes(cells: tuple[str, ...]) -> np.ndarray:
+    """Among words "NA" can be a class. Among numbers it cannot, though "None" can."""
+    marks = {cell for cell in set(cells) if is_missing(cell)}
+    classes = set(cells) - marks
+    if classes and all(map(is_number, classes)):
+        unknown = {cell for cell in marks if cell.casefold() != "none"}
+    else:
+        unknown = {cell for cell in marks if cell in ("", "?") or cell.startswith("#")}
+    return np.array([cell in unknown for cell in cells])
 
 
 def _handle_missing(
@@ -169,7 +185,7 @@ def _handle_missing(
     hint = " A merged cell, or a formula that was never calculated, is empty too." if is_workbook else ""
     keep = np.ones(len(X), dtype=bool)
     for role in sorted(roles.keys() - {"id"}):
-        unknown = np.array([cell in ("", "?") for cell in layout.columns[roles[role]]])  # "NA" can be a class
+        unknown = _unknown_classes(layout.columns[roles[role]])
         if unknown.any() and rule != "drop":
             raise ValueError(
                 f"the {role} is missing in {list_rows(list(rows[unknown]))}, column "
@@ -177,7 +193,7 @@ def _handle_missing(
                 "Fill it in, or drop such rows with missing='drop' (--missing drop)."
             )
         keep &= ~unknown
-    if (empty := gaps.all(axis=0)).any():
+    if rule != "keep" and (empty := gaps.all(axis=0)).any():
         raise ValueError(
             f"the columns {[names[j] for j in np.array(chosen)[empty]]} have no values.{hint} Drop them with "
             "ignore= (--ignore)."
