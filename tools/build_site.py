@@ -23,7 +23,11 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGET_NOTE = (
     "<p><em>These controls need a running kernel: open this notebook with <code>make lab</code>.</em></p>"
 )
-STYLE = ".content { width: 58em; max-width: 100%; } .cell_output .text_html { overflow-x: auto; }\n"
+STYLE = """
+.main, .content { min-width: 0; }
+.content { width: 58em; max-width: 100%; }
+.cell_output .text_html { overflow-x: auto; }
+"""
 
 
 def gather(source: Path) -> None:
