@@ -28,7 +28,7 @@ def table2(profile: str, runs: int, jobs: int) -> tuple[float, float, bytes]:
         return wall, manifest["cpu_seconds"], Path(out, "table2.csv").read_bytes()
 
 
-def run(runs: int = 4, profile: str = "paper") -> pd.DataFrame:
+def run(runs: int = 10, profile: str = "paper") -> pd.DataFrame:
     table2("quick", 1, 1)  # fills numba's cache, which the first side would otherwise pay for
     wall_one, cpu_one, numbers_one = table2(profile, runs, jobs=1)
     wall_two, cpu_two, numbers_two = table2(profile, runs, jobs=2)

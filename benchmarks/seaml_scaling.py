@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -27,10 +28,10 @@ for _ in range(2):
 """
 
 
-def solve_path(case: Case, warm: bool) -> None:
+def solve_path(case: Case, tol: float, warm: bool) -> None:
     result = None
     for C in PATH:
-        result = solve_seaml(case.differences, case.similar, C, warm_start=result if warm else None)
+        result = solve_seaml(case.differences, case.similar, C, tol=tol, warm_start=result if warm else None)
         if not result.converged:
             raise RuntimeError(f"No certificate for {case.name} at C = {C:g}.")
 
@@ -51,9 +52,10 @@ def first_calls() -> list[tuple[Any, ...]]:
 def run() -> pd.DataFrame:
     rows: list[tuple[Any, ...]] = []
     lfw = problems.lfw()
-    for case in (problems.wine(), problems.breast(), problems.digits(), lfw):
-        warm, cold = (cpu_seconds(partial(solve_path, case, start)) for start in (True, False))
-        rows.append((f"8 values of C, warm: {case.data}", "8 cold fits", warm, cold, "CPU s", cold / warm, 2))
+    for tol, case in product((1e-6, 1e-2), (problems.wine(), problems.breast(), problems.digits(), lfw)):
+        warm, cold = (cpu_seconds(partial(solve_path, case, tol, start)) for start in (True, False))
+        name = f"8 values of C, warm, gap {tol:g}: {case.data}"
+        rows.append((name, "8 cold fits", warm, cold, "CPU s", cold / warm, 2))
 
     problems.wine().solve("alternating")  # compiles
     slow, fast = (cpu_seconds(partial(lfw.solve, solver, 1e-4)) for solver in ("alternating", "auto"))

@@ -16,7 +16,7 @@ from seaml_lib.solvers.seaml.problem import Problem
 
 _ROUND_EVALUATIONS = 50
 _EASY_ROUND = 15
-_FIRST_WIDTH, _TOUCH_UP_WIDTH, _LEAST_WIDTH = 1.0, 0.1, 1e-9
+_FIRST_WIDTH, _LEAST_WIDTH = 1.0, 1e-9
 # What Python adds to one evaluation, in floating-point operations.
 _OVERHEAD = 4e6
 
@@ -39,8 +39,7 @@ class FactoredSolver:
     def __init__(self, problem: Problem, certificate: Certificate, start: tuple[Array, Array] | None) -> None:
         self.problem, self.certificate = problem, certificate
         self.point = certificate.offer(*(start or _cold_start(problem)))
-        # A rough solve only touches up its warm start. A precise one ends sooner if it begins smooth.
-        self.width = _TOUCH_UP_WIDTH if start is not None and certificate.tol >= 1e-2 else _FIRST_WIDTH
+        self.width = _FIRST_WIDTH  # a warm start too ends sooner if it begins smooth
         self.reach = np.inf
         self.work = 0.0
         self._inner_share = 0.006
@@ -85,8 +84,11 @@ class FactoredSolver:
             self.reach = max(3 * self.reach, moved)
             certificate.n_iter += evaluations
             return
-        self.reach = max(2 * moved, 0.0 if self.reach == np.inf else self.reach / 4)
+        gap_before = certificate.gap
         self.point = certificate.offer(factor, slopes, iterations=evaluations, violations=violations)
+        # Two groups of pairs can take turns at sitting out wrongly, so an idle round reaches further.
+        idle = part is not problem and certificate.gap > 0.99 * gap_before
+        self.reach = max(2 * moved, 0.0 if self.reach == np.inf else self.reach * (2 if idle else 0.25))
         self._tighten(evaluations)
 
     def _tighten(self, evaluations: int) -> None:

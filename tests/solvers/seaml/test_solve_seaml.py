@@ -231,3 +231,18 @@ def test_label_spellings_integers_and_read_only_arrays_give_one_result():
 def test_bad_input_is_refused_by_cause(change, message):
     with pytest.raises(ValueError, match=message):
         solve_seaml(**{"differences": [[2.0, 0], [0, 2]], "similar": [True, False], **change})
+
+
+@pytest.mark.parametrize("seed", [1, 6, 30])
+def test_rough_warm_starts_at_a_large_C_do_not_cycle(seed):
+    """Both kinds of pair look nearly alike here, so that many lie close to their bounds."""
+    rng = np.random.default_rng(seed)
+    d = rng.integers(20, 60)
+    similar = np.arange(rng.integers(10, 55) * d) % 2 == 0
+    differences = rng.normal(size=(len(similar), d)) * np.arange(1, d + 1) ** -rng.uniform(0.2, 0.6)
+    differences[similar] *= rng.uniform(0.7, 1, size=d)
+    differences *= np.sqrt(70 / np.median((differences**2).sum(axis=1)))
+    result = None
+    for C in np.geomspace(0.01, 100, 8):
+        result = solve_seaml(differences, similar, C, tol=1e-2, max_iter=300, warm_start=result)
+        assert result.converged
