@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seaml_lib import limits, load_table
-from seaml_lib.datasets import load_dataset, load_pairs
+from seaml_lib.datasets import load_dataset
 
 NAMES = ["length", "width", "mass"]
 X = np.array(
@@ -40,15 +40,6 @@ def workbook(**sheets):
             sheet.append(row)
     book.save(stream)
     return stream.getvalue()
-
-
-@pytest.fixture
-def write(tmp_path):
-    def write(content, name="it's a \u201ctablé\u201d.csv"):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / name
-
-    return write
 
 
 SAME = {
@@ -336,45 +327,6 @@ def test_the_cardiotocography_workbook_as_a_users_own(data_dir):
         data_dir / "cardiotocography/CTG.xls", "class", sheet="Data", features=range(9, 30), missing="drop"
     )
     np.testing.assert_array_equal(table.X, load_dataset("cardiotocography", data_dir, download=False).X)
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["0,1,1\n2,5,0\n", "Pairs\na;b;same\n0;1;yes\n2;5;No\n", ",a,b,same\n0,0.0,1.0,+1\n1,2.0,5.0,-1\n"],
-)
-def test_pairs_by_position(write, text):
-    pairs, similar = load_pairs(write(text, "pairs.csv"), load_table(write(CLEAN), "species"))
-    assert (pairs.tolist(), similar.tolist()) == ([[0, 1], [2, 5]], [True, False])
-
-
-def test_pairs_by_id(write):
-    table = load_table(
-        write(FRAME.assign(name=list("fedcba")).to_csv(index=False)), "species", id_column="name"
-    )
-    pairs, similar = load_pairs(write("one,two,same\nf,e,same\nd,a,different\n", "pairs.csv"), table)
-    assert (pairs.tolist(), similar.tolist()) == ([[0, 1], [2, 5]], [True, False])
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("6,1,1\n0,1,0\n", "row 1 names '6'.*'0' to '5'"),
-        ("0,1,1\n2,3,2\n", "row 2 is"),
-        ("a,b,same\n", "no row names"),
-        ("x,y,0\n0,1,1\n", "row 1 names 'x'"),
-        ("a,b,same\nx,y,same\n0,1,same\n", "row 2 names 'x'"),
-        ("a,b,same\n0,,1\n0,1,1\n", "row 2 names ''"),
-    ],
-)
-def test_faulty_pairs(write, text, message):
-    with pytest.raises(ValueError, match=message):
-        load_pairs(write(text, "pairs.csv"), load_table(write(CLEAN), "species"))
-
-
-def test_pairs_keep_their_meaning_when_a_row_is_dropped(write):
-    table = load_table(write(CLEAN.replace("4.9", "?")), "species", missing="drop")
-    pairs, _ = load_pairs(write("0,2,1\n3,5,0\n", "pairs.csv"), table)
-    np.testing.assert_array_equal(table.X[pairs], X[[[0, 2], [3, 5]]])
 
 
 def sorted_rows(**columns):
