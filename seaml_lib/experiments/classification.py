@@ -18,7 +18,7 @@ from seaml_lib.learners.seaml import SEAML
 LEVEL = 0.05
 
 
-def table2_methods(lmnn_tol: float = 1e-3) -> dict[str, Any]:
+def table2_methods() -> dict[str, Any]:
     """Baselines get four settings, which pair learners try under both pair rules. SEAML tunes itself."""
     gammas = [{"gamma": gamma} for gamma in (0.01, 0.1, 0.5, 3.0)]
     margins = [{"n_neighbors": k, "push_weight": w} for k, w in ((3, 0.5), (3, 0.25), (3, 0.9), (5, 0.5))]
@@ -26,7 +26,7 @@ def table2_methods(lmnn_tol: float = 1e-3) -> dict[str, Any]:
     return {
         "Euclidean": None,
         "ITML": Tuned(ITML(tol=1e-3), gammas, search_tol=3e-2),
-        "LMNN": Tuned(LMNN(tol=lmnn_tol, max_iter=5_000), margins, search_tol=1e-2),
+        "LMNN": Tuned(LMNN(tol=1e-3), margins, search_tol=1e-2),
         "DML-eig": Tuned(DMLEig(tol=1e-2), soft_minima, search_tol=3e-2),
         "SEA-ITML": Tuned(SEAITML(tol=1e-3), gammas, search_tol=3e-2),
         "SEAML": SEAML(),
