@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from seaml_lib.suite.execute import Execution, NotebookFailed
 from seaml_lib.suite.gallery import duration
-from seaml_lib.suite.notebooks import REPORT, Notebook
+from seaml_lib.suite.notebooks import READERS, Notebook
 
 REDRAW_SECONDS = 0.5
 LOG_SECONDS = 60  # between progress lines when they go to a file, not a terminal
@@ -31,8 +31,8 @@ def run_notebook(notebook: Notebook, parameters: dict[str, Any], out_dir: Path) 
 def run_batch(
     executions: Sequence[Execution], *, at_once: int = 1, on_success: Callable[[], object] = lambda: None
 ) -> list[Outcome]:
-    """Run all, the report after the others. One notebook's failure does not stop the rest."""
-    waiting = sorted(executions, key=lambda execution: execution.notebook.name == REPORT)
+    """Run all, those that read tables after the others. One notebook's failure does not stop the rest."""
+    waiting = sorted(executions, key=lambda execution: execution.notebook.name in READERS)
     running: dict[Future[NotebookNode], Execution] = {}
     outcomes: dict[Execution, Outcome] = {}
     display = _Display(len(executions))
@@ -40,7 +40,7 @@ def run_batch(
     with ThreadPoolExecutor(at_once) as pool, display.bar:
         try:
             while waiting or running:
-                while waiting and len(running) < (1 if waiting[0].notebook.name == REPORT else at_once):
+                while waiting and len(running) < (1 if waiting[0].notebook.name in READERS else at_once):
                     running[pool.submit(waiting[0].run)] = waiting[0]
                     display.started[waiting.pop(0)] = time.monotonic()
                 for future in wait(running, REDRAW_SECONDS, FIRST_COMPLETED).done:

@@ -15,7 +15,8 @@ GROUPS = {
     "paper": "The SEAML paper",
     "trace_ratio": "The trace ratio",
 }
-REPORT = "report"  # reads the other notebooks' tables, so it runs last
+REPORT = "report"
+READERS = ("extensions", REPORT)  # these read other notebooks' tables, so they run last
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def _literals(source: str, path: Path) -> dict[str, Any]:
 
 def _paths() -> dict[str, Path]:
     paths = [path for group in GROUPS for path in sorted((notebook_root() / group).glob("*.ipynb"))]
-    return {path.stem: path for path in sorted(paths, key=lambda path: path.stem == REPORT)}
+    return {path.stem: path for path in sorted(paths, key=lambda path: path.stem in READERS)}
 
 
 def _source(cell: dict[str, Any]) -> str:

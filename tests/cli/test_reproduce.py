@@ -51,8 +51,9 @@ def visible(folder):
     return {path: path.read_bytes() for path in files if not {".cache", "executed"} & set(path.parts)}
 
 
-def test_the_report_runs_last_and_separate_runs_add_up_in_one_gallery(write, tmp_path):
-    write("report", START, saves("verdict", "run.read_table('t').value + 1"))
+@pytest.mark.parametrize("reader", ["extensions", "report"])
+def test_readers_run_last_and_separate_runs_add_up_in_one_gallery(write, tmp_path, reader):
+    write(reader, START, saves("verdict", "run.read_table('t').value + 1"))
     write("table", START, "run.map(dict, [{'seed': seed} for seed in (0, 1, 2, 7)])", saves("t", "[41]"))
     assert main(["reproduce", "--jobs", "2", "--data", str(tmp_path)]) == 0
     write("later", "pass")
