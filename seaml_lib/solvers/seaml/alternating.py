@@ -2,7 +2,7 @@
 
 The QP is improved by coordinate ascent rather than solved to the end, over the pairs near their bounds, and
 in blocks, so that no N x N matrix is formed. The iteration is a proximal gradient method on Y, so momentum
-applies: the whole of the last step is repeated, unless the dual fell.
+applies; it restarts whenever the dual falls.
 """
 
 import numpy as np
@@ -33,7 +33,9 @@ class _BoxQP:
 
     def scatter(self, multipliers: Array, block: slice = slice(None)) -> Array:
         used = multipliers.nonzero()[0]
-        return (self.signed[block][used].T * multipliers[used]) @ self.differences[block][used]
+        return (self.signed[block].take(used, 0).T * multipliers[used]) @ self.differences[block].take(
+            used, 0
+        )
 
     def improve(self, multipliers: Array, pull: Array, cone: Array) -> Array:
         """Raise the dual over ``multipliers``, in place, for Y = ``cone``. Returns the new G + S(b)."""
@@ -54,7 +56,7 @@ def solve_alternating(
     multipliers = np.zeros(n_pairs) if start is None else start[1].copy()
     pull = problem.pull(multipliers)
     cone = previous_cone = np.eye(d) if start is None else project_psd(-pull)
-    rows, velocity, momentum = np.arange(n_pairs), np.zeros(n_pairs), 0.0
+    rows, velocity, age = np.arange(n_pairs), np.zeros(n_pairs), 0
     while not certificate.finished:
         qp, free, moved, dual = _BoxQP(problem, rows), multipliers[rows], velocity[rows], -np.inf
         steps = min(
@@ -62,6 +64,7 @@ def solve_alternating(
         )
         previous_pull = pull - qp.scatter(moved)
         for _ in range(steps):
+            momentum = age / (age + 0.5)
             ahead = free + momentum * moved
             before, free = free, np.clip(ahead, 0.0, qp.costs)
             # S is linear, so only the multipliers that the box stopped need a product.
@@ -71,7 +74,7 @@ def solve_alternating(
             metric = factor @ factor.T
             previous_cone, cone, moved = cone, metric - pull, free - before  # Eq. (11)
             previous_dual, dual = dual, qp.targets @ free - np.vdot(metric, metric) / 2
-            momentum = 1.0 if accelerate and dual >= previous_dual else 0.0
+            age = age + 1 if accelerate and dual >= previous_dual else 0
 
         multipliers[rows], velocity[:] = free, 0.0
         velocity[rows] = moved
