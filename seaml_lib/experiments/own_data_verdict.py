@@ -43,7 +43,7 @@ def judge(outcomes: Sequence[Outcome], folds: Sequence[Fold]) -> Verdict:
         cause = results["trouble"][results["accuracy"].isna()].iloc[0]
         raise ValueError(f"Nothing can be compared, since fitting {cause}")
     means = accuracy.mean().round(9)  # so that equal scores are equal, and the earlier method wins
-    baseline, learner = str(means[list(BASELINES)].idxmax()), str(means[learners].idxmax())
+    baseline, learner = str(means[list(BASELINES)].idxmax()), str(means.reindex(learners).idxmax())
     overlap = np.mean([len(fold.test) / len(fold.train) for fold in folds])
     quantile = stats.t.ppf(1 - 0.025 / len(learners), len(folds) - 1)
     margin = (

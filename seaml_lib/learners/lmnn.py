@@ -83,7 +83,7 @@ def _without_units(X: Array) -> tuple[Array, Array]:
 
 def target_neighbours(X: Array, classes: Array, k: int) -> Array:
     """Each row's ``k`` nearest distinct rows of its own class, padded with -1."""
-    largest_class = np.bincount(classes).max()
+    largest_class = int(np.bincount(classes).max())
     if largest_class < 2:
         raise ValueError("Every class has one member, so there is no neighbour to learn from.")
     grid, k = snap_to_grid(X), min(k, largest_class - 1)

@@ -12,7 +12,8 @@ from sklearn.preprocessing import StandardScaler
 
 from seaml_lib import KISSME, LDML, LMNN, SEAML, PairVerifier, sample_pairs
 
-pytestmark = pytest.mark.filterwarnings("error")
+# Not every warning: the garbage collector may report what an earlier test left open.
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
 RAW, y = load_wine(return_X_y=True)
 X = StandardScaler().fit_transform(RAW)

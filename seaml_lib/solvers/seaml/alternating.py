@@ -82,5 +82,7 @@ def solve_alternating(
         # Keep the pairs whose room is within the error that the unsettled pairs still have.
         room = problem.room(violations, multipliers)
         unsettled = room <= 0
-        error = np.linalg.norm((violations / problem.units)[unsettled]) / np.sqrt(max(unsettled.sum(), 1))
+        error = np.linalg.norm((violations / problem.units)[unsettled]) / np.sqrt(
+            max(int(unsettled.sum()), 1)
+        )
         rows = np.flatnonzero(room <= max(error, room.min()))

@@ -96,7 +96,7 @@ class FactoredSolver:
         problem, (factor, violations, slopes, pull) = self.problem, self.point
         gap = problem.primal(factor, violations) - problem.dual(slopes, pull)
         error = problem.loss.total(violations, problem.costs) + problem.loss.conjugate(slopes, problem.costs)
-        error -= slopes @ violations
+        error -= float(slopes @ violations)
         if error > 0.6 * gap:
             # A narrower corner makes rounds harder, so keep the width while it still brings progress.
             if evaluations < _EASY_ROUND or error > self._smoothing_error / 2:

@@ -143,7 +143,7 @@ def _error_in_f(problem: Problem, rho: float, ritz: Ritz) -> float:
 def _allowance(space: Subspace, rho: float, ritz: Ritz, tol: float) -> float:
     """The error in f that moves its root by a quarter of ``tol``, or that rounding causes anyway."""
     top = ritz.coefficients[:, : space.problem.d]
-    return float(max(tol * magnitude(rho) * np.vdot(top, space.b @ top) / 4, _rounding(space, rho)))
+    return max(tol * magnitude(rho) * float(np.vdot(top, space.b @ top)) / 4, _rounding(space, rho))
 
 
 def _rounding(space: Subspace, rho: float) -> float:
@@ -161,7 +161,7 @@ def _certify(space: Subspace, rho: float, block: int, tol: float) -> float:
         f = ritz.values[: problem.d].sum() + _error_in_f(problem, rho + shift, ritz)
         if f <= _rounding(space, rho) and shift > 0:
             return float(rho + shift + max(f, 0.0) / slope)
-        limit = limit or 4 * _allowance(space, rho, ritz, tol) / slope
+        limit = limit or 4 * _allowance(space, rho, ritz, tol) / float(slope)
         shift = max(2 * shift + 1.5 * f / slope, 4 * EPS * magnitude(rho))
         if shift > max(limit, 4 * EPS * magnitude(rho)):
             break

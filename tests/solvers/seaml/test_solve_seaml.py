@@ -197,7 +197,8 @@ def test_label_spellings_integers_and_read_only_arrays_give_one_result():
     differences[0] = 0  # a similar pair of identical points
     differences.flags.writeable = False
     with warnings.catch_warnings():
-        warnings.simplefilter("error")
+        warnings.simplefilter("error", UserWarning)
+        warnings.simplefilter("error", RuntimeWarning)
         expected = solve_seaml(differences, similar).metric
     for labels in (similar.astype(int), 2.0 * similar - 1):
         np.testing.assert_array_equal(solve_seaml(differences.astype(np.uint8), labels).metric, expected)
