@@ -186,9 +186,9 @@ def test_a_run_that_stops_short_says_so(solver):
 
 
 def test_momentum_saves_iterations():
-    differences, similar = modular_pairs("iris", False, 23)
+    differences, similar = modular_pairs("wine", True, 23)
     plain, fast = (solve_seaml(differences, similar, solver=s) for s in ("alternating_plain", "alternating"))
-    assert 2 * fast.n_iter < plain.n_iter
+    assert 5 * fast.n_iter < plain.n_iter
 
 
 def test_label_spellings_integers_and_read_only_arrays_give_one_result():
