@@ -7,7 +7,7 @@ dependencies:
   - python>=3.11
   - cvxpy>=1.6
   - cyclopts>=4.0
-  - ipykernel>=6.29
+  - ipykernel>=6.29,<7
   - ipywidgets>=8.1
   - jinja2>=3.1
   - joblib>=1.4
