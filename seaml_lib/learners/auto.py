@@ -15,7 +15,13 @@ from seaml_lib.checks import check_count
 from seaml_lib.learners.recipes import RECIPES, Fitter, Recipe
 from seaml_lib.learners.seaml import SEARCH_OPTIONS
 from seaml_lib.learners.selection import inner_folds, neighbour_score
-from seaml_lib.learners.validation import all_or_nothing, check_features, check_labelled, make_generator
+from seaml_lib.learners.validation import (
+    all_or_nothing,
+    check_features,
+    check_labelled,
+    make_generator,
+    warn_of_unlike_units,
+)
 from seaml_lib.limits import check_metric_size
 from seaml_lib.linalg import Array
 from seaml_lib.solvers.threads import threads_for
@@ -70,6 +76,7 @@ class AutoMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         X, classes = check_labelled(self, X, y)
         check_metric_size(X.shape[1])
         recipes = RECIPES[: check_count(self.budget, "budget", at_most=len(RECIPES))]
+        warn_of_unlike_units(self, X)
         mean = X.mean(axis=0)
         with threads_for(X.shape[1]), config_context(transform_output="default"):
             scores, fitter = search(X - mean, classes, recipes, make_generator(self.random_state))

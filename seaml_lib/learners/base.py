@@ -18,6 +18,8 @@ from seaml_lib.learners.validation import (
     check_labelled,
     check_pair_points,
     make_generator,
+    warn_of_unlike_units,
+    warn_of_unused_sampling,
 )
 from seaml_lib.limits import check_metric_size
 from seaml_lib.linalg import Array, squared_norms
@@ -100,12 +102,14 @@ class PairLearner(MetricLearner):
     random_state: Any
     # Pairs are scaled to this largest squared distance, so that the data's units do not matter.
     d_max: Any = 1.0
+    # Whether the method does badly on features of unlike units.
+    _minds_units = False
 
     @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from pairs drawn from the class labels ``y``."""
         X, classes = check_labelled(self, X, y)
-        self._check_ready()
+        self._check_ready(X)
         pairs = draw_pairs(X, classes, self.pair_rule, self.n_pairs, make_generator(self.random_state))
         return self._fit_checked(pairs)
 
@@ -125,13 +129,16 @@ class PairLearner(MetricLearner):
             How much each pair counts.
         """
         points, indices = check_pair_points(self, pairs, X, reset=True)
-        self._check_ready()
+        self._check_ready(points)
+        warn_of_unused_sampling(self, "pair_rule", "n_pairs")
         differences = points[indices[:, 0]] - points[indices[:, 1]]
         return self._fit_checked(check_differences(differences, similar, sample_weight))
 
-    def _check_ready(self) -> None:
+    def _check_ready(self, points: Array) -> None:
         check_metric_size(self.n_features_in_)
         self._check_parameters()
+        if self._minds_units and self.d_max is not None:
+            warn_of_unlike_units(self, points)
 
     def _fit_checked(self, pairs: PairData) -> Self:
         scaled, scale = pairs.scaled_to(self.d_max)

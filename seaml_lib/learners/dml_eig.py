@@ -33,6 +33,8 @@ class DMLEig(PairLearner):
         Seeds the drawing of pairs.
     """
 
+    _minds_units = True
+
     def __init__(
         self,
         *,

@@ -108,6 +108,7 @@ class SEAITML(_LogDetLearner):
     """
 
     _default_rule = AdaptiveBounds()
+    _minds_units = True
 
     def __init__(
         self,

@@ -39,6 +39,7 @@ class LDML(PairLearner):
     """
 
     d_max = 10.0
+    _minds_units = True
 
     def __init__(
         self,

@@ -1,5 +1,6 @@
 """The variants of SEAML that ``AutoMetric`` chooses among."""
 
+import warnings
 from typing import Any, NamedTuple
 
 from sklearn.kernel_approximation import Nystroem
@@ -89,7 +90,10 @@ class Fitter:
             learner = SEAML(
                 C_factors=[recipe.C_factor], n_components=rank, random_state=self.seed, **settings
             )
-            self._fitted[recipe] = Pipeline([*steps, ("seaml", learner.fit(features, self.classes))])
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".* unlike units")  # AutoMetric says so, once
+                learner.fit(features, self.classes)
+            self._fitted[recipe] = Pipeline([*steps, ("seaml", learner)])
         return self._fitted[recipe]
 
     def _input(self, sharpness: float, in_learned_metric: bool) -> tuple[list[tuple[str, Any]], Array]:

@@ -101,6 +101,8 @@ class SEAML(PairLearner):
     (150, 2)
     """
 
+    _minds_units = True
+
     def __init__(
         self,
         *,
@@ -138,7 +140,7 @@ class SEAML(PairLearner):
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from pairs drawn from the class labels ``y``."""
         X, classes = check_labelled(self, X, y)
-        self._check_ready()
+        self._check_ready(X)
         rng = make_generator(self.random_state)
         # The search has its own stream, so that a refit with C_ and pair_rule_ draws the same pairs.
         search_rng = np.random.default_rng(rng.integers(2**63))

@@ -18,6 +18,7 @@ from seaml_lib.learners.validation import (
     check_labelled,
     check_pair_points,
     make_generator,
+    warn_of_unused_sampling,
 )
 from seaml_lib.limits import MAX_METRIC_FEATURES
 from seaml_lib.linalg import Array, squared_norms
@@ -151,6 +152,7 @@ class TraceRatio(MetricLearner):
         """
         X, indices = check_pair_points(self, pairs, X, reset=True, sparse=True)
         self._check_parameters()
+        warn_of_unused_sampling(self, "n_pairs" if self.scatter == "pairs" else "scatter")
         labels, weights = as_similar(similar, len(indices)), as_weights(sample_weight, len(indices))
         lengths = np.sqrt(row_squares(X[indices[:, 0]] - X[indices[:, 1]]))
         check_differences(lengths[:, None], labels, weights)

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import wraps
+from inspect import signature
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -26,6 +27,8 @@ from seaml_lib.checks import (
 from seaml_lib.linalg import Array, squared_norms
 
 Method = TypeVar("Method", bound=Callable[..., Any])
+# Standardised features, pixels and principal components stay well below this ratio of spreads.
+_UNLIKE_SPREADS = 100
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,38 @@ def _check_columns(X: Any) -> None:
             raise ValueError(
                 f"X contains NaN at row {gaps.argmax()} (counted from 0), column {name!r}. "
                 "Drop or impute these values first."
+            )
+
+
+def warn_of_unlike_units(estimator: BaseEstimator, X: Array) -> None:
+    """For learners whose penalty or bounds keep narrow features from counting beside a far wider one."""
+    ranges = np.ptp(X, axis=0)
+    # Ranges cannot overflow as variances can, and they show a gross outlier too.
+    varying = ranges[ranges > 1e-9 * ranges.max()]
+    if len(varying) < 2:
+        return
+    widest = int(ranges.argmax())
+    ratio = ranges[widest] / np.median(np.sort(varying)[:-1])
+    if ratio > _UNLIKE_SPREADS:
+        names = getattr(estimator, "feature_names_in_", None)
+        column = f"{widest} (counted from 0)" if names is None else repr(names[widest])
+        warnings.warn(
+            f"The features seem to have unlike units: column {column} spans {ratio:.3g} times as much as a "
+            f"typical one, so {type(estimator).__name__} will make little use of the others. Put a "
+            "StandardScaler before it, and remove any gross outliers.",
+            stacklevel=3,
+        )
+
+
+def warn_of_unused_sampling(estimator: BaseEstimator, *names: str) -> None:
+    """For ``fit_pairs``: name those of these parameters of ``fit`` that the user has set."""
+    defaults = signature(type(estimator)).parameters
+    for name in names:
+        if name in defaults and (value := getattr(estimator, name)) != defaults[name].default:
+            warnings.warn(
+                f"{name}={value!r} has no effect on fit_pairs, which uses all the pairs that it is given. "
+                "It says how fit draws pairs from class labels.",
+                stacklevel=4,
             )
 
 

@@ -97,7 +97,8 @@ class PairVerifier(PairClassifier):
         """Learn the metric, then b and delta. ``similar`` is true, or 1, for a same-class pair."""
         check_number(self.delta_range, "delta_range", at_least=0)
         points, indices, labels = self._start_fit(pairs, similar, X)
-        self.learner_ = _fit_learner(self.learner, points, indices, labels)
+        names = getattr(self, "feature_names_in_", None)
+        self.learner_ = _fit_learner(self.learner, points, indices, labels, names)
         return self.calibrate(pairs, labels, X=X)
 
     def calibrate(self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None) -> Self:
@@ -138,10 +139,17 @@ class PairVerifier(PairClassifier):
         names = getattr(step, "feature_names_in_", None)
         if names is None:
             return _transform(step, points)
-        import pandas as pd  # the step was fitted on a DataFrame, and warns at a bare array
-
+        # The step was fitted on a DataFrame, and warns at a bare array.
         ours = getattr(self, "feature_names_in_", names) if step is steps_of(self.learner_)[0] else names
-        return _transform(step, pd.DataFrame(points, columns=ours))
+        return _transform(step, _named(points, ours))
+
+
+def _named(points: Array, names: Array | None) -> Any:
+    if names is None:
+        return points
+    import pandas as pd
+
+    return pd.DataFrame(points, columns=names)
 
 
 def _transform(step: Any, points: Any) -> Array:
@@ -157,7 +165,7 @@ def steps_of(learner: Any) -> list[Any]:
     return [] if learner is None or learner == "passthrough" else [learner]
 
 
-def _fit_learner(learner: Any, points: Array, indices: Array, similar: Array) -> Any:
+def _fit_learner(learner: Any, points: Array, indices: Array, similar: Array, names: Array | None) -> Any:
     steps = steps_of(learner)
     if not steps:
         return None
@@ -182,6 +190,7 @@ def _fit_learner(learner: Any, points: Array, indices: Array, similar: Array) ->
         points, position = np.unique(points, axis=0, return_inverse=True)
         indices = position.ravel()[indices]
     for step in earlier:
-        points = _transform(step.fit(points, None), points)
+        table = _named(points, names)  # a ColumnTransformer may pick its columns by name
+        points, names = _transform(step.fit(table, None), table), None
     last.fit_pairs(indices, similar, X=points)
     return learner

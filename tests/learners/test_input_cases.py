@@ -9,7 +9,9 @@ import pandas as pd
 import pytest
 import scipy.sparse
 from scipy.spatial.distance import pdist
+from sklearn.datasets import load_wine
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.validation import check_is_fitted
 
 from seaml_lib import AdaptiveBounds, TraceRatio, limits
@@ -248,6 +250,35 @@ def test_pair_weights(make_pair_learner, blob_pairs):
     assert_same_metric(fit(np.ones(len(similar))), plain)
     assert_same_metric(fit(is_kept), fit(None, is_kept), 1e-6)
     assert differs(fit(1 + 9 * is_kept), plain)
+
+
+def test_given_pairs_do_not_ignore_sampling_in_silence(make_pair_learner, blob_pairs):
+    X, indices, similar = blob_pairs
+    plain = make_pair_learner()
+    for name in {"n_pairs", "pair_rule", "scatter"} & plain.get_params().keys():
+        learner = make_pair_learner(**{name: VALUES[name][0]}, **needs(plain, name))
+        with pytest.warns(UserWarning, match="no effect on fit_pairs") as caught:
+            learner.fit_pairs(indices, similar, X=X)
+        assert name in str(caught[-1].message) and caught[-1].filename == __file__
+
+
+def test_unlike_units_are_overcome_or_named(make_learner):
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        mapped = make_learner().fit(X[::2], y[::2]).transform(X)
+    named = [str(each.message) for each in caught if "unlike units" in str(each.message)]
+    if named:
+        assert len(named) == 1 and "'proline'" in named[0] and "StandardScaler" in named[0]
+    else:  # Euclidean distance scores 0.7
+        assert KNeighborsClassifier(3).fit(mapped[::2], y[::2]).score(mapped[1::2], y[1::2]) > 0.85
+
+
+@pytest.mark.filterwarnings("error:.*unlike units")
+def test_like_units_raise_no_alarm(make_learner, blobs):
+    X, y = blobs
+    with_constants = np.hstack([X, np.full((len(X), 9), 0.1)])
+    assert make_learner().fit(1e6 * with_constants, y).n_features_in_ == 13
 
 
 def test_more_pairs_than_exist(make_pair_learner, blobs):

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_wine
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -150,3 +151,15 @@ def test_distances_that_overflow_are_refused(blob_pairs):
     X, indices, similar = blob_pairs
     with pytest.raises(ValueError, match="too large"):
         PairVerifier().fit(indices, similar, X=X * 1e200)
+
+
+def test_a_pipeline_may_pick_columns_by_name():
+    frame = load_wine(as_frame=True).data
+    wanted = ["proline", "alcohol", "hue"]
+    picked = make_pipeline(make_column_transformer((StandardScaler(), wanted)), KISSME())
+    by_name = PairVerifier(picked).fit(INDICES, SIMILAR, X=frame)
+    by_hand = PairVerifier(make_pipeline(StandardScaler(), KISSME())).fit(INDICES, SIMILAR, X=frame[wanted])
+    expected = by_hand.decision_function(INDICES, X=frame[wanted])
+
+    np.testing.assert_allclose(by_name.decision_function(INDICES, X=frame), expected)
+    np.testing.assert_allclose(by_name.decision_function(RAW[INDICES]), expected)
