@@ -67,6 +67,15 @@ def test_readers_run_last_and_separate_runs_add_up_in_one_gallery(write, tmp_pat
     assert not any(str(tmp_path).encode() in content for content in visible(out).values())
 
 
+@pytest.mark.parametrize("profile", ["quick", "paper"])
+def test_the_gallery_names_stand_in_data_only_where_it_is_used(write, tmp_path, profile):
+    path = write("faces", "pass")
+    path.write_text(path.read_text().replace("Title of faces", "Faces (quick profile: stand-in data)"))
+    assert main(["reproduce", "--profile", profile, "--out", "out", "--jobs", "1"]) == 0
+    page = (tmp_path / "out/index.html").read_text()
+    assert "Faces" in page and ("stand-in data" in page) == (profile == "quick")
+
+
 def test_a_failure_names_its_cell_keeps_earlier_outputs_and_lets_the_others_run(write, tmp_path, capsys):
     out = tmp_path / "out"
     out.mkdir()
