@@ -78,7 +78,7 @@ def solve_alternating(
 
         multipliers[rows], velocity[:] = free, 0.0
         velocity[rows] = moved
-        _, violations, _, pull = certificate.offer(factor, multipliers, iterations=steps)
+        _, violations, _, pull, _ = certificate.offer(factor, multipliers, iterations=steps)
         # Keep the pairs whose room is within the error that the unsettled pairs still have.
         room = problem.room(violations, multipliers)
         unsettled = room <= 0

@@ -44,7 +44,7 @@ def _finish(problem: Problem, certificate: Certificate, factored: FactoredSolver
 
 def _solve_part(problem: Problem, certificate: Certificate, factored: FactoredSolver, rows: Array) -> Array:
     """Run the interior-point method on ``rows``. Returns the other pairs whose multipliers must change."""
-    factor, _, held, pull = factored.point
+    factor, _, held, pull, _ = factored.point
     gap = max(certificate.gap, 10 * certificate.tol) * certificate.size
     part = problem.restricted(rows, held, pull)
     ceiling = problem.loss.ceiling(part.costs, certificate.size)

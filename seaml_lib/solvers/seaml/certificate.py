@@ -57,12 +57,13 @@ class SEAMLResult:
 
 
 class Point(NamedTuple):
-    """A factor L of M = LL' with its violations, and multipliers b with their pull G + S(b)."""
+    """A factor L of M = LL' with its violations, multipliers b with their pull G + S(b), and the gap."""
 
     factor: Array
     violations: Array
     multipliers: Array
     pull: Array
+    absolute_gap: float
 
 
 class Certificate:
@@ -115,7 +116,7 @@ class Certificate:
         self.n_iter += iterations
         seconds = time.process_time() - self._start
         self.history.append(Step(self.n_iter, seconds, self.objective, self.dual_objective, self.gap))
-        return Point(factor, violations, multipliers, pull)
+        return Point(factor, violations, multipliers, pull, objective - dual_objective)
 
     def result(self, C: float, solver: str) -> SEAMLResult:
         return SEAMLResult(

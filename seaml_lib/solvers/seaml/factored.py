@@ -7,6 +7,7 @@ multipliers. Pairs far from their bounds sit the round out, and L keeps only the
 from collections.abc import Callable
 
 import numpy as np
+import scipy.linalg
 
 from seaml_lib.linalg import Array, positive_factor, squared_norms
 from seaml_lib.solvers.seaml.certificate import Certificate, Point
@@ -93,8 +94,7 @@ class FactoredSolver:
 
     def _tighten(self, evaluations: int) -> None:
         """The gap is the smoothing's error plus the inner solve's. Tighten whichever is to blame."""
-        problem, (factor, violations, slopes, pull) = self.problem, self.point
-        gap = problem.primal(factor, violations) - problem.dual(slopes, pull)
+        problem, (_, violations, slopes, _, gap) = self.problem, self.point
         error = problem.loss.total(violations, problem.costs) + problem.loss.conjugate(slopes, problem.costs)
         error -= float(slopes @ violations)
         if error > 0.6 * gap:
@@ -142,7 +142,7 @@ def _prepare(problem: Problem, point: Point, curvature: Array) -> tuple[Array, C
     """A factor of the right rank to start from, and an approximate inverse Hessian there."""
     d = problem.shape[1]
     metric = point.factor @ point.factor.T
-    learned = problem.signs * (problem.targets - point.violations)
+    learned = np.maximum(problem.signs * (problem.targets - point.violations), 0.0)
     data = problem.weighted_scatter(curvature * learned)
 
     # L-BFGS cannot revive a zero column. A short projected gradient step on M adds and removes columns.
@@ -152,12 +152,9 @@ def _prepare(problem: Problem, point: Point, curvature: Array) -> tuple[Array, C
         return factor, lambda gradient: gradient
 
     # Column j's Hessian is about share_j * stiff + 2Y, with Y of Eq. (9). One basis diagonalises them all.
-    stiff = 4 * data + 3 * np.vdot(factor, factor) * np.eye(d)
+    stiff = 4 * data + max(3 * np.vdot(factor, factor), 1e-13 * np.abs(data).sum()) * np.eye(d)
     share = squared_norms(factor.T)
     share = share / share.sum() + 0.02 / len(share)
-    values, vectors = np.linalg.eigh(stiff)
-    basis = vectors / np.sqrt(np.maximum(values, 1e-14 * values[-1]))
-    values, vectors = np.linalg.eigh(basis.T @ (metric - point.pull) @ basis)
-    basis = basis @ vectors
+    values, basis = scipy.linalg.eigh(metric - point.pull, stiff, check_finite=False)
     inverse = 1 / (share + 2 * np.abs(values)[:, None])
     return factor, lambda gradient: basis @ (inverse * (basis.T @ gradient))

@@ -8,16 +8,18 @@ b * room, (ceiling - b) * slack and MY driven to zero together. The hinge has th
 """
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotrs
+from scipy.linalg.lapack import dgesvd, dpotrf, dpotrs, dsyev, dsygv
 
 from seaml_lib.linalg import Array, positive_factor
 from seaml_lib.solvers.seaml.problem import Problem
 
 _TO_BOUNDARY = 0.98
 _MAX_STEPS = 80
+_UP_AND_DOWN = np.array([[1.0], [-1.0]])  # how a change of b moves b and ceiling - b
 
 
 class _State(NamedTuple):
@@ -92,44 +94,76 @@ def _centred_start(
 def _step(problem: Problem, state: _State, n_products: int) -> tuple[_State, float]:
     metric, cone, duals, margins = state
     differences, signs = problem.differences, problem.signs
-
-    # Nesterov-Todd scaling R: inv(R) M inv(R)' = R'YR = diag(spectrum).
-    lower, cone_lower = np.linalg.cholesky(metric), np.linalg.cholesky(cone)
-    left, spectrum, right = np.linalg.svd(cone_lower.T @ lower)
-    root = np.sqrt(spectrum)
-    scaling, unscaling = lower @ right.T / root, (cone_lower @ left / root).T
+    scaling, unscaling, spectrum = _nesterov_todd(metric, cone)
     slope, bend = problem.loss.conjugate_derivatives(duals[0], duals[1], problem.costs)
-    solve = _newton_system(problem, scaling, (margins / duals).sum(axis=0) + bend)
+    softness = margins / duals
+    solve = _newton_system(problem, scaling, softness[0] + softness[1] + bend)
 
     def scatter(multipliers: Array) -> Array:
         return (differences.T * (multipliers * signs)) @ differences
 
     stationarity = problem.offset + scatter(duals[0]) + cone - metric
-    feasibility = problem.targets - signs * np.einsum("ij,ij->i", differences @ metric, differences)
-    feasibility += margins[0] - margins[1] - slope
+    shortfall = problem.targets - signs * np.einsum("ij,ij->i", differences @ metric, differences) - slope
+    point, roots = np.diag(spectrum), np.sqrt(spectrum[:, None] * spectrum)
 
-    def direction(cone_target: Array, pair_targets: Array) -> tuple[_State, Array, float]:
-        """The Newton direction, its matrix parts in the scaled space, and the longest step along it."""
-        per_dual = pair_targets / duals
-        matrix_side = stationarity + unscaling.T @ cone_target @ unscaling
-        d_metric, d_multipliers = solve(matrix_side, feasibility + per_dual[0] - per_dual[1])
-        d_cone = d_metric - scatter(d_multipliers) - stationarity
-        d_duals = np.array([d_multipliers, -d_multipliers])
-        d_margins = per_dual - margins * d_duals / duals
-        scaled = np.array([unscaling @ d_metric @ unscaling.T, scaling.T @ d_cone @ scaling])
-        worst = np.linalg.eigvalsh(scaled / np.outer(root, root)).min()
-        worst = min(worst, (d_duals / duals).min(), (d_margins / margins).min())
-        return _State(d_metric, d_cone, d_duals, d_margins), scaled, -1 / min(worst, -_TO_BOUNDARY)
+    def longest(worst_eigenvalue: float, d_duals: Array, d_margins: Array) -> float:
+        return -1 / min(worst_eigenvalue, (d_duals / duals).min(), (d_margins / margins).min(), -_TO_BOUNDARY)
 
-    predictor, scaled, length = direction(-np.diag(spectrum), -duals * margins)
+    # The predictor aims at zero products. In the scaled space its changes of M and Y add up to -point.
+    d_metric, d_multipliers = solve(stationarity - cone, shortfall)
+    d_duals = _UP_AND_DOWN * d_multipliers
+    d_margins = -margins - softness * d_duals
+    scaled = unscaling @ d_metric @ unscaling.T
+    values = _eigenvalues(scaled / roots)
+    length = min(longest(min(values[0], -1 - values[-1]), d_duals, d_margins), 1.0)
+    cross, pair_cross = scaled @ (-point - scaled), d_duals * d_margins
     before = state.complementarity()
-    target = (state.moved(predictor, min(length, 1.0)).complementarity() / before) ** 2 * before / n_products
-    cross = scaled[0] @ scaled[1]
-    cone_target = np.diag(target / spectrum - spectrum) - (cross + cross.T) / np.add.outer(spectrum, spectrum)
-    corrector, _, length = direction(
-        cone_target, target - duals * margins - predictor.duals * predictor.margins
+    after = (1 - length) * before + length**2 * (cross.trace() + pair_cross.sum())
+
+    # The corrector aims at products of the size that the predictor showed to be in reach.
+    target = (after / before) ** 2 * before / n_products
+    cone_target = np.diag(target / spectrum) - (cross + cross.T) / (spectrum[:, None] + spectrum)
+    aims = (target - pair_cross) / duals
+    matrix_side = stationarity - cone + unscaling.T @ cone_target @ unscaling
+    d_metric, d_multipliers = solve(matrix_side, shortfall + aims[0] - aims[1])
+    d_cone = d_metric - scatter(d_multipliers) - stationarity
+    d_duals = _UP_AND_DOWN * d_multipliers
+    d_margins = aims - margins - softness * d_duals
+    worst = min(
+        _eigenvalues(unscaling @ d_metric @ unscaling.T / roots)[0],
+        _eigenvalues(scaling.T @ d_cone @ scaling / roots)[0],
     )
-    return state.moved(corrector, _TO_BOUNDARY * length), _TO_BOUNDARY * length
+    length = _TO_BOUNDARY * longest(worst, d_duals, d_margins)
+    return state.moved(_State(d_metric, d_cone, d_duals, d_margins), length), length
+
+
+def _nesterov_todd(metric: Array, cone: Array) -> tuple[Array, Array, Array]:
+    """R, inv(R) and s such that inv(R) M inv(R)' = R'YR = diag(s)."""
+    squares, vectors = _lapack(dsygv, cone, metric, itype=3)
+    if not squares[0] > 0:
+        raise np.linalg.LinAlgError
+    spectrum = np.sqrt(squares)
+    scaling = vectors / np.sqrt(spectrum)
+    return scaling, (cone @ scaling / spectrum).T, spectrum
+
+
+def _eigenvalues(symmetric: Array) -> Array:
+    return _lapack(dsyev, symmetric, compute_v=False)[0]
+
+
+def _lapack(routine: Callable[..., Any], *matrices: Array, **options: Any) -> list[Array]:
+    """At these sizes numpy's wrappers take as long as the routines themselves."""
+    *results, failed = routine(*matrices, **options)
+    if failed:
+        raise np.linalg.LinAlgError
+    return results
+
+
+@cache
+def _triangle(d: int) -> tuple[Array, Array, Array]:
+    """The rows and columns of the upper triangle, and how often each entry occurs in the whole matrix."""
+    rows, columns = np.triu_indices(d)
+    return rows, columns, np.where(rows == columns, 1.0, 2.0)
 
 
 def _newton_system(
@@ -140,29 +174,26 @@ def _newton_system(
     In W's eigenbasis the first operator acts entry by entry, which leaves a ridge regression on the pairs.
     """
     n_pairs, d = problem.shape
-    basis, singular, _ = np.linalg.svd(scaling)
-    products = np.outer(singular, singular) ** 2
-    gains = np.sqrt(products / (1 + products) * (2 - np.eye(d)))
-    upper = np.triu(np.ones((d, d), dtype=bool))
-    packed_gains, row_scale = gains[upper], 1 / np.sqrt(softness)
+    basis, singular, _ = _lapack(dgesvd, scaling)
+    rows, columns, counts = _triangle(d)
+    products = (singular[rows] * singular[columns]) ** 2
+    gains, row_scale = np.sqrt(products / (1 + products) * counts), 1 / np.sqrt(softness)
 
     rotated = basis.T @ problem.differences.T
     weighted = rotated * (problem.signs * row_scale)
-    features, first = np.empty((len(packed_gains), n_pairs)), 0
+    features, first = np.empty((len(gains), n_pairs)), 0
     for row in range(d):
         np.multiply(rotated[row:], weighted[row], out=features[first : first + d - row])
         first += d - row
-    features *= packed_gains[:, None]
+    features *= gains[:, None]
 
     by_pairs = n_pairs < len(features)
     gram = features.T @ features if by_pairs else features @ features.T
-    gram.flat[:: len(gram) + 1] += 1
-    cholesky, failed = dpotrf(gram.T, lower=True, overwrite_a=True, clean=False)
-    if failed:
-        raise np.linalg.LinAlgError
+    gram.ravel()[:: len(gram) + 1] += 1
+    (cholesky,) = _lapack(dpotrf, gram.T, lower=True, overwrite_a=True, clean=False)
 
     def solve(matrix_side: Array, pair_side: Array) -> tuple[Array, Array]:
-        packed, pair_side = packed_gains * (basis.T @ matrix_side @ basis)[upper], row_scale * pair_side
+        packed, pair_side = gains * (basis.T @ matrix_side @ basis)[rows, columns], row_scale * pair_side
         if by_pairs:
             residual = dpotrs(cholesky, pair_side - packed @ features, lower=True)[0]
             packed = packed + features @ residual
@@ -170,7 +201,7 @@ def _newton_system(
             packed = dpotrs(cholesky, packed + features @ pair_side, lower=True)[0]
             residual = pair_side - packed @ features
         half = np.zeros((d, d))
-        half[upper] = packed * packed_gains / 2
+        half[rows, columns] = packed * gains / 2
         half = basis @ half @ basis.T
         return half + half.T, row_scale * residual
 

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg.blas import daxpy, ddot
 
 from seaml_lib.linalg import Array
 
@@ -27,13 +28,7 @@ def descend(
     memory: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
     scale = 1.0
     while evaluations < max_evaluations:
-        direction, shares = gradient.copy(), []
-        for step, change, weight in reversed(memory):
-            shares.append(weight * np.vdot(step, direction))
-            direction -= shares[-1] * change
-        direction = scale * precondition(direction)
-        for step, change, weight in memory:
-            direction += (shares.pop() - weight * np.vdot(change, direction)) * step
+        direction = _two_loops(gradient, memory, scale, precondition)
         slope = float(np.vdot(gradient, direction))
         if not slope > (enough if len(memory) > 1 else 0.0):
             break
@@ -55,9 +50,26 @@ def descend(
         change = new_gradient - gradient
         curvature = float(np.vdot(step, change))
         if curvature > 0:
-            memory.append((step, change, 1 / curvature))
+            memory.append((step.ravel(), change.ravel(), 1 / curvature))
             scale = curvature / float(np.vdot(change, precondition(change)))
         else:
             scale *= 4
         point, value, gradient = point + step, new_value, new_gradient
     return point, evaluations
+
+
+def _two_loops(
+    gradient: Array,
+    memory: deque[tuple[Array, Array, float]],
+    scale: float,
+    precondition: Callable[[Array], Array],
+) -> Array:
+    """The inverse Hessian that ``memory`` implies, times the gradient."""
+    flat, shares = gradient.flatten(), []
+    for step, change, weight in reversed(memory):
+        shares.append(weight * ddot(step, flat))
+        flat = daxpy(change, flat, a=-shares[-1])
+    flat = scale * precondition(flat.reshape(gradient.shape)).ravel()
+    for step, change, weight in memory:
+        flat = daxpy(step, flat, a=shares.pop() - weight * ddot(change, flat))
+    return flat.reshape(gradient.shape)
