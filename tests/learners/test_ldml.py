@@ -11,6 +11,7 @@ PAIRS = sample_pairs(X, y, n_pairs=400, random_state=1000)
 
 
 @pytest.mark.parametrize("C", [1e-3, 1, 1e3])
+@pytest.mark.filterwarnings("ignore:The features seem to have unlike units")
 def test_probabilities_hold_in_the_datas_own_units(C):
     model = LDML(C=C).fit_pairs(PAIRS.indices, PAIRS.similar, X=X)
     probabilities = expit(model.bias_ - model.squared_distances(PAIRS.indices, X=X))
@@ -18,6 +19,7 @@ def test_probabilities_hold_in_the_datas_own_units(C):
     assert probabilities.mean() == pytest.approx(PAIRS.similar.mean())  # optimality in the bias
 
 
+@pytest.mark.filterwarnings("ignore:The features seem to have unlike units")
 def test_the_iteration_limit_is_reported():
     with pytest.warns(ConvergenceWarning):
         model = LDML(max_iter=1, random_state=0).fit(X, y)
