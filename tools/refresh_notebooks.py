@@ -28,6 +28,7 @@ def refresh(path: Path) -> None:
         NotebookClient(
             notebook,
             kernel_manager_class=Kernel(Path(scratch), {}).manager_class(),
+            coalesce_streams=True,  # otherwise timing decides where printed text is split
             record_timing=False,
             store_widget_state=False,
             resources={"metadata": {"path": str(path.parent)}},
