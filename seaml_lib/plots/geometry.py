@@ -11,10 +11,11 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 from seaml_lib.linalg import Array
 from seaml_lib.plots.style import BLACK, BLUE, GREY, ORANGE
 
-# Each kind has a shape as well as a colour, and the classes have colours of their own (Paul Tol's).
+# Each kind has a shape as well as a colour, and the classes have colours of their own (Paul Tol's),
+# ordered so that the first five stay far apart under each kind of colour blindness.
 SIMILAR: dict[str, Any] = {"color": BLUE, "marker": "o", "label": "similar"}
 DISSIMILAR: dict[str, Any] = {"color": ORANGE, "marker": "^", "label": "dissimilar"}
-_CLASS_COLOURS = "#332288 #CC6677 #44AA99 #DDCC77 #88CCEE #AA4499 #117733 #999933 #882255 #777777".split()  # noqa: SIM905
+_CLASS_COLOURS = "#332288 #CC6677 #88CCEE #DDCC77 #117733 #AA4499 #44AA99 #999933 #882255 #777777".split()  # noqa: SIM905
 _CLASS_MARKERS = "osDv^P<X>*"
 
 
