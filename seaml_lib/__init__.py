@@ -8,11 +8,11 @@ from seaml_lib.learners.itml import ITML, SEAITML
 from seaml_lib.learners.kissme import KISSME
 from seaml_lib.learners.ldml import LDML
 from seaml_lib.learners.lmnn import LMNN
-from seaml_lib.learners.model_file import load_model, save_model
 from seaml_lib.learners.pair_svm import PairSVM
 from seaml_lib.learners.seaml import SEAML
 from seaml_lib.learners.trace_ratio import TraceRatio
 from seaml_lib.learners.verifier import PairVerifier
+from seaml_lib.model_files.archive import load_model, save_model
 from seaml_lib.pairs import sample_pairs
 from seaml_lib.solvers.seaml import SEAMLResult, solve_seaml
 from seaml_lib.solvers.trace_ratio import TraceRatioResult, solve_trace_ratio

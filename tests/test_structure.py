@@ -13,7 +13,8 @@ ROOT = Path(__file__).resolve().parents[1]
 SOURCES = sorted((ROOT / "seaml_lib").rglob("*.py"))
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 # Below these lie the single modules: linalg, bounds, pairs and the like.
-LAYERS = ["solvers", "learners", "datasets", "experiments", "plots", "suite", "cli", "__main__"]
+LAYERS = ["solvers", "learners", "model_files", "datasets", "experiments", "plots", "suite"]
+LAYERS += ["own_data", "cli", "__main__"]
 FORBIDDEN = {"solvers": {"sklearn", "matplotlib", "pandas"}, "learners": {"matplotlib"}}
 SHARED_WARNING = "sklearn.exceptions.ConvergenceWarning"  # so that one filter covers solvers and learners
 

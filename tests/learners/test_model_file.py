@@ -28,7 +28,7 @@ from seaml_lib import (
     load_model,
     save_model,
 )
-from seaml_lib.learners import model_codec, model_file
+from seaml_lib.model_files import archive, codec
 
 pytestmark = pytest.mark.filterwarnings("error:X .* feature names")
 KEPT = Path(__file__).with_name("model_files")
@@ -147,12 +147,12 @@ def test_files_of_every_format_version_still_give_their_outputs(path):
 
 
 def test_every_class_and_format_version_has_a_kept_file():
-    assert (KEPT / f"format{model_file.FORMAT_VERSION}").is_dir()
+    assert (KEPT / f"format{archive.FORMAT_VERSION}").is_dir()
     descriptions = ""
     for path in KEPT.glob("*/*.npz"):
         with np.load(path) as file:
             descriptions += str(file["description"])
-    assert [name for name in model_codec.OURS | model_codec.THEIRS if f'"{name}"' not in descriptions] == []
+    assert [name for name in codec.OURS | codec.THEIRS if f'"{name}"' not in descriptions] == []
 
 
 def test_the_file_is_plain_numpy(saved):
@@ -218,7 +218,7 @@ def test_a_damaged_file_is_refused_by_name(saved, damage):
 
 def test_a_newer_file_is_refused_by_name(saved, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.delitem(model_codec.OURS, "KISSME")
+        patch.delitem(codec.OURS, "KISSME")
         with pytest.raises(ValueError, match=r"model\.npz holds the class 'KISSME'.*Upgrade"):
             load_model(saved)
     rewrite(saved, format_version=2)

@@ -16,8 +16,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from seaml_lib.files import atomic_write
-from seaml_lib.learners.model_codec import UnknownPart, decode, encode
 from seaml_lib.limits import TooLarge, check_model_size
+from seaml_lib.model_files.codec import UnknownPart, decode, encode
 
 FORMAT_VERSION = 1
 _UPGRADE = "Upgrade seaml-lib to open it."
