@@ -5,6 +5,8 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - anywidget>=0.9.13
+  - charset-normalizer>=3.4
   - cvxpy>=1.6
   - cyclopts>=4.0
   - ipykernel>=6.29,<7
@@ -25,6 +27,7 @@ dependencies:
   - pillow>=10.3
   - pooch>=1.8
   - psutil>=6.0
+  - python-calamine>=0.4
   - scikit-learn>=1.6
   - scipy>=1.15
   - threadpoolctl>=3.5
