@@ -27,9 +27,10 @@ def data_dir():
 
 @pytest.fixture(scope="session", autouse=True)
 def _away_from_the_users_files(tmp_path_factory):
-    """A test sees data only through `data_dir`, and never the user's cache."""
+    """A test sees data only through `data_dir`, never the user's cache, and downloads nothing."""
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("SEAML_DATA", raising=False)
+        patch.setenv("SEAML_OFFLINE", "1")
         patch.setenv("SEAML_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
 

@@ -168,8 +168,9 @@ SETS: dict[str, Entry] = {
 TABLE1_SETS = tuple(name for name, entry in SETS.items() if entry.split)
 BUNDLED_SETS = tuple(name for name, entry in SETS.items() if not entry.files)
 
-# The verification benchmarks are pair lists and features, read by datasets.faces. Keyed by folder.
-PAIR_BENCHMARKS = {
+# The credit and terms of the data that has loaders of its own, by folder.
+OTHER_FOLDERS = {
+    "banking77": ("Casanueva, Temcinas, Gerz, Henderson, Vulic", CC_BY),
     "lfw": ("Huang, Ramesh, Berg, Learned-Miller", "Research benchmark; attribute scores non-commercial"),
     "pubfig": ("Kumar, Berg, Belhumeur, Nayar", "Non-commercial use only"),
 }
@@ -220,7 +221,7 @@ def status_table(data_dir: DataDir = None) -> pd.DataFrame:
     import pandas as pd
 
     listed = [(name, entry.files, entry.credit, entry.terms) for name, entry in SETS.items()]
-    for folder, (credit, terms) in PAIR_BENCHMARKS.items():
+    for folder, (credit, terms) in OTHER_FOLDERS.items():
         listed.append((folder, tuple(file for file in FILES if file.startswith(f"{folder}/")), credit, terms))
     rows = [
         (name, file, *_status(file, data_dir), credit, terms)
@@ -235,7 +236,7 @@ def _status(file: str, data_dir: DataDir) -> tuple[str, str]:
         return "bundled", "Comes with scikit-learn"
     source, path = FILES[file], find(file, data_dir)
     if path is None:
-        return "downloadable" if source.urls and source.sha256 else "missing", how_to_get(file, data_dir)
+        return "downloadable" if source.downloadable else "missing", how_to_get(file, data_dir)
     return ("present", str(path)) if is_intact(path, source) else ("damaged", how_to_get(file, data_dir))
 
 

@@ -2,8 +2,10 @@
 
 import hashlib
 import socket
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -26,11 +28,15 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append(self.path)
         bodies = {
             "/good": CONTENT,
+            "/flaky": CONTENT,
             "/good.Z": compress(CONTENT),
             "/wrong": b"<html>",
             "/wrong.Z": b"<html>",
             "/cut": CONTENT[:50],
         }
+        if self.path == "/flaky" and len(self.server.requests) == 1:
+            self.send_error(502)
+            return
         if self.path not in bodies:
             self.send_error(404)
             return
@@ -47,6 +53,8 @@ class Handler(BaseHTTPRequestHandler):
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("SEAML_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.delenv("SEAML_OFFLINE", raising=False)
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     return tmp_path / "cache" / "data"
 
 
@@ -57,9 +65,9 @@ def serve(cache, monkeypatch):
     server.requests = []
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
 
-    def register(*paths, sha256=SHA256):
+    def register(*paths, sha256=SHA256, git_id=None):
         urls = tuple(f"http://127.0.0.1:{server.server_port}{path}" for path in paths)
-        monkeypatch.setitem(FILES, NAME, Source(sha256, urls))
+        monkeypatch.setitem(FILES, NAME, Source(sha256, urls, git_id=git_id))
         return server.requests
 
     yield register
@@ -83,7 +91,7 @@ def test_a_file_is_downloaded_once(serve, cache, path):
 
 @pytest.mark.parametrize(
     ("path", "cause"),
-    [("/wrong", "SHA-256"), ("/wrong.Z", "SHA-256"), ("/cut", "failed"), ("/gone", "HTTPError")],
+    [("/wrong", "hash"), ("/wrong.Z", "hash"), ("/cut", "failed"), ("/gone", "status 404")],
 )
 def test_a_bad_download_is_named_and_leaves_nothing(serve, cache, path, cause):
     serve(path)
@@ -99,6 +107,47 @@ def test_no_connection(cache, monkeypatch):
         monkeypatch.setitem(FILES, NAME, Source(SHA256, (f"http://127.0.0.1:{closed.getsockname()[1]}/x",)))
         with pytest.raises(DataUnavailable, match=r"ConnectionError.*Put it at"):
             locate(NAME)
+
+
+def test_a_passing_failure_is_retried_and_progress_is_shown(serve, capsys):
+    requests = serve("/flaky")
+    assert locate(NAME).read_bytes() == CONTENT
+    assert requests == ["/flaky"] * 2
+    assert "100%" in capsys.readouterr().err
+
+
+def test_a_download_folder_that_cannot_be_made_is_named(serve, cache):
+    serve("/good")
+    cache.parent.write_text("a file is in the way")
+    with pytest.raises(DataUnavailable, match="Not a directory") as caught:
+        locate(NAME)
+    assert str(cache) in str(caught.value)
+
+
+def test_a_git_id_checks_downloads_but_not_the_users_own_copy(serve, cache, tmp_path):
+    git_id = subprocess.check_output(["git", "hash-object", "--stdin"], input=CONTENT).decode().strip()
+    serve("/wrong", sha256=None, git_id=git_id)
+    with pytest.raises(DataUnavailable, match="expected hash"):
+        locate(NAME)
+    serve("/good", sha256=None, git_id=git_id)
+    assert locate(NAME).read_bytes() == CONTENT
+
+    (cache / NAME).write_bytes(b"edited")
+    with pytest.warns(UserWarning, match=git_id):
+        assert locate(NAME).read_bytes() == CONTENT
+    assert (cache / f"{NAME}.damaged").read_bytes() == b"edited"
+    own = put(tmp_path / "mine", CONTENT.replace(b"\n", b"\r\n"))
+    assert locate(NAME, tmp_path / "mine") == own
+
+
+def test_offline_nothing_is_fetched(serve, monkeypatch):
+    requests = serve("/good")
+    monkeypatch.setenv("SEAML_OFFLINE", "1")
+    with pytest.raises(DataUnavailable, match="is missing"):
+        locate(NAME)
+    assert requests == []
+    monkeypatch.setenv("SEAML_OFFLINE", "0")
+    assert locate(NAME).read_bytes() == CONTENT
 
 
 def test_the_next_address_is_tried(serve):

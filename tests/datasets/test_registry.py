@@ -111,3 +111,9 @@ def test_status_table(tmp_path):
         "missing",
     ]
     assert set(FILES) <= set(table.file)
+
+
+def test_every_github_address_names_a_commit():
+    addresses = [url for source in FILES.values() for url in source.urls if "github" in url]
+    assert len(addresses) >= 9
+    assert all(re.search("/[0-9a-f]{40}/", url) for url in addresses)

@@ -65,10 +65,10 @@ def read_attributes(path: Path) -> dict[str, Array]:
     return scores
 
 
-def read_binary_attributes(path: Path, rows_path: Path) -> dict[str, Array]:
-    """The binarised LFW attributes of Upchurch et al., with the list of the images in their rows."""
+def read_attribute_array(path: Path, key: str, rows_path: Path) -> dict[str, Array]:
+    """One array of an ``.npz`` file of LFW attributes, with the list of the images in its rows."""
     with np.load(path) as archive:
-        values = archive["data"].astype(float)
+        values = archive[key].astype(float)
     return dict(zip((_member_name(fields[0]) for _, fields in _rows(rows_path)), values, strict=True))
 
 
@@ -113,7 +113,8 @@ def stack_rows(rows: dict[str, Array], images: Sequence[str], path: Path) -> tup
 
 
 def _member_name(member: str) -> str:
-    return re.sub(r"(_\d{4})\D*$", r"\1", PurePosixPath(member).name)
+    """``Ann_A_0001`` from ``lfw/Ann_A/Ann_A_0001.jpg.pts.sift16.jeval``."""
+    return re.sub(r"(_\d{4})\D.*", r"\1", PurePosixPath(member).name)
 
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:

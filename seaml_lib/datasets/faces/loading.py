@@ -4,7 +4,6 @@ import hashlib
 import warnings
 import zipfile
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -24,20 +23,57 @@ FEATURE_SETS = {
     "lfw-our-sift": "our SIFT",
     "lfw-our-lbp": "our LBP",
     "lfw-binarised-attributes": "binarised attributes",
+    "lfw-attribute-components": "30 attribute components",
 }
 IMAGE_ARCHIVES = ("lfw/lfw_funneled_150px_view2.tar.gz", "lfw/lfw-funneled.tgz")
+_FEATURE_FILES = {
+    "lfw-sift": "lfw/lfw_funneled_sfd.tar.bz2",
+    "lfw-attributes": "lfw/lfw_attributes.txt",
+    "pubfig-attributes": "pubfig/pubfig_attributes.txt",
+    "lfw-binarised-attributes": "lfw/lfw_binary_attributes2.npz",
+    "lfw-attribute-components": "lfw/LFW_attributes_30d.npz",
+}
+_ARRAY_KEYS = {"lfw-binarised-attributes": "data", "lfw-attribute-components": "arr_0"}
 _SIFT_COMPONENTS = 100
 _ATTRIBUTE_COMPONENTS = 65  # as in the KISSME comparison that the paper copies
 _TEMPLATE_IMAGES = 300
 
 
 def load_benchmark(name: str, data_dir: DataDir = None, download: bool = True) -> PairBenchmark:
-    """LFW View 2 or PubFig with one of ``FEATURE_SETS``. Our features take minutes once, and are cached.
+    """Load the pairs of LFW View 2 or PubFig, with one set of features.
+
+    Parameters
+    ----------
+    name : str
+        A key of ``FEATURE_SETS``. "lfw-sift", "lfw-attributes" and "pubfig-attributes" are the features of
+        the SEAML paper. "lfw-attribute-components" and "lfw-binarised-attributes" are reduced forms of the
+        LFW attributes. "lfw-our-sift" and "lfw-our-lbp" are computed from the photographs, which needs
+        OpenCV and takes minutes once; they are then cached.
+    data_dir : path, default=None
+        The folder to search before the downloads. None means the one that ``SEAML_DATA`` names.
+    download : bool, default=True
+        Whether a missing file may be downloaded. With ``SEAML_OFFLINE=1`` it never is.
+
+    Returns
+    -------
+    PairBenchmark
+        The pairs in their folds, and a row of features for each image.
 
     Raises
     ------
     DataUnavailable
-        If a file is missing; the message says which to put where.
+        If a file or OpenCV is missing; the message says how to get it.
+
+    References
+    ----------
+    Huang, Ramesh, Berg and Learned-Miller (2007), "Labeled Faces in the Wild". Kumar, Berg, Belhumeur and
+    Nayar (2009), "Attribute and simile classifiers for face verification".
+
+    Examples
+    --------
+    >>> from seaml_lib.datasets.faces import load_benchmark
+    >>> load_benchmark("lfw-attribute-components").X.shape  # doctest: +SKIP
+    (7701, 30)
     """
     label = FEATURE_SETS[check_choice(name, "The feature set", FEATURE_SETS)]
     if name in ("lfw-our-sift", "lfw-our-lbp"):
@@ -49,36 +85,56 @@ def load_benchmark(name: str, data_dir: DataDir = None, download: bool = True) -
             label, pairs, X, present, _SIFT_COMPONENTS, normalise=True, X_first_split=X_first
         )
 
-    feature_file, pair_file = {
-        "lfw-sift": ("lfw/lfw_funneled_sfd.tar.bz2", "lfw/pairs.txt"),
-        "lfw-attributes": ("lfw/lfw_attributes.txt", "lfw/pairs.txt"),
-        "pubfig-attributes": ("pubfig/pubfig_attributes.txt", "pubfig/pubfig_full.txt"),
-        "lfw-binarised-attributes": ("lfw/lfw_binary_attributes2.npz", "lfw/pairs.txt"),
-    }[name]
-    path = locate(feature_file, data_dir, download)
+    path = locate(_FEATURE_FILES[name], data_dir, download)
+    pair_file = "pubfig/pubfig_full.txt" if name == "pubfig-attributes" else "lfw/pairs.txt"
     pairs = formats.read_pair_list(locate(pair_file, data_dir, download))
     if name == "lfw-sift":
         X, present = formats.stack_rows(formats.read_sift_archive(path, pairs.images), pairs.images, path)
         return PairBenchmark(label, pairs, np.sqrt(X), present, _SIFT_COMPONENTS)
-    if name == "lfw-binarised-attributes":
-        rows = formats.read_binary_attributes(
-            path, locate("lfw/lfw_binary_attributes2_rows.txt", data_dir, download)
-        )
+    if name in _ARRAY_KEYS:
+        order = locate("lfw/lfw_binary_attributes2_rows.txt", data_dir, download)
+        rows = formats.read_attribute_array(path, _ARRAY_KEYS[name], order)
         X, present = formats.stack_rows(rows, pairs.images, path)
     else:
         scores, present = formats.stack_rows(formats.read_attributes(path), pairs.images, path)
         X = scores * np.exp(-(scores**2) / 8) / np.sqrt(2 * np.pi)  # a * normpdf(a / 2), as KISSME does
-    return PairBenchmark(label, pairs, X, present, _ATTRIBUTE_COMPONENTS)
+    return PairBenchmark(label, pairs, X, present, min(X.shape[1], _ATTRIBUTE_COMPONENTS))
 
 
 def load_lfw_photographs(images: Sequence[str], data_dir: DataDir = None, download: bool = True) -> Array:
-    """The named photographs, such as ``Aaron_Peirsol_0001``, as an (n, 150, 150) array of grey levels."""
+    """Load funneled LFW photographs by name. This needs OpenCV.
+
+    Parameters
+    ----------
+    images : sequence of str
+        Names such as ``"Aaron_Peirsol_0001"``.
+    data_dir : path, default=None
+        The folder to search before the downloads. None means the one that ``SEAML_DATA`` names.
+    download : bool, default=True
+        Whether the archive may be downloaded. With ``SEAML_OFFLINE=1`` it never is.
+
+    Returns
+    -------
+    ndarray of shape (n_images, 150, 150)
+        Grey levels.
+
+    Examples
+    --------
+    >>> from seaml_lib.datasets.faces import load_lfw_photographs
+    >>> load_lfw_photographs(["Aaron_Peirsol_0001"]).shape  # doctest: +SKIP
+    (1, 150, 150)
+    """
     return _photographs(_image_archive(data_dir, download), images)
 
 
 def _image_archive(data_dir: DataDir, download: bool) -> Path:
-    if find_spec("cv2") is None:
-        raise DataUnavailable("Reading LFW's photographs needs OpenCV: pip install opencv-python-headless.")
+    try:
+        import cv2  # noqa: F401
+    except ImportError:
+        raise DataUnavailable(
+            "Reading LFW's photographs needs OpenCV. Install the package opencv-python-headless, or the "
+            'extra "faces": pip install ".[faces]" in the checkout.'
+        ) from None
     small, upstream = IMAGE_ARCHIVES
     return locate(small if find(small, data_dir) else upstream, data_dir, download)
 

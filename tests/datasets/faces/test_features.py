@@ -1,6 +1,7 @@
 """Our features, on smooth random textures in place of photographs."""
 
 import io
+import sys
 import tarfile
 
 import numpy as np
@@ -115,3 +116,18 @@ def test_missing_photographs_are_named(make_folder, tmp_path):
 
 def test_the_binarised_attributes_cover_5947_pairs(data_dir):
     assert load_benchmark("lfw-binarised-attributes", data_dir, download=False).usable.sum() == 5947
+
+
+def test_the_attribute_components_are_in_the_order_of_their_list(data_dir):
+    found = load_benchmark("lfw-attribute-components", data_dir)
+    assert (found.X.shape[1], found.dimension, found.normalise, found.usable.sum()) == (30, 30, False, 5947)
+    first, second = found.X[found.pairs.indices[found.usable].T]
+    distances, similar = np.linalg.norm(first - second, axis=1), found.pairs.similar[found.usable]
+    assert ((distances < np.median(distances)) == similar).mean() > 0.7  # shuffled rows give 0.5
+
+
+def test_a_missing_opencv_is_named_with_its_extra(make_folder, monkeypatch):
+    folder = make_folder(loading.IMAGE_ARCHIVES[0], 150)
+    monkeypatch.setitem(sys.modules, "cv2", None)
+    with pytest.raises(DataUnavailable, match=r"opencv-python-headless.*\[faces\]"):
+        load_benchmark("lfw-our-sift", folder)

@@ -60,7 +60,7 @@ def test_a_damaged_attribute_row_is_named(write, row):
         formats.read_attributes(write(ATTRIBUTES + row))
 
 
-@pytest.mark.parametrize("suffix", [".jeval", ".jpg.pts.jeval"])
+@pytest.mark.parametrize("suffix", [".jeval", ".jpg.pts.jeval", ".jpg.pts.sift16.jeval", "_v2.0016.jeval"])
 def test_sift_descriptors_are_read_without_their_keypoints(tmp_path, suffix):
     rows = np.arange(27 * 133).reshape(27, 133)
     text = "128\n27\n" + "\n".join(" ".join(map(str, row)) for row in rows)
