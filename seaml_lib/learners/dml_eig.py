@@ -6,7 +6,7 @@ from seaml_lib.checks import check_count, check_number
 from seaml_lib.learners.base import PairLearner
 from seaml_lib.learners.validation import PairData
 from seaml_lib.linalg import Array, components_from_metric
-from seaml_lib.solvers.dml_eig import solve_dml_eig
+from seaml_lib.solvers.baselines.dml_eig import solve_dml_eig
 
 
 class DMLEig(PairLearner):
@@ -70,4 +70,5 @@ class DMLEig(PairLearner):
             tol=self.tol,
             max_iter=self.max_iter,
         )
-        return components_from_metric(result.metric), result.converged, max(result.n_iter, 1)
+        self.gap_ = result.gap
+        return components_from_metric(result.metric), result.converged, result.n_iter

@@ -24,7 +24,7 @@ class _LogDetLearner(PairLearner):
             check_number(self.d_max, "d_max", above=0)
 
     def _solve(self, pairs: PairData) -> tuple[Array, bool, int]:
-        from seaml_lib.solvers.itml import solve_itml  # loads numba
+        from seaml_lib.solvers.baselines.itml import solve_itml  # loads numba
 
         rule = self._default_rule if self.bounds is None else self.bounds
         result = solve_itml(
@@ -35,7 +35,8 @@ class _LogDetLearner(PairLearner):
             tol=self.tol,
             max_iter=self.max_iter,
         )
-        return components_from_metric(result.metric), result.converged, max(len(result.history) - 1, 1)
+        self.gap_ = result.gap
+        return components_from_metric(result.metric), result.converged, result.n_iter
 
 
 class ITML(_LogDetLearner):

@@ -6,7 +6,7 @@ from seaml_lib.checks import check_number
 from seaml_lib.learners.base import PairLearner
 from seaml_lib.learners.validation import PairData
 from seaml_lib.linalg import Array, components_from_metric
-from seaml_lib.solvers.kissme import solve_kissme
+from seaml_lib.solvers.baselines.kissme import solve_kissme
 
 
 class KISSME(PairLearner):
@@ -44,5 +44,5 @@ class KISSME(PairLearner):
         check_number(self.ridge, "ridge", above=0)
 
     def _solve(self, pairs: PairData) -> tuple[Array, bool, int]:
-        metric = solve_kissme(pairs.differences, pairs.similar, pairs.weights, ridge=self.ridge)
+        metric = solve_kissme(pairs.differences, pairs.similar, pairs.weights, ridge=self.ridge).metric
         return components_from_metric(metric), True, 1

@@ -6,7 +6,7 @@ from seaml_lib.checks import check_count, check_number
 from seaml_lib.learners.base import PairLearner
 from seaml_lib.learners.validation import PairData
 from seaml_lib.linalg import Array, components_from_metric
-from seaml_lib.solvers.ldml import solve_ldml
+from seaml_lib.solvers.baselines.ldml import solve_ldml
 
 
 class LDML(PairLearner):

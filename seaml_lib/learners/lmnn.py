@@ -42,7 +42,7 @@ class LMNN(MetricLearner):
     @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the class labels ``y``."""
-        from seaml_lib.solvers.lmnn import solve_lmnn  # loads numba
+        from seaml_lib.solvers.baselines.lmnn import solve_lmnn  # loads numba
 
         X, classes = check_labelled(self, X, y)
         check_metric_size(X.shape[1])

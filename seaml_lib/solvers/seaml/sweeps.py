@@ -1,16 +1,16 @@
 """The compiled inner loop of Algorithm 1: coordinate ascent on the box QP of Eq. (10)."""
 
-import numba
 import numpy as np
 
 from seaml_lib.linalg import Array
+from seaml_lib.solvers.compiled import compiled
 
 # A fixed order converges slowly on such correlated columns. Prime strides reorder a block at no cost.
 _STRIDES = np.array([2003, 3571, 4999, 6007, 7919, 9973, 12007, 15013, 17389, 20011, 27449])
 _ENOUGH = 0.05
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def ascend(gram: Array, gradient: Array, costs: Array, multipliers: Array) -> None:
     """Raise a concave quadratic over 0 <= b <= costs, updating ``multipliers`` and ``gradient`` in place.
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from seaml_lib import AdaptiveBounds, FixedBounds
-from seaml_lib.solvers.itml import solve_itml
+from seaml_lib.solvers.baselines.itml import solve_itml
 
 
 def problem(rule, n=40, d=4):

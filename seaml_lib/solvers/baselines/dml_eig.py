@@ -1,25 +1,15 @@
 """DML-eig (Ying and Li, 2012): push the closest dissimilar pairs apart at a fixed spread of similar ones."""
 
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from scipy.optimize import minimize
 
 from seaml_lib.linalg import Array, squared_norms
+from seaml_lib.solvers.baselines.lbfgs import minimise_factor
+from seaml_lib.solvers.baselines.result import BaselineResult
 
 _NEGLIGIBLE_WEIGHT = 1e-9
 _STEPS_BETWEEN_CHECKS = 25
-
-
-@dataclass(frozen=True)
-class DMLEigResult:
-    """The best metric found, its soft minimum, and the relative gap to an upper bound on the optimum."""
-
-    metric: Array
-    objective: float
-    gap: float
-    converged: bool
-    n_iter: int
 
 
 def solve_dml_eig(
@@ -31,7 +21,7 @@ def solve_dml_eig(
     ridge: float = 0.3,
     tol: float = 1e-2,
     max_iter: int = 2000,
-) -> DMLEigResult:
+) -> BaselineResult:
     """Maximise -t log mean exp(-z'Mz / t) over the dissimilar pairs, subject to <S, M> = 1 and M PSD.
 
     S is the mean of zz' over the similar pairs, plus `ridge` times its mean eigenvalue. The temperature t
@@ -67,40 +57,30 @@ def solve_dml_eig(
         gap = max(upper - lower, 0.0) / upper
         if gap <= tol or n_iter >= max_iter or stalled:
             metric = whitening @ best @ (whitening @ best).T
-            return DMLEigResult(metric, lower, gap, bool(gap <= tol), n_iter)
-        # Pairs that together carry far less weight than `tol` wait outside until they come closer.
+            return BaselineResult(metric, lower, float(gap), bool(gap <= tol), max(n_iter, 1))
+        # The working set leaves out pairs that together carry far less weight than `tol`.
         working |= weights > tol / (10 * len(weights))
-        run = minimize(
-            _loss,
-            factor.ravel(),
-            args=(apart[working], shares[working], temperature),
-            jac=True,
-            method="L-BFGS-B",
-            options={
-                "maxiter": min(max(_STEPS_BETWEEN_CHECKS, n_iter // 2), max_iter - n_iter),
-                "ftol": 0,
-                "gtol": 0,
-            },
-        )
-        factor = run.x.reshape(d, d) / np.linalg.norm(run.x)
-        n_iter, stalled = n_iter + run.nit, run.nit == 0
+        loss = partial(_loss, apart[working], shares[working], temperature)
+        budget = min(max(_STEPS_BETWEEN_CHECKS, n_iter // 2), max_iter - n_iter)
+        factor, steps = minimise_factor(loss, factor, budget)
+        factor = factor / np.linalg.norm(factor)
+        n_iter, stalled = n_iter + steps, steps == 0
 
 
 def _soft_minimum(distances: Array, shares: Array, temperature: float) -> tuple[float, Array]:
     """The soft minimum and its gradient; shifted by the true minimum, or every term would underflow."""
     smallest = distances.min()
-    terms = shares * np.exp(
-        np.maximum((smallest - distances) / temperature, -200)
-    )  # denormal numbers are slow
+    exponents = np.maximum((smallest - distances) / temperature, -200)  # denormal numbers are slow
+    terms = shares * np.exp(exponents)
     total = terms.sum()
     return float(smallest - temperature * np.log(total)), terms / total
 
 
-def _loss(flat: Array, apart: Array, shares: Array, temperature: float) -> tuple[float, Array]:
-    factor, trace = flat.reshape(apart.shape[1], -1), flat @ flat
-    images = apart @ factor
+def _loss(apart: Array, shares: Array, temperature: float, factor: Array) -> tuple[float, Array]:
+    """Minus the soft minimum under M = LL' / tr(LL'), in units of the temperature, and its gradient."""
+    images, trace = apart @ factor, np.vdot(factor, factor)
     distances = squared_norms(images) / trace
     value, weights = _soft_minimum(distances, shares, temperature)
     images *= weights[:, None]
     gradient = 2 / trace * (apart.T @ images - (weights @ distances) * factor)
-    return -value / temperature, gradient.ravel() / -temperature
+    return -value / temperature, gradient / -temperature

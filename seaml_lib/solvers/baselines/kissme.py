@@ -3,9 +3,10 @@
 import numpy as np
 
 from seaml_lib.linalg import Array, project_psd
+from seaml_lib.solvers.baselines.result import BaselineResult
 
 
-def solve_kissme(differences: Array, similar: Array, weights: Array, *, ridge: float) -> Array:
+def solve_kissme(differences: Array, similar: Array, weights: Array, *, ridge: float) -> BaselineResult:
     """The PSD matrix nearest to inv(S) - inv(D), the second moments of similar and dissimilar differences.
 
     Both moments get ``ridge`` times each feature's mean squared difference on their diagonal.
@@ -19,4 +20,4 @@ def solve_kissme(differences: Array, similar: Array, weights: Array, *, ridge: f
         values, vectors = np.linalg.eigh(rows.T @ rows)
         return (vectors / (np.maximum(values, 0) + ridge)) @ vectors.T
 
-    return project_psd((precision(similar) - precision(~similar)) / np.outer(spread, spread))
+    return BaselineResult(project_psd((precision(similar) - precision(~similar)) / np.outer(spread, spread)))

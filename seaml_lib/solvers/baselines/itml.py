@@ -1,22 +1,10 @@
 """ITML's Bregman projections, for any bounds: fixed ones give ITML, adaptive ones SEA-ITML (Eq. 12)."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from numba import njit
 
 from seaml_lib.linalg import Array
-
-
-@dataclass(frozen=True)
-class ITMLResult:
-    """The best metric found, its objective, and its relative duality gap after each sweep."""
-
-    metric: Array
-    objective: float
-    gap: float
-    converged: bool
-    history: Array
+from seaml_lib.solvers.baselines.result import BaselineResult
+from seaml_lib.solvers.compiled import compiled
 
 
 def solve_itml(
@@ -27,7 +15,7 @@ def solve_itml(
     gamma: float | Array = 1.0,
     tol: float = 1e-4,
     max_iter: int = 1000,
-) -> ITMLResult:
+) -> BaselineResult:
     """Minimise D_ld(M, I) + gamma D_ld(diag(xi), diag(targets)), D_ld being the LogDet divergence.
 
     The constraints are z'Mz <= xi for a similar pair and z'Mz >= xi for a dissimilar one. `differences`
@@ -49,7 +37,6 @@ def solve_itml(
     order = np.random.default_rng(0)
 
     best, upper, lower = metric.copy(), np.inf, 0.0
-    history = []
     for sweeps in range(max_iter + 1):
         ratios = np.einsum("ij,ij->i", differences @ metric, differences) / targets
         violated = signs * (ratios - 1) > 0
@@ -65,14 +52,14 @@ def solve_itml(
             inverse = np.eye(len(metric)) + (differences.T * weights) @ differences
             bound = slack_term + _log(np.linalg.eigvalsh(inverse)).sum()
         lower = max(lower, float(bound))
-        history.append(max(upper - lower, 0.0) / upper if upper > 0 else 0.0)
-        if history[-1] <= tol or sweeps == max_iter:
+        gap = max(upper - lower, 0.0) / upper if upper > 0 else 0.0
+        if gap <= tol or sweeps == max_iter:
             break
         # A satisfied pair without a multiplier would not move the metric. The margin keeps rounding from
         # deciding for a pair that lies on its bound, which would change the whole order.
         working = order.permutation(np.flatnonzero((signs * (ratios - 1) > 1e-9) | (multipliers > 0)))
         _sweep(metric, multipliers, differences, signs, targets, gammas, working)
-    return ITMLResult((best + best.T) / 2, upper, history[-1], history[-1] <= tol, np.array(history))
+    return BaselineResult((best + best.T) / 2, upper, gap, gap <= tol, max(sweeps, 1))
 
 
 def _log(values: Array) -> Array:
@@ -84,7 +71,7 @@ def _divergence(ratios: Array, weights: float | Array) -> float:
     return float(np.sum(weights * (ratios - 1 - _log(ratios))))
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _sweep(
     metric: Array,
     multipliers: Array,

@@ -2,7 +2,7 @@ import cvxpy as cp
 import numpy as np
 import pytest
 
-from seaml_lib.solvers.dml_eig import solve_dml_eig
+from seaml_lib.solvers.baselines.dml_eig import solve_dml_eig
 
 RIDGE = 0.01
 rng = np.random.default_rng(0)

@@ -2,7 +2,7 @@ import cvxpy as cp
 import numpy as np
 import pytest
 
-from seaml_lib.solvers.ldml import solve_ldml
+from seaml_lib.solvers.baselines.ldml import solve_ldml
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from seaml_lib.learners.lmnn import target_neighbours
-from seaml_lib.solvers import lmnn
-from seaml_lib.solvers.lmnn import solve_lmnn
+from seaml_lib.solvers.baselines import lmnn
+from seaml_lib.solvers.baselines.lmnn import solve_lmnn
 
 
 def problem(n, separation=2.0):

@@ -1,31 +1,19 @@
 """LDML (Guillaumin, Verbeek and Schmid, 2009): logistic regression on a pair's learned distance."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from scipy.optimize import OptimizeResult, brentq, minimize
+from scipy.optimize import brentq
 from scipy.special import entr, expit
 
 from seaml_lib.linalg import Array, squared_norms
+from seaml_lib.solvers.baselines.lbfgs import minimise_factor
+from seaml_lib.solvers.baselines.result import BaselineResult
 
 _STEPS_BETWEEN_CHECKS = 10
 
 
-@dataclass(frozen=True)
-class LDMLResult:
-    """The metric, the bias b, the objective and its relative duality gap."""
-
-    metric: Array
-    bias: float
-    objective: float
-    gap: float
-    converged: bool
-    n_iter: int
-
-
 def solve_ldml(
     differences: Array, similar: Array, costs: Array, *, tol: float = 1e-3, max_iter: int = 2000
-) -> LDMLResult:
+) -> BaselineResult:
     """Minimise ||M||^2 / 2 - sum_k costs_k log p_k over PSD M and a bias b.
 
     p_k is the probability of pair k's label, where P(similar) = sigmoid(b - z'Mz). The ridge gives separable
@@ -33,21 +21,14 @@ def solve_ldml(
     slopes are then a feasible dual point, so the run stops on a duality gap.
     """
     problem = _Problem(differences, np.where(similar, -1.0, 1.0), costs)
-    factor = np.eye(differences.shape[1]).ravel() / np.sqrt(squared_norms(problem.whitened).mean())
-    n_iter = 0
+    start = np.eye(differences.shape[1]) / np.sqrt(squared_norms(problem.whitened).mean())
 
-    def stop_at_tol(intermediate_result: OptimizeResult) -> None:
-        nonlocal n_iter
-        n_iter += 1
-        if n_iter % _STEPS_BETWEEN_CHECKS == 0 and problem.certify(intermediate_result.x)[-1] <= tol:
-            raise StopIteration
+    def within_tol(factor: Array, values: list[float]) -> bool:
+        return len(values) % _STEPS_BETWEEN_CHECKS == 0 and problem.certify(factor)[-1] <= tol
 
-    options = {"maxiter": max_iter, "maxfun": 20 * max_iter, "ftol": 0, "gtol": 0}
-    found = minimize(
-        problem.evaluate, factor, jac=True, method="L-BFGS-B", callback=stop_at_tol, options=options
-    )
-    metric, bias, objective, gap = problem.certify(found.x)
-    return LDMLResult(metric, bias, objective, gap, gap <= tol, max(n_iter, 1))
+    factor, n_iter = minimise_factor(problem.evaluate, start, max_iter, within_tol)
+    metric, bias, objective, gap = problem.certify(factor)
+    return BaselineResult(metric, objective, gap, gap <= tol, max(n_iter, 1), bias)
 
 
 class _Problem:
@@ -60,27 +41,24 @@ class _Problem:
         self.whitening = axes / np.sqrt(np.maximum(spread, 0) + costs.sum() ** -0.5)
         self.whitened = differences @ self.whitening
 
-    def evaluate(self, flat: Array) -> tuple[float, Array]:
-        factor, mapped = self._map(flat)
+    def evaluate(self, whitened_factor: Array) -> tuple[float, Array]:
+        factor = self.whitening @ whitened_factor
+        mapped = self.differences @ factor
         _, loss, errors = self._fit_bias(squared_norms(mapped))
         gram = factor.T @ factor
         pull = self.differences.T @ (mapped * (self.costs * errors * self.signs)[:, None])
-        return np.sum(gram**2) / 2 + loss, (2 * self.whitening.T @ (factor @ gram - pull)).ravel()
+        return np.sum(gram**2) / 2 + loss, 2 * self.whitening.T @ (factor @ gram - pull)
 
-    def certify(self, flat: Array) -> tuple[Array, float, float, float]:
-        factor, mapped = self._map(flat)
+    def certify(self, whitened_factor: Array) -> tuple[Array, float, float, float]:
+        factor = self.whitening @ whitened_factor
+        mapped = self.differences @ factor
         bias, loss, errors = self._fit_bias(squared_norms(mapped))
         metric = factor @ factor.T
         primal = float(np.sum(metric**2) / 2 + loss)
         pull = (self.differences.T * (self.costs * errors * self.signs)) @ self.differences
-        dual = (
-            self.costs @ (entr(errors) + entr(1 - errors)) - np.sum(np.linalg.eigvalsh(pull).clip(0) ** 2) / 2
-        )
+        positive = np.linalg.eigvalsh(pull).clip(0)
+        dual = self.costs @ (entr(errors) + entr(1 - errors)) - np.sum(positive**2) / 2
         return metric, bias, primal, float((primal - dual) / primal)
-
-    def _map(self, flat: Array) -> tuple[Array, Array]:
-        factor = self.whitening @ flat.reshape(self.whitening.shape)
-        return factor, self.differences @ factor
 
     def _fit_bias(self, distances: Array) -> tuple[float, float, Array]:
         """The best bias, the loss there, and each pair's probability of the wrong label."""

@@ -1,14 +1,15 @@
 """LMNN (Weinberger and Saul, 2009) on a growing working set of impostors, with no n x n matrix."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numba import njit
 from scipy import sparse
-from scipy.optimize import OptimizeResult, minimize
 
 from seaml_lib.linalg import Array
+from seaml_lib.solvers.baselines.lbfgs import minimise_factor
+from seaml_lib.solvers.baselines.result import BaselineResult
+from seaml_lib.solvers.compiled import compiled
 
 _BLOCK_ENTRIES = 2**18
 _MAX_WORKING_PAIRS = 30_000_000
@@ -19,16 +20,6 @@ _LOOK_AHEAD = 1.15  # points this little beyond a margin join the working set be
 _START_DISTANCE = 1.5  # mean squared distance to a target neighbour at the start, in margins
 
 
-@dataclass(frozen=True)
-class LMNNResult:
-    """The best metric found, and its objective over all triplets."""
-
-    metric: Array
-    objective: float
-    converged: bool
-    n_iter: int
-
-
 def solve_lmnn(
     X: Array,
     labels: Array,
@@ -37,7 +28,7 @@ def solve_lmnn(
     push_weight: float = 0.5,
     tol: float = 1e-3,
     max_iter: int = 1000,
-) -> LMNNResult:
+) -> BaselineResult:
     """Minimise (1 - w) sum D(i, j) + w sum [1 + D(i, j) - D(i, l)]_+ over PSD M, with w = `push_weight`.
 
     D is the squared distance under M, j runs over the target neighbours of i, and l over the points of
@@ -60,12 +51,16 @@ def solve_lmnn(
     factor = np.diag(widths) * np.sqrt(_START_DISTANCE / (d * typical))
     scratch = np.empty((2, n))
 
-    def loss(flat: Array, rounding: float) -> tuple[float, Array]:
-        images, forces = points @ flat.reshape(d, d), np.zeros((n, d))
+    def loss(factor: Array, rounding: float = _SHARP) -> tuple[float, Array]:
+        images, forces = points @ factor, np.zeros((n, d))
         value = _accumulate(
             images, targets, working.indptr, working.indices, float(push_weight), rounding, forces, scratch
         )
-        return value / len(rows), 2 / len(rows) * (points.T @ forces).ravel()
+        return value / len(rows), 2 / len(rows) * (points.T @ forces)
+
+    def levelled_off(_: Array, values: list[float]) -> bool:
+        """Whether the last five steps together gained less than the fraction `tol`."""
+        return len(values) > 5 and values[-6] - values[-1] <= tol * values[-1]
 
     working = sparse.csr_array((n, n), dtype=bool)
     best, lowest, n_iter = factor, np.inf, 0
@@ -74,7 +69,7 @@ def solve_lmnn(
         room = (_MAX_WORKING_PAIRS - working.nnz) // n
         found, overflow = _scan(points @ factor, labels, targets, working, min(quota, room))
         working = working + found
-        value = loss(factor.ravel(), _SHARP)[0] + push_weight * overflow / len(rows)
+        value = loss(factor)[0] + push_weight * overflow / len(rows)
         if value < lowest:
             best, lowest = factor, value
         converged = max(value - relaxed, gain) <= tol * value
@@ -84,32 +79,13 @@ def solve_lmnn(
             if converged and collapsed * (1 - 1e-9) <= lowest:
                 best, lowest = np.zeros((d, d)), collapsed
             metric = whitening @ best @ (whitening @ best).T
-            return LMNNResult(metric, lowest * len(rows), bool(converged), n_iter)
+            return BaselineResult(metric, lowest * len(rows), np.nan, bool(converged), n_iter)
         # Scans cost n^2, so spend them only once the working set has given what it can.
-        run = minimize(
-            loss,
-            factor.ravel(),
-            args=(min(0.1, 10 * tol),),
-            jac=True,
-            method="L-BFGS-B",
-            callback=_stop_when_flat(tol),
-            options={"maxiter": min(steps, max_iter - n_iter), "ftol": 0, "gtol": 0},
-        )
-        factor, n_iter = run.x.reshape(d, d), n_iter + max(run.nit, 1)
-        relaxed, gain = loss(run.x, _SHARP)[0], np.inf if run.status == 1 else 0.0
+        budget, smooth_loss = min(steps, max_iter - n_iter), partial(loss, rounding=min(0.1, 10 * tol))
+        factor, taken = minimise_factor(smooth_loss, factor, budget, levelled_off)
+        n_iter += max(taken, 1)
+        relaxed, gain = loss(factor)[0], np.inf if taken == budget else 0.0
         quota, steps = 2 * quota, 4 * steps
-
-
-def _stop_when_flat(tol: float) -> Callable[[OptimizeResult], None]:
-    """A callback that ends L-BFGS once five steps together gain less than the fraction `tol`."""
-    values: list[float] = []
-
-    def callback(intermediate_result: OptimizeResult) -> None:
-        values.append(intermediate_result.fun)
-        if len(values) > 5 and values[-6] - values[-1] <= tol * values[-1]:
-            raise StopIteration
-
-    return callback
 
 
 def _scan(
@@ -147,7 +123,7 @@ def _scan(
     return sparse.csr_array((np.ones(len(indices), dtype=bool), indices, starts), shape=(n, n)), overflow
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _trim(depths: Array, ends: Array, margins: Array, quota: int, keep: Array) -> float:
     """Clear `keep` for all but about the `quota` lowest `depths` of each row, and return their hinge loss."""
     overflow = 0.0
@@ -173,7 +149,7 @@ def _trim(depths: Array, ends: Array, margins: Array, quota: int, keep: Array) -
     return overflow
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _accumulate(
     images: Array,
     targets: Array,
