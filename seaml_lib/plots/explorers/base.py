@@ -151,6 +151,8 @@ class Explorer:
 
     def _read(self, axes: dict[str, Axes]) -> Reading:
         with warnings.catch_warnings():
+            # The estimators' advice, such as to standardise, would be repeated at every move.
+            warnings.simplefilter("ignore", UserWarning)
             warnings.simplefilter("error", ConvergenceWarning)
             try:
                 return self._draw(axes, **{name: control.value for name, control in self.controls.items()})

@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 from seaml_lib.bounds import AdaptiveBounds, FixedBounds
 from seaml_lib.linalg import Array, squared_norms
 from seaml_lib.plots.explorers.base import Explorer, Reading, log_slider, look, move
-from seaml_lib.plots.explorers.data import scaled_pairs
+from seaml_lib.plots.explorers.data import some_pairs
 from seaml_lib.plots.geometry import DISSIMILAR, SIMILAR, log_axes, note
 from seaml_lib.plots.style import BLACK, GREY, method_style
 
@@ -136,8 +136,10 @@ class BoundsExplorer(Explorer):
         rule = AdaptiveBounds(
             D_c=D_c, N_s=settings["N_s"], N_d=None if settings["auto_N_d"] else settings["N_d"]
         )
-        differences, similar = scaled_pairs(*self._data[settings["data"]], "random", d_max)
-        distances, N_d = squared_norms(differences), rule.constants(d_max)[2]
+        X, y = self._data[settings["data"]]
+        pairs, N_d = some_pairs(X, y), rule.constants(d_max)[2]
+        distances, similar = squared_norms(pairs.differences(X)), pairs.similar
+        distances *= d_max / distances.max()
 
         draw_bounds(axes["rule"], rule, distances, similar)
         edges = np.linspace(0, distances.max(), 31)

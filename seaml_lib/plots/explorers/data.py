@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seaml_lib.checks import as_finite_floats
+from seaml_lib.checks import as_finite_floats, as_labels, class_codes
 from seaml_lib.datasets import load_dataset, toys
-from seaml_lib.linalg import Array, squared_norms
-from seaml_lib.pairs import sample_pairs
+from seaml_lib.linalg import Array
+from seaml_lib.pairs import Pairs, sample_pairs
 
 Sets = Mapping[str, tuple[Any, Any]]
 MAX_ROWS, MAX_FEATURES = 2000, 200
@@ -42,7 +42,7 @@ def checked(sets: Sets) -> dict[str, tuple[Array, Array]]:
 def _checked_set(name: str, given: tuple[Any, Any]) -> tuple[Array, Array]:
     if not isinstance(given, tuple | list) or len(given) != 2:
         raise ValueError(f"The set {name!r} must be given as (X, y).")
-    X, y = as_finite_floats(given[0], f"X of {name!r}"), np.asarray(given[1])
+    X, y = as_finite_floats(given[0], f"X of {name!r}"), as_labels(given[1])
     if X.ndim != 2 or y.shape != (len(X),):
         raise ValueError(f"{name!r} needs a matrix X and one label a row; got X {X.shape} and y {y.shape}.")
     if not 2 <= X.shape[1] <= MAX_FEATURES:
@@ -50,10 +50,8 @@ def _checked_set(name: str, given: tuple[Any, Any]) -> tuple[Array, Array]:
             f"{name!r} has {X.shape[1]} features, and a live picture needs 2 to {MAX_FEATURES}. "
             "Reduce a larger set with PCA first."
         )
-    if any(label is None or label != label for label in y.tolist()):
-        raise ValueError(f"Some labels of {name!r} are missing. Drop those rows first.")
     rows = np.sort(np.random.default_rng(0).permutation(len(X))[:MAX_ROWS])
-    codes = np.unique(y[rows].astype(str) if y.dtype == object else y[rows], return_inverse=True)[1]
+    codes = class_codes(y)[rows]
     if np.sum(np.bincount(codes) >= 4) < 2:
         raise ValueError(f"{name!r} needs two classes of at least 4 rows, to give pairs in both halves.")
     if not 1e-25 < np.ptp(X[rows], axis=0).max() < 1e25:
@@ -68,19 +66,12 @@ def halves(X: Array, y: Array) -> Halves:
     return Halves(X[order[::2]], y[order[::2]], X[order[1::2]], y[order[1::2]])
 
 
-def scaled_pairs(X: Array, y: Array, rule: str, d_max: float) -> tuple[Array, Array]:
-    """The differences of up to 400 pairs, with the largest squared length ``d_max``, and their labels."""
-    indices, similar = some_pairs(X, y, rule)
-    differences = X[indices[:, 0]] - X[indices[:, 1]]
-    return differences * np.sqrt(d_max / squared_norms(differences).max()), similar
-
-
-def some_pairs(X: Array, y: Array, rule: str = "random") -> tuple[Array, Array]:
-    """Up to 400 index pairs, few enough to tell apart in a picture, and their labels."""
+def some_pairs(X: Array, y: Array, rule: str = "random") -> Pairs:
+    """Up to 400 pairs, few enough to tell apart in a picture."""
     pairs = sample_pairs(X, y, rule=rule, random_state=0)
     if pairs.similar.all() or not pairs.similar.any():
         raise ValueError(f"The {rule!r} rule finds only one kind of pair, because too many rows are equal.")
     rng = np.random.default_rng(0)
     kinds = [rng.permutation(np.flatnonzero(pairs.similar == kind))[:200] for kind in (True, False)]
     rows = np.concatenate(kinds)
-    return pairs.indices[rows], pairs.similar[rows]
+    return Pairs(pairs.indices[rows], pairs.similar[rows])

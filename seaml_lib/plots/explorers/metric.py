@@ -7,13 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from seaml_lib.bounds import AdaptiveBounds, BoundRule, FixedBounds
-from seaml_lib.linalg import Array, components_from_metric, fix_signs, squared_norms
+from seaml_lib.learners.seaml import SEAML
+from seaml_lib.linalg import Array, fix_signs, squared_norms
 from seaml_lib.neighbours import knn_accuracy
 from seaml_lib.plots.explorers.base import Explorer, Reading, choice, log_slider
-from seaml_lib.plots.explorers.data import halves, scaled_pairs
+from seaml_lib.plots.explorers.data import halves, some_pairs
 from seaml_lib.plots.geometry import draw_ball, draw_classes, draw_pair_distances, log_axes, note, pair_key
 from seaml_lib.plots.style import GREY, method_style
-from seaml_lib.solvers.seaml import solve_seaml
 
 _RULES: dict[str, BoundRule] = {"adaptive": AdaptiveBounds(), "fixed": FixedBounds()}
 _METHODS = {"Euclidean": "Euclidean", "fixed": "fixed bounds", "adaptive": "SEAML"}
@@ -101,22 +101,19 @@ class MetricExplorer(Explorer):
     def _draw(self, axes: dict[str, Axes], **settings: Any) -> Reading:
         X, y = self._data[settings["data"]]
         split, chosen, d_max = halves(X, y), settings["bounds"], settings["d_max"]
-        differences, similar = scaled_pairs(split.train, split.train_labels, settings["pair_rule"], d_max)
-        before = squared_norms(differences)
-        if chosen == "adaptive" and before.max() <= 2:
-            raise ValueError(
-                f"Eq. (4) needs D_max above 2, and it is {d_max:.3g}. Raise it, or use fixed bounds."
-            )
+        pairs = some_pairs(split.train, split.train_labels, settings["pair_rule"])
         maps = {"Euclidean": np.eye(X.shape[1])}
-        for name in ("fixed", "adaptive") if before.max() > 2 else ("fixed",):
-            result = solve_seaml(differences, similar, settings["C"], tol=1e-6, bounds=_RULES[name])
-            maps[name] = components_from_metric(result.metric)
+        for name in _RULES if d_max > 2 else {"fixed", chosen}:
+            learner = SEAML(C=settings["C"], bounds=_RULES[name], d_max=d_max, tol=1e-6)
+            # Without the factor that scales the pairs, the Euclidean metric is the identity.
+            maps[name] = learner.fit_pairs(*pairs, X=split.train).components_ / np.sqrt(learner.scale_)
         percents = {
             name: 100
             * knn_accuracy(split.train @ G.T, split.train_labels, split.test @ G.T, split.test_labels)
             for name, G in maps.items()
         }
-        G = maps[chosen]
+        G, differences = maps[chosen], pairs.differences(split.train) * np.sqrt(learner.scale_)
+        before, similar = squared_norms(differences), pairs.similar
         after, bounds = squared_norms(differences @ G.T), _RULES[chosen](before, similar)
         violated = np.where(similar, after - bounds, bounds - after) > _ON_BOUND * bounds
         eigenvalues = squared_norms(G)

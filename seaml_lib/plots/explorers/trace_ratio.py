@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 import numpy as np
-import scipy.linalg
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -17,7 +16,7 @@ from seaml_lib.plots.explorers.data import Halves, halves
 from seaml_lib.plots.geometry import draw_classes, note
 from seaml_lib.plots.style import BLACK, GREY, method_style
 from seaml_lib.scatter import class_scatter
-from seaml_lib.solvers.trace_ratio import solve_trace_ratio
+from seaml_lib.solvers.trace_ratio import ratio_trace, solve_trace_ratio, trace_difference, trace_ratio_value
 
 RHO = "\N{GREEK SMALL LETTER RHO}"
 _MAX_COMPONENTS = 12
@@ -51,17 +50,6 @@ def draw_projection(ax: Axes, points: Array, y: Array) -> None:
         shown = np.column_stack([shown, np.random.default_rng(0).uniform(-0.3, 0.3, len(y))])
     draw_classes(ax, shown, y, size=3.5 if len(y) < 300 else 2.5)
     ax.set(xlim=(-1.08, 1.08), ylim=(-1.08, 1.08), aspect="equal")
-
-
-def _ratio(solved: _Solved, W: Array) -> float:
-    return float(np.vdot(W, solved.A @ W) / np.vdot(W, solved.B @ W))
-
-
-def _leading(solved: _Solved, rho: float, d: int) -> tuple[float, Array]:
-    """f(rho) and W(rho). At 0, A's zero eigenvalues tie, and W is taken just to the right of the kink."""
-    vectors = np.linalg.eigh(solved.A - max(rho, 1e-9 * solved.optimum) * solved.B)[1]
-    W = fix_signs(vectors.T[::-1][:d]).T
-    return float(np.vdot(W, (solved.A - rho * solved.B) @ W)), W
 
 
 class TraceRatioExplorer(Explorer):
@@ -100,10 +88,10 @@ class TraceRatioExplorer(Explorer):
             raise ValueError("The points of each class coincide, so the ratio's denominator is zero.")
         optimum = solve_trace_ratio(A, B, d).rho
         grid = np.linspace(0, 1.4 * optimum if optimum > 0 else 1.0, 43)
-        values = np.array([np.linalg.eigvalsh(A - rho * B)[-d:].sum() for rho in grid])
+        values = trace_difference(A, B, d, grid).value
         # LDA needs a definite B. It has no more useful directions than the classes less one.
-        vectors = scipy.linalg.eigh(A, B + 1e-9 * np.trace(B) / len(B) * np.eye(len(B)))[1]
-        lda = fix_signs(vectors.T[::-1][: min(d, len(np.unique(split.train_labels)) - 1)]).T
+        definite = B + 1e-9 * np.trace(B) / len(B) * np.eye(len(B))
+        lda = ratio_trace(A, definite, min(d, len(np.unique(split.train_labels)) - 1)).W
         return _Solved(split, A, B, optimum, grid, values, lda)
 
     def _make_axes(self, figure: Figure) -> dict[str, Axes]:
@@ -123,8 +111,10 @@ class TraceRatioExplorer(Explorer):
     def _draw(self, axes: dict[str, Axes], **settings: Any) -> Reading:
         rho, d = settings["rho"], settings["d"]
         solved = self._solved(settings["data"], d, settings["ridge"])
-        value, W = _leading(solved, rho, d)
-        following, colour = _ratio(solved, W), method_style("trace ratio")["color"]
+        A, B, colour = solved.A, solved.B, method_style("trace ratio")["color"]
+        # At 0, A's zero eigenvalues tie, so W is taken just to the right of that kink.
+        W = fix_signs(np.linalg.eigh(A - max(rho, 1e-9 * solved.optimum) * B)[1].T[::-1][:d]).T
+        value, following = float(trace_difference(A, B, d, rho).value), trace_ratio_value(A, B, W)
 
         ax, margin = axes["f"], 0.08 * np.ptp(solved.values)
         ax.set(xlim=(0, solved.grid[-1]), ylim=(solved.values[-1] - margin, solved.values[0] + margin))
@@ -149,6 +139,6 @@ class TraceRatioExplorer(Explorer):
         )
         numbers = {"rho": rho, "f": value, "next rho": following, "optimum": solved.optimum}
         if solved.lda.shape[1] == d:
-            numbers["LDA's ratio"] = _ratio(solved, np.linalg.qr(solved.lda)[0])
+            numbers["LDA's ratio"] = trace_ratio_value(A, B, np.linalg.qr(solved.lda)[0])
             sentence += f""" LDA's subspace reaches a ratio of {numbers["LDA's ratio"]:.4g}."""
         return Reading(sentence, numbers | {"accuracy, %": percents[0], "LDA's accuracy, %": percents[1]})

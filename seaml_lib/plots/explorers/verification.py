@@ -10,15 +10,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from sklearn.metrics import roc_curve
 
-from seaml_lib.decisions import best_delta, best_threshold, two_step_scores
-from seaml_lib.linalg import Array, components_from_metric, squared_norms
+from seaml_lib.decisions import two_step_scores
+from seaml_lib.learners.seaml import SEAML
+from seaml_lib.learners.verifier import PairVerifier
+from seaml_lib.linalg import Array
 from seaml_lib.plots.explorers.base import Explorer, Reading, linear_slider, log_slider, move
 from seaml_lib.plots.explorers.data import halves, some_pairs
 from seaml_lib.plots.geometry import draw_pair_distances, pair_key
 from seaml_lib.plots.style import BLACK, method_style
-from seaml_lib.solvers.seaml import solve_seaml
 
-_D_MAX = 20.0
 _ACCEPTED, _REJECTED = "#DDECF6", "#FDF3DF"
 _THRESHOLD: dict[str, Any] = {"color": BLACK, "lw": 0.8, "ls": "--"}
 _BORDER: dict[str, Any] = {"color": BLACK, "lw": 1.5}
@@ -81,15 +81,10 @@ class VerificationExplorer(Explorer):
 
     def _learn(self, name: str, C: float) -> _Learned:
         split = halves(*self._data[name])
-        (pairs, similar), (held, truth) = some_pairs(*split[:2]), some_pairs(*split[2:])
-        train, test = np.diff(split.train[pairs], axis=1)[:, 0], np.diff(split.test[held], axis=1)[:, 0]
-        scale = np.sqrt(_D_MAX / squared_norms(train).max())
-        train, test = train * scale, test * scale
-        G = components_from_metric(solve_seaml(train, similar, C).metric)
-        after = squared_norms(train @ G.T)
-        b = best_threshold(after, similar)
-        delta = best_delta(squared_norms(train), after, similar, b, after.std() / 2)
-        return _Learned(squared_norms(test), squared_norms(test @ G.T), truth, max(b, 0.0), delta)
+        pairs, (held, truth) = some_pairs(*split[:2]), some_pairs(*split[2:])
+        verifier = PairVerifier(SEAML(C=C, d_max=20, tol=1e-6)).fit(*pairs, X=split.train)
+        before, after = verifier.distances(held, X=split.test)
+        return _Learned(before, after, truth, max(verifier.threshold_, 0.0), verifier.delta_)
 
     def _make_axes(self, figure: Figure) -> dict[str, Axes]:
         margins = {"left": 0.07, "right": 0.98, "bottom": 0.12, "top": 0.88, "wspace": 0.22}

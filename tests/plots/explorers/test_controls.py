@@ -175,7 +175,7 @@ def test_a_users_sets_give_a_picture_or_a_sentence(kind, no_pixels):
         ({"a": (np.eye(8), np.arange(7))}, "one label a row"),
         ({"a": (np.eye(8)[:, :1], np.arange(8) % 2)}, "1 features"),
         ({"a": (np.eye(8), np.zeros(8))}, "two classes"),
-        ({"a": (np.eye(8), [0, 0, 0, 0, 1, 1, 1, np.nan])}, "missing"),
+        ({"a": (np.eye(8), [0, 0, 0, 0, 1, 1, 1, np.nan])}, "NaN"),
         ({"a": (np.full((8, 2), np.nan), np.arange(8) % 2)}, "NaN at row 0"),
         ({"a": (np.ones((8, 2)), np.arange(8) % 2)}, "all equal"),
     ],

@@ -1,12 +1,14 @@
 """What the explorers show is right, and so is what their notebooks tell the reader to look for."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import KNeighborsClassifier
 
-from seaml_lib import SEAML, AdaptiveBounds, solve_seaml
+from seaml_lib import SEAML, AdaptiveBounds
 from seaml_lib.decisions import two_step_scores
 from seaml_lib.plots.explorers import (
     BoundsExplorer,
@@ -81,9 +83,7 @@ def test_the_metric_explorers_suggestions():
 
 
 def test_a_solver_that_stops_short_gives_a_sentence(monkeypatch):
-    monkeypatch.setattr(
-        metric, "solve_seaml", lambda *given, **named: solve_seaml(*given, **named, max_iter=1)
-    )
+    monkeypatch.setattr(metric, "SEAML", partial(SEAML, max_iter=1))
     assert "stopped short" in MetricExplorer().sentence
 
 
