@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from seaml_lib.plots.geometry import DISSIMILAR, SIMILAR
 from seaml_lib.plots.style import (
     BLACK,
     BLUE,
@@ -73,8 +74,8 @@ def plot_embedding(
 def plot_pair_distances(ax: Axes, distances: np.ndarray, similar: np.ndarray, title: str) -> None:
     """The distances of held-out pairs: the less the two kinds overlap, the better."""
     edges = np.histogram_bin_edges(distances, 25).tolist()
-    for name, members, colour in [("similar", similar, BLUE), ("dissimilar", ~similar, VERMILION)]:
-        ax.hist(distances[members], edges, color=colour, alpha=0.6, label=name)
+    for members, style in [(similar, SIMILAR), (~similar, DISSIMILAR)]:
+        ax.hist(distances[members], edges, color=style["color"], alpha=0.6, label=style["label"])
     ax.set(title=title, xlabel="Distance", ylabel="Held-out pairs")
 
 
