@@ -1,4 +1,4 @@
-"""Build hook: put the notebooks in the wheel, where `seaml reproduce` finds them without a checkout."""
+"""Build hook: put the notebooks, records and tables in the wheel, so that it needs no checkout."""
 
 from pathlib import Path
 from typing import Any
@@ -13,3 +13,6 @@ class ShipNotebooks(BuildHookInterface):
         for path in Path(self.root).glob("notebooks/*/*.ipynb"):
             if not path.parent.name.startswith("."):
                 build_data["force_include"][str(path)] = f"seaml_lib/notebooks/{path.parent.name}/{path.name}"
+        for pattern in ("figures/*.csv", "figures/records/*.csv", "figures/records/*.json"):
+            for path in Path(self.root).glob(pattern):
+                build_data["force_include"][str(path)] = f"seaml_lib/{path.relative_to(self.root).as_posix()}"

@@ -21,6 +21,7 @@ app = App(
 )
 app.command(reproduce.reproduce)
 app.command(reproduce.run)
+app.command(reproduce.verify)
 app.command(listing.notebooks, name="list")
 app.command(listing.data)
 app.command(own_data.compare)

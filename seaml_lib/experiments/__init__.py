@@ -1,1 +1,1 @@
-"""Protocols, the cached parallel runner, and the published numbers."""
+"""Experiments: the tasks of the two protocols, how they are run, and how their results are compared."""

@@ -1,11 +1,13 @@
 """Table 2: its methods, their scores on repeated splits, and the tables made from those scores."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from seaml_lib.checks import check_choice
 from seaml_lib.experiments.published import TABLE2
 from seaml_lib.experiments.significance import corrected_t_test, holm, signed_rank_test
 from seaml_lib.experiments.splits import Protocol, score_split
@@ -19,16 +21,28 @@ LEVEL = 0.05
 
 
 def table2_methods() -> dict[str, Any]:
-    """Baselines get four settings, which pair learners try under both pair rules. SEAML tunes itself."""
+    """Table 2's learners by name, each with its inner search. None is the Euclidean metric.
+
+    Every baseline starts from four settings and widens its grid while the best lies on an edge. Pair
+    learners try each setting under both pair rules. ``SEAML()`` tunes itself.
+
+    Examples
+    --------
+    >>> list(table2_methods())
+    ['Euclidean', 'ITML', 'LMNN', 'DML-eig', 'SEA-ITML', 'SEAML']
+    """
     gammas = [{"gamma": gamma} for gamma in (0.01, 0.1, 0.5, 3.0)]
     margins = [{"n_neighbors": k, "push_weight": w} for k, w in ((3, 0.5), (3, 0.25), (3, 0.9), (5, 0.5))]
     soft_minima = [{"smoothing": s, "ridge": r} for s, r in ((0.3, 0.3), (0.1, 0.3), (1.0, 0.3), (0.3, 0.01))]
+    more_gammas = {"gamma": [0.0004, 0.002, 12.0, 48.0]}
+    more_weights = {"push_weight": [0.03, 0.1, 0.97, 0.99]}
+    more_smoothing = {"smoothing": [0.01, 0.03, 3.0, 10.0]}
     return {
         "Euclidean": None,
-        "ITML": Tuned(ITML(tol=1e-3), gammas, search_tol=3e-2),
-        "LMNN": Tuned(LMNN(tol=1e-3), margins, search_tol=1e-2),
-        "DML-eig": Tuned(DMLEig(tol=1e-2), soft_minima, search_tol=3e-2),
-        "SEA-ITML": Tuned(SEAITML(tol=1e-3), gammas, search_tol=3e-2),
+        "ITML": Tuned(ITML(tol=1e-3), gammas, search_tol=3e-2, widen=more_gammas),
+        "LMNN": Tuned(LMNN(tol=1e-3), margins, search_tol=1e-2, widen=more_weights),
+        "DML-eig": Tuned(DMLEig(tol=1e-2), soft_minima, search_tol=3e-2, widen=more_smoothing),
+        "SEA-ITML": Tuned(SEAITML(tol=1e-3), gammas, search_tol=3e-2, widen=more_gammas),
         "SEAML": SEAML(),
     }
 
@@ -48,11 +62,8 @@ def score_runs(
         raise ValueError("At least one run, one data set and one method are needed.")
     keys = [(name, method, seed) for seed in seeds for name in protocols for method in methods]
     tasks = [{"protocol": protocols[name], "learner": methods[m], "seed": seed} for name, m, seed in keys]
-    sizes = {name: (protocol.n_train, protocol.n_test) for name, protocol in protocols.items()}
-    rows = pd.DataFrame(
-        [(*key, *sizes[key[0]]) for key in keys], columns=["dataset", "method", "run", "n_train", "n_test"]
-    )
-    return rows.join(pd.DataFrame(map_tasks(score_split, tasks)))
+    labels = pd.DataFrame(keys, columns=["dataset", "method", "run"])
+    return labels.join(pd.DataFrame(map_tasks(score_split, tasks)))
 
 
 def summarise(scores: pd.DataFrame, datasets: Iterable[str] | None = None) -> pd.DataFrame:
@@ -68,12 +79,15 @@ def summarise(scores: pd.DataFrame, datasets: Iterable[str] | None = None) -> pd
 
 def mean_accuracies(scores: pd.DataFrame) -> pd.DataFrame:
     """Sets by methods, rounded just enough that equal accuracies tie."""
-    return scores.pivot_table("accuracy", index="dataset", columns="method", sort=False).round(9)
+    return scores.pivot_table("accuracy", index="dataset", columns="method", sort=False).round(6)
 
 
 def average_ranks(scores: pd.DataFrame) -> pd.DataFrame:
-    """Each method's mean accuracy and mean rank over the sets, and how often it is first or second."""
-    means = mean_accuracies(scores)
+    """Each method's mean accuracy and mean rank, and how often it is first or second.
+
+    Only the sets that all methods cover count, and a warning names the others.
+    """
+    means = _shared_sets(mean_accuracies(scores))
     return pd.DataFrame(
         {
             "mean": means.mean(),
@@ -84,14 +98,26 @@ def average_ranks(scores: pd.DataFrame) -> pd.DataFrame:
     ).reset_index()
 
 
+def _shared_sets(means: pd.DataFrame) -> pd.DataFrame:
+    shared = means.dropna()
+    if shared.empty:
+        raise ValueError(f"No data set has scores for all of {', '.join(means.columns)}.")
+    if partial := [name for name in means.index if name not in shared.index]:
+        warnings.warn(f"Left out {', '.join(partial)}, which not every method covers.", stacklevel=3)
+    return shared
+
+
 def paired_tests(scores: pd.DataFrame, method: str, against: str) -> pd.DataFrame:
     """Set by set, ``method`` less ``against`` on the runs that both have, with the corrected t-test."""
+    means = mean_accuracies(scores)
+    both = [check_choice(name, "The method", means.columns) for name in (method, against)]
     rows = []
-    for name, part in scores.groupby("dataset", sort=False):
+    for name in _shared_sets(means[both]).index:
+        part = scores[scores["dataset"] == name]
         wide = part.pivot(index="run", columns="method", values="accuracy")
         differences = (wide[method] - wide[against]).dropna()
         error, p = corrected_t_test(differences, part["n_test"].iloc[0] / part["n_train"].iloc[0])
-        rows.append((name, method, against, round(differences.mean(), 9), error, p))
+        rows.append((name, method, against, round(differences.mean(), 6), error, p))
     table = pd.DataFrame(rows, columns=["dataset", "method", "against", "difference", "error", "p"])
     return table.assign(p_holm=holm(table["p"]))
 

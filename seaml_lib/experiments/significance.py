@@ -15,7 +15,7 @@ def corrected_t_test(differences: ArrayLike, test_to_train: float) -> tuple[floa
     show no spread, as for a single split.
     """
     values = np.asarray(differences, dtype=float)
-    if len(values) < 2 or np.ptp(values) < 1e-9:
+    if len(values) < 2 or np.ptp(values) < 1e-6:
         return np.nan, np.nan
     error = float(np.sqrt((1 / len(values) + test_to_train) * values.var(ddof=1)))
     return error, float(2 * stats.t.sf(abs(values.mean()) / error, len(values) - 1))
@@ -31,5 +31,5 @@ def holm(p_values: ArrayLike) -> Array:
 
 def signed_rank_test(differences: ArrayLike) -> float:
     """Wilcoxon's two-sided p-value for one difference a data set; 1 if all are zero."""
-    values = np.round(np.asarray(differences, dtype=float), 9)
+    values = np.round(np.asarray(differences, dtype=float), 6)
     return float(stats.wilcoxon(values[values != 0]).pvalue) if values.any() else 1.0

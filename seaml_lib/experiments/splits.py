@@ -10,10 +10,14 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import train_test_split
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from seaml_lib.datasets.registry import load_dataset
+from seaml_lib.experiments.tasks import Data, Source, describe_arguments, few_test_rows, tolerates
 from seaml_lib.linalg import Array
 from seaml_lib.neighbours import knn_accuracy
+
+SCALERS = {"z-score": StandardScaler(), "raw": StandardScaler(with_std=False), "unit range": MinMaxScaler()}
 
 
 class Protocol(NamedTuple):
@@ -23,7 +27,7 @@ class Protocol(NamedTuple):
     y: Array
     n_train: int
     n_test: int
-    standardise: bool
+    scaling: str
     n_components: int | None
 
 
@@ -44,7 +48,37 @@ def protocol_for(dataset: Any, *, max_rows: int | None = None) -> Protocol:
     n_train = dataset.n_train or round(0.7 * len(dataset.y))
     sizes = n_train, dataset.n_test or len(dataset.y) - n_train
     n_train, n_test = (min(size, max_rows or size) for size in sizes)
-    return Protocol(dataset.X, dataset.y, n_train, n_test, dataset.image_shape is None, dataset.n_components)
+    scaling = "z-score" if dataset.image_shape is None else "raw"
+    return Protocol(dataset.X, dataset.y, n_train, n_test, scaling, dataset.n_components)
+
+
+def splits_of(name: str, **options: Any) -> Data:
+    """The ``protocol`` argument of a task on a data set, loaded only if the task is computed.
+
+    Parameters
+    ----------
+    name : str
+        A data set, such as "wine".
+    **options
+        ``max_train`` caps the training rows. ``scaling`` is "z-score", "raw" (only centred) or "unit range".
+
+    Returns
+    -------
+    Data
+
+    Examples
+    --------
+    >>> splits_of("letter", max_train=400)
+    letter(max_train=400)
+    """
+    return Data(_load_protocol, name, **options)
+
+
+def _load_protocol(source: Source, name: str, max_train: int | None = None, scaling: str = "") -> Protocol:
+    full = protocol_for(load_dataset(name, source.data_dir, source.download))
+    return full._replace(
+        n_train=min(full.n_train, max_train or full.n_train), scaling=scaling or full.scaling
+    )
 
 
 def make_split(protocol: Protocol, seed: int) -> Split:
@@ -57,7 +91,7 @@ def make_split(protocol: Protocol, seed: int) -> Split:
         stratify=y,
         random_state=seed,
     )
-    scaler = StandardScaler(with_std=protocol.standardise)
+    scaler = clone(SCALERS[protocol.scaling])
     X_train, X_test = scaler.fit_transform(X[train]), scaler.transform(X[test])
     if protocol.n_components:
         # Exact PCA through the Gram matrix: with more pixels than images, it is far cheaper than an SVD.
@@ -68,27 +102,47 @@ def make_split(protocol: Protocol, seed: int) -> Split:
     return Split(X_train, y[train], X_test, y[test])
 
 
-def score_split(protocol: Protocol, learner: Any, seed: int) -> dict[str, Any]:
-    """The 3-NN test accuracy in percent after fitting a copy of ``learner``; None is the Euclidean metric.
+@tolerates(accuracy=few_test_rows)
+def score_split(protocol: Protocol, learner: Any, seed: int, k: int = 3) -> dict[str, Any]:
+    """Fit a copy of a learner on one random split, and score a nearest-neighbour vote on its test part.
 
-    A fit that stops short is recorded under "converged" instead of being warned about.
+    Parameters
+    ----------
+    protocol : Protocol
+        From ``protocol_for``, or ``splits_of`` in a ``Task``.
+    learner : transformer or None
+        None is the Euclidean metric.
+    seed : int
+        Seeds the split and every ``random_state`` of the learner.
+    k : int, default=3
+        The neighbours that vote.
+
+    Returns
+    -------
+    dict
+        ``n_train``, ``n_test``, the ``accuracy`` in percent, whether the fit ``converged``, and the
+        ``setting`` that its inner search chose.
+
+    Examples
+    --------
+    >>> from seaml_lib.datasets import load_dataset
+    >>> score_split(protocol_for(load_dataset("wine")), None, seed=0)["n_test"]
+    53
     """
     X_train, y_train, X_test, y_test = make_split(protocol, seed)
-    converged = True
-    setting: dict[str, Any] = {}
+    model = None
     if learner is not None:
-        model = clone(learner)
-        if "random_state" in model.get_params():
-            model.set_params(random_state=seed)
+        seeds = {name: seed for name in learner.get_params() if name.endswith("random_state")}
+        model = clone(learner).set_params(**seeds)
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
+            warnings.simplefilter("ignore", ConvergenceWarning)  # kept as `converged`
             model.fit(X_train, y_train)
         X_train, X_test = model.transform(X_train), model.transform(X_test)
-        converged, setting = getattr(model, "converged_", True), getattr(model, "best_params_", {})
-        if hasattr(model, "pair_rule_"):
-            setting = {"pair_rule": model.pair_rule_}
+    chosen = {"pair_rule": model.pair_rule_} if model is not None and hasattr(model, "pair_rule_") else {}
     return {
-        "accuracy": 100 * knn_accuracy(X_train, y_train, X_test, y_test),
-        "converged": converged,
-        "setting": " ".join(f"{name}={value}" for name, value in setting.items()),
+        "n_train": protocol.n_train,
+        "n_test": protocol.n_test,
+        "accuracy": 100 * knn_accuracy(X_train, y_train, X_test, y_test, k),
+        "converged": getattr(model, "converged_", True),
+        "setting": describe_arguments(getattr(model, "best_params_", chosen)),
     }

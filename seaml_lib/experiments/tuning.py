@@ -1,6 +1,7 @@
 """Give any learner the inner search that SEAML runs for itself."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from typing import Any, Self
 
 from sklearn.base import BaseEstimator, clone
@@ -17,6 +18,9 @@ class Tuned(BaseEstimator):
 
     A pair learner tries each setting with near and with random pairs. The search stops its fits at
     ``search_tol``; the last fit, on all training rows, keeps the learner's own ``tol``.
+
+    ``widen`` gives further values of a parameter. While the best setting has the smallest or largest value
+    tried, the search tries the next one beyond it, on the same folds and pairs.
     """
 
     def __init__(
@@ -25,29 +29,40 @@ class Tuned(BaseEstimator):
         settings: Sequence[Mapping[str, Any]],
         *,
         search_tol: float,
+        widen: Mapping[str, Sequence[float]] | None = None,
         random_state: Any = None,
     ) -> None:
         self.learner = learner
         self.settings = settings
         self.search_tol = search_tol
+        self.widen = widen
         self.random_state = random_state
 
     def fit(self, X: Array, y: Array) -> Self:
         """Search and refit. ``y`` holds class numbers from 0."""
         rng = make_generator(self.random_state)
         uses_pairs = isinstance(self.learner, PairLearner)
+        start, tried = deepcopy(rng), list(self.settings)
+        rules = PAIR_RULES if uses_pairs else ("",)
 
-        def candidates(points: Array, classes: Array) -> Iterator[tuple[tuple[str, int], Array]]:
-            for rule in PAIR_RULES if uses_pairs else ("",):
-                pairs = sample_pairs(points, classes, rule=rule, random_state=rng) if uses_pairs else None
-                for index, setting in enumerate(self.settings):
-                    model = clone(self.learner).set_params(tol=self.search_tol, **setting)
-                    model = model.fit(points, classes) if pairs is None else model.fit_pairs(*pairs, X=points)
-                    yield (rule, index), model.components_
+        def search(indices: range, chosen: Sequence[str], rng: Any) -> dict[tuple[str, int], float]:
+            def candidates(points: Array, classes: Array) -> Iterator[tuple[tuple[str, int], Array]]:
+                for rule in rules:  # all pairs are drawn, so that a later search draws the same ones
+                    pairs = sample_pairs(points, classes, rule=rule, random_state=rng) if rule else None
+                    for index in indices if rule in chosen else ():
+                        model = clone(self.learner).set_params(tol=self.search_tol, **tried[index])
+                        model = model.fit_pairs(*pairs, X=points) if pairs else model.fit(points, classes)
+                        yield (rule, index), model.components_
 
-        scores = cross_validate(X, y, candidates, rng)
+            return cross_validate(X, y, candidates, rng)
+
+        scores = search(range(len(tried)), rules, rng)
         rule, index = max(scores, key=scores.__getitem__)
-        self.best_params_ = dict(self.settings[index])
+        while further := beyond_the_edge(tried[index], tried, self.widen or {}):
+            tried.append(further)
+            scores |= search(range(len(tried) - 1, len(tried)), [rule], deepcopy(start))
+            rule, index = max(scores, key=scores.__getitem__)
+        self.best_params_ = dict(tried[index])
         self.model_ = clone(self.learner)
         if uses_pairs:
             self.best_params_["pair_rule"] = rule
@@ -57,3 +72,16 @@ class Tuned(BaseEstimator):
 
     def transform(self, X: Array) -> Array:
         return self.model_.transform(X)
+
+
+def beyond_the_edge(
+    best: Mapping[str, Any], tried: Sequence[Mapping[str, Any]], widen: Mapping[str, Sequence[float]]
+) -> dict[str, Any] | None:
+    """``best`` moved one of ``widen``'s values outwards, if it lies on an edge of what was ``tried``."""
+    for name, values in widen.items():
+        seen = [setting[name] for setting in tried]
+        if best[name] == max(seen) and (above := [value for value in values if value > best[name]]):
+            return {**best, name: min(above)}
+        if best[name] == min(seen) and (below := [value for value in values if value < best[name]]):
+            return {**best, name: max(below)}
+    return None

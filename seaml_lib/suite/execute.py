@@ -30,12 +30,13 @@ class NotebookFailed(ValueError):
 class Execution:
     """One run of one notebook. Another thread may ask for its `status` or `cancel` it."""
 
-    def __init__(self, notebook: Notebook, parameters: dict[str, Any], out_dir: Path) -> None:
+    def __init__(self, notebook: Notebook, parameters: dict[str, Any], out_dir: Path, **request: Any) -> None:
         notebook.check_names(parameters)
         self.notebook = notebook
         self.out_dir = out_dir.expanduser().resolve()
         self.parameters = parameters | notebook.accepted({"out_dir": str(self.out_dir)})
-        self.missing_data: dict[str, str] = {}
+        self.request = request  # what the command asks of `Run`, beyond the notebook's parameters
+        self.reports: dict[str, dict[str, Any]] = {"missing": {}, "tasks": {}, "replaced": {}}
         self.cell_number = 0
         self.cell_count = 0
         self._source = ""
@@ -54,11 +55,13 @@ class Execution:
             tempfile.TemporaryDirectory(prefix="seaml-") as scratch,
         ):
             self._stage = stage.Stage(Path(folder))
-            self._kernel = Kernel(Path(scratch), {stage.VARIABLE: folder})
+            self._stage.update("request", self.request)
+            offline = {"SEAML_OFFLINE": "1"} if self.request.get("offline") else {}
+            self._kernel = Kernel(Path(scratch), {stage.VARIABLE: folder} | offline)
             if self._cancelled:
                 self._kernel.kill()
             executed = self._execute(self._kernel)
-            self.missing_data = self._stage.read("missing")
+            self.reports = {name: self._stage.read(name) for name in self.reports}
             seconds = time.perf_counter() - start, self._kernel.cpu_seconds
             record = manifest.describe(self.notebook, self.parameters, self._stage, *seconds)
             self._stage.publish(self.out_dir)

@@ -24,13 +24,10 @@ def write_gallery(out_dir: Path) -> Path:
 def render_gallery(out_dir: Path, *, whole_page: bool = True) -> str:
     """The page, or only its content, for the site to embed."""
     templates = jinja2.Environment(autoescape=True, trim_blocks=True, keep_trailing_newline=True)
-    templates.filters |= {"duration": duration, "ranges": _ranges, "table": _table}
+    templates.filters |= {"duration": duration, "ranges": _ranges, "table": _table, "tally": manifest.tally}
     page = templates.from_string(Path(__file__).with_name("gallery.html").read_text(encoding="utf-8"))
     rank = {group: position for position, group in enumerate(ORDER)}
     runs = manifest.load_all(out_dir)
-    for run in runs:
-        if run["parameters"].get("profile") == "paper":  # real results need no warning about stand-ins
-            run["title"] = run["title"].partition(" (quick profile:")[0]
     runs.sort(key=lambda run: (rank.get(run["group"], len(ORDER)), not run["name"].startswith(LEADING)))
     runs.sort(key=lambda run: run["name"] != REPORT)
     return page.render(runs=runs, whole_page=whole_page)

@@ -1,10 +1,12 @@
 """The record that each notebook leaves in `manifests/`: what it wrote, and how, with no local paths."""
 
+import functools
 import json
 import os
 import platform
 import subprocess
 import warnings
+from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -34,13 +36,26 @@ def describe(
         "parameters": settings,
         "seeds": sorted(map(int, stage.read("seeds"))),
         "missing_data": sorted(stage.read("missing")),
-        "commit": _commit(),
-        "versions": {"Python": platform.python_version()} | _versions(),
+        "tasks": stage.read("tasks"),
+        **origin(),
         "wall_seconds": round(wall_seconds, 1),
         "cpu_seconds": round(cpu_seconds, 1),
         "reused_cpu_seconds": round(stage.read("progress").get("reused_seconds", 0.0), 1),
         "outputs": list(stage.read("outputs").values()),
     }
+
+
+@functools.cache
+def origin() -> dict[str, Any]:
+    """The commit and the versions that are running."""
+    return {"commit": _commit(), "versions": {"Python": platform.python_version()} | _versions()}
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    """How many tasks were computed, read from the records and rechecked, as a sentence."""
+    text = f"Computed {counts['computed']:,} tasks and read {counts['read']:,} from the records"
+    again = f"; recomputed {counts['rechecked']:,} of those, and they agree" if counts["rechecked"] else ""
+    return f"{text}{again}."
 
 
 def save(record: dict[str, Any], out_dir: Path) -> None:

@@ -16,7 +16,7 @@ GROUPS = {
     "trace_ratio": "The trace ratio",
 }
 REPORT = "report"
-READERS = ("extensions", REPORT)  # these read other notebooks' tables, so they run last
+READERS = ("extensions", "why_the_paper_differs", REPORT)  # these use other notebooks' results, so run last
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,10 @@ class Notebook:
     def group(self) -> str:
         return self.path.parent.name
 
+    @property
+    def has_records(self) -> bool:
+        return "run.check(" in self.path.read_text("utf-8")
+
     def check_names(self, names: Iterable[str]) -> None:
         """Refuse a misspelt parameter, which papermill would only log."""
         for name in names:
@@ -44,10 +48,13 @@ class Notebook:
         return {name: value for name, value in settings.items() if name in self.defaults}
 
 
+def shipped(folder: str) -> Path:
+    """A wheel carries the notebooks and the results inside the package; a checkout has them beside it."""
+    return PACKAGE / folder if (PACKAGE / folder).is_dir() else PACKAGE.parent / folder
+
+
 def notebook_root() -> Path:
-    """A wheel carries the notebooks inside the package; a checkout has them beside it."""
-    shipped = PACKAGE / "notebooks"
-    return shipped if shipped.is_dir() else PACKAGE.parent / "notebooks"
+    return shipped("notebooks")
 
 
 def list_notebooks() -> list[Notebook]:

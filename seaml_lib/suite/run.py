@@ -1,22 +1,24 @@
 """What every notebook starts with: its profile, its data, and where its results go."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
-from seaml_lib.experiments.cache import Task
+from seaml_lib.datasets import Dataset, DataUnavailable, load_dataset
 from seaml_lib.experiments.runner import Progress, count_workers, run_tasks
+from seaml_lib.experiments.tasks import Row, Source, Task
 from seaml_lib.files import atomic_write, ignored_folder, write_text
 from seaml_lib.plots import tables
+from seaml_lib.suite import manifest
+from seaml_lib.suite.ledger import Ledger, require_at_hand
+from seaml_lib.suite.notebooks import shipped
 from seaml_lib.suite.stage import Stage
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from seaml_lib.datasets import Dataset
 
 T = TypeVar("T")
 
@@ -27,11 +29,26 @@ SEED_ARGUMENTS = ("seed", "random_state")
 class Run:
     """The settings of one run of a notebook, from its `parameters` cell. Making one applies the plot style.
 
-    profile: "quick" (small, offline, always recomputed) or "paper" (the full protocol, cached in
-        `out_dir/.cache`, downloading what it lacks).
-    out_dir: where tables and figures go. If empty, nothing is written.
-    data_dir: a folder of data sets. If empty, "quick" sees only the sets that scikit-learn bundles.
-    jobs, scheduler: where `map` runs its tasks.
+    Parameters
+    ----------
+    profile : {"quick", "paper"}, default="quick"
+        "quick" never downloads, reads the long experiments from their records and rechecks a sample.
+        "paper" computes every task whose data it has or can download, caches each result in
+        ``out_dir/.cache``, and writes the records.
+    out_dir : str, default=""
+        Where tables, figures and records go. If empty, nothing is written.
+    data_dir : str, default=""
+        A folder of data sets. If empty, "quick" sees only the sets that scikit-learn bundles.
+    jobs : int, default=1
+        The processes that compute tasks; -1 is one for each core.
+    scheduler : str, default=""
+        The address of a dask scheduler, which then computes the tasks.
+
+    Examples
+    --------
+    >>> from seaml_lib.suite import Run
+    >>> Run().load("wine").X.shape
+    (178, 13)
     """
 
     def __init__(
@@ -53,7 +70,9 @@ class Run:
         self.jobs = count_workers(jobs)
         self.scheduler = scheduler
         self._stage = Stage.inherited()
-        self._available: dict[str, bool] = {}
+        self._request = self._stage.read("request") if self._stage else {}
+        self._folders = [shipped("figures"), *filter(None, [self.out_dir])]
+        self._ledger = Ledger(self._folders, Source(self.data_dir, self.paper, self.map))
         self._reused_seconds = 0.0
         use_style()
 
@@ -63,32 +82,86 @@ class Run:
 
     def has(self, name: str) -> bool:
         """Whether `load(name)` succeeds. The command line tells the user why if it does not."""
-        from seaml_lib.datasets import DataUnavailable
+        try:
+            self.load(name)
+        except DataUnavailable as cause:
+            if self._stage and (self.paper or self.data_dir):
+                self._stage.update("missing", {name: str(cause)})
+            return False
+        return True
 
-        if name not in self._available:
-            try:
-                self.load(name)
-            except DataUnavailable as cause:
-                self._available[name] = False
-                if self._stage and (self.paper or self.data_dir):
-                    self._stage.update("missing", {name: str(cause)})
-            else:
-                self._available[name] = True
-        return self._available[name]
-
-    def load(self, name: str) -> "Dataset":
+    def load(self, name: str) -> Dataset:
         """A data set by name. Only the paper profile downloads."""
-        from seaml_lib.datasets import BUNDLED_SETS, DataUnavailable, load_dataset
-
-        if not self.paper and self.data_dir is None and name not in BUNDLED_SETS:
-            raise DataUnavailable(
-                f"Without data_dir the quick profile has only {', '.join(BUNDLED_SETS)}. To use {name!r}, "
-                "set data_dir (--data on the command line) or choose the paper profile."
-            )
+        require_at_hand(name, self._ledger.source)
         return load_dataset(name, data_dir=self.data_dir, download=self.paper)
 
+    def recorded(self, name: str, function: Callable[..., Row], tasks: Sequence[Task]) -> pd.DataFrame:
+        """The results of an experiment, read from the record `name` or computed.
+
+        The quick profile computes only the tasks that the record lacks. The paper profile computes all
+        that it can, keeps the recorded result of the others, and writes `records/NAME.csv`.
+
+        Parameters
+        ----------
+        name : str
+            The record. Several notebooks may share one.
+        function : callable
+            Takes a task's arguments and returns a dict of numbers, lists of numbers and texts.
+        tasks : sequence of Task
+
+        Returns
+        -------
+        DataFrame
+            The labels and results of each task, in order. A task that has neither a record nor its data is
+            left out, and `check` names the file that it needs.
+        """
+        ledger = self._ledger
+        self.note_seeds(task.arguments.get("seed") for task in tasks)
+        afresh = self.paper and not self._request.get("only_new")
+        results = {} if afresh else ledger.read(name, function, tasks)
+        absent = [task for task in tasks if task.settings not in results]
+        if "sample" in self._request:  # `seaml verify` checks the record, and adds nothing to it
+            ledger.require_whole(name, absent)
+        new = ledger.compute(function, [] if "sample" in self._request else absent)
+        ledger.counts["computed"] += len(new)
+        if self.paper and (folder := self._folder(name)):
+            changed = ledger.update(name, function, tasks, new)
+            ledger.record(name).save(folder, manifest.origin() if changed else None)
+        results |= new | ledger.read(name, function, [task for task in tasks if task.settings not in new])
+        ledger.unanswered += [task for task in tasks if task.settings not in results]
+        rows = [task.labels | results[task.settings] for task in tasks if task.settings in results]
+        return pd.DataFrame(rows)
+
+    def check(self, per_method: int = 5) -> None:
+        """Recompute a sample of what was read from the records, and say how much was computed and read.
+
+        It belongs in a notebook's last cell. A run that had tasks of its own to compute draws no sample.
+
+        Parameters
+        ----------
+        per_method : int, default=5
+            The tasks of each method on each bundled set. Any other set that is at hand gives one.
+
+        Raises
+        ------
+        RecordMismatch
+            If a result differs by more than its tolerance. The message names the task.
+        """
+        ledger = self._ledger
+        if "sample" in self._request:
+            ledger.recheck(ledger.sample_at_random(self._request["sample"], self._request["seed"]))
+        elif not self.paper and not ledger.counts["computed"]:
+            ledger.recheck(ledger.sample_each_method(per_method))
+        needed = {data.name for task in ledger.unanswered for data in task.data}
+        lacking = {name: cause for name, cause in ledger.missing.items() if name in needed}
+        print(*(f"Not run: {cause}" for cause in lacking.values()), manifest.tally(ledger.counts), sep="\n")
+        if self._stage:
+            self._stage.update("missing", ledger.missing if self.paper or self.data_dir else lacking)
+            self._stage.update("tasks", ledger.counts)
+            self._stage.update("replaced", dict.fromkeys(ledger.replaced))
+
     def map(
-        self, function: Callable[..., T], tasks: Iterable[Task], description: str = "", *, cache: bool = True
+        self, function: Callable[..., T], tasks: Iterable[Any], description: str = "", *, cache: bool = True
     ) -> list[T]:
         """`function(**task)` for each task, in order; see `run_tasks`. Pass `cache=False` for timings."""
         tasks = list(tasks)
@@ -153,8 +226,8 @@ class Run:
             )
 
     def read_table(self, name: str) -> pd.DataFrame | None:
-        """NAME.csv as this or an earlier run wrote it to `out_dir`, or None if there is none."""
-        for folder in (self._folder(name), self.out_dir):
+        """NAME.csv from this run, else from `out_dir`, else as the project ships it, else None."""
+        for folder in (self._folder(name), *reversed(self._folders)):
             if folder and (folder / f"{name}.csv").is_file():
                 return tables.read_csv(folder / f"{name}.csv")
         return None

@@ -26,12 +26,14 @@ FEATURE_SETS = {
     "lfw-attribute-components": "30 attribute components",
 }
 IMAGE_ARCHIVES = ("lfw/lfw_funneled_150px_view2.tar.gz", "lfw/lfw-funneled.tgz")
-_FEATURE_FILES = {
+FEATURE_FILES = {
     "lfw-sift": "lfw/lfw_funneled_sfd.tar.bz2",
     "lfw-attributes": "lfw/lfw_attributes.txt",
     "pubfig-attributes": "pubfig/pubfig_attributes.txt",
     "lfw-binarised-attributes": "lfw/lfw_binary_attributes2.npz",
     "lfw-attribute-components": "lfw/LFW_attributes_30d.npz",
+    "lfw-our-sift": IMAGE_ARCHIVES[0],
+    "lfw-our-lbp": IMAGE_ARCHIVES[0],
 }
 _ARRAY_KEYS = {"lfw-binarised-attributes": "data", "lfw-attribute-components": "arr_0"}
 _SIFT_COMPONENTS = 100
@@ -85,7 +87,7 @@ def load_benchmark(name: str, data_dir: DataDir = None, download: bool = True) -
             label, pairs, X, present, _SIFT_COMPONENTS, normalise=True, X_first_split=X_first
         )
 
-    path = locate(_FEATURE_FILES[name], data_dir, download)
+    path = locate(FEATURE_FILES[name], data_dir, download)
     pair_file = "pubfig/pubfig_full.txt" if name == "pubfig-attributes" else "lfw/pairs.txt"
     pairs = formats.read_pair_list(locate(pair_file, data_dir, download))
     if name == "lfw-sift":
