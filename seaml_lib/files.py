@@ -22,9 +22,7 @@ def atomic_write(path: str | os.PathLike[str], mode: str = "w") -> Iterator[IO[A
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with (
-            open(partial, "wb") if mode == "wb" else open(partial, "w", encoding="utf-8", newline="") as file
-        ):
+        with open(partial, mode) if "b" in mode else open(partial, "w", encoding="utf-8", newline="") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

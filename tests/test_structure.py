@@ -41,12 +41,20 @@ def names(requirements):
     return {re.split(r"[\[<>= ]", each)[0].lower().replace("_", "-") for each in requirements}
 
 
+def only_forwards(path):
+    """Whether a module is the former place of another, kept so that released notebooks still import."""
+    _, *statements = ast.parse(path.read_bytes()).body or [None]
+    texts = [ast.unparse(statement) for statement in statements]
+    return path.stem != "__init__" and all(text.startswith(("from ", "__all__")) for text in texts)
+
+
 def test_imports_run_one_way():
+    forwards = {path: only_forwards(path) for path in SOURCES}
     wrong = [
         f"{path.relative_to(ROOT)} imports {name}"
         for path in SOURCES
         for name in imports(path)
-        if layer(path) != "__init__" and name != SHARED_WARNING
+        if layer(path) != "__init__" and not forwards[path] and name != SHARED_WARNING
         if name.split(".")[0] in FORBIDDEN.get(layer(path), ())
         or (name.startswith("seaml_lib.") and rank(name.split(".")[1]) > rank(layer(path)))
     ]

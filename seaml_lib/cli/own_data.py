@@ -147,7 +147,7 @@ def transform(
     from seaml_lib.experiments.apply_model import apply_model
     from seaml_lib.files import write_text
     from seaml_lib.model_files.archive import load_model
-    from seaml_lib.plots.tables import to_csv
+    from seaml_lib.suite.tables import to_csv
 
     out = (out or Path(f"{file.stem}-transformed.csv")).expanduser()
     _protect([model, file, pairs], out)

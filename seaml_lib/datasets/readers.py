@@ -1,4 +1,4 @@
-"""One reader for each upstream file format. Images come out as rows of pixels in row-major order."""
+"""One reader for each upstream file format. Pictures come out upright, as an (n, height, width) array."""
 
 import hashlib
 import io
@@ -29,14 +29,20 @@ def read_bundled(name: str) -> Samples:
     from sklearn import datasets
 
     bunch = getattr(datasets, f"load_{name}")()
-    return Samples(bunch.data, bunch.target_names[bunch.target])
+    return Samples(bunch.get("images", bunch.data), bunch.target_names[bunch.target])
 
 
-def read_uci(*paths: Path, label: int = -1, skip: int = 0, rows: int | None = None) -> Samples:
+def read_uci(*paths: Path, label: int = -1, skip: int = 0) -> Samples:
     """Comma-separated files with no header, end to end. ``label`` is the class's column."""
     lines = [line for path in paths for line in path.read_text("ascii").splitlines()[skip:] if line]
-    cells = np.array([line.split(",") for line in lines[:rows]])
+    cells = np.array([line.split(",") for line in lines])
     return Samples(np.delete(cells, label, axis=1).astype(float), cells[:, label])
+
+
+def read_optdigits(path: Path) -> Samples:
+    """The file's first two parts, training and validation, which have exactly Table 1's sizes."""
+    pixels, labels, _ = read_uci(path)
+    return Samples(pixels[:2880].reshape(-1, 8, 8), labels[:2880])
 
 
 def read_cardiotocography(path: Path) -> Samples:
@@ -55,7 +61,7 @@ def read_cardiotocography(path: Path) -> Samples:
 def read_olivetti(path: Path) -> Samples:
     """Roweis's 64 x 64 crops: ten images a person."""
     faces = scipy_io.loadmat(path)["faces"].T
-    return Samples(_row_major(faces, 64, 64), np.arange(len(faces)) // 10)
+    return Samples(_upright(faces, 64, 64), np.arange(len(faces)) // 10)
 
 
 def read_orl(path: Path) -> Samples:
@@ -74,20 +80,20 @@ def read_orl(path: Path) -> Samples:
     pixels = b"".join(images[key] for key in sorted(images))
     if hashlib.sha256(pixels).hexdigest() != ORL_PIXELS_SHA256:
         raise DataUnavailable(f"{path} does not hold the 400 ORL images unaltered. Get a fresh copy.")
-    return Samples(np.frombuffer(pixels, np.uint8).reshape(400, -1), np.arange(400) // 10)
+    return Samples(np.frombuffer(pixels, np.uint8).reshape(400, 112, 92), np.arange(400) // 10)
 
 
 def read_umist(path: Path) -> Samples:
     """One 28 x 23 image a column, with one-hot labels."""
     content = scipy_io.loadmat(path)
-    return Samples(_row_major(content["X"].T, 28, 23), content["Y"].toarray().argmax(axis=1))
+    return Samples(_upright(content["X"].T, 28, 23), content["Y"].toarray().argmax(axis=1))
 
 
 def read_cai_faces(path: Path) -> Samples:
     """Deng Cai's square face images."""
     content = scipy_io.loadmat(path)
     side = round(content["fea"].shape[1] ** 0.5)
-    return Samples(_row_major(content["fea"], side, side), content["gnd"].ravel().astype(int))
+    return Samples(_upright(content["fea"], side, side), content["gnd"].ravel().astype(int))
 
 
 def read_cai_text(path: Path) -> Samples:
@@ -101,9 +107,9 @@ def read_usps(train_path: Path, test_path: Path) -> Samples:
     """The training digits, then the test digits."""
     train, test = np.loadtxt(train_path), np.loadtxt(test_path)
     both = np.vstack([train, test])
-    return Samples(both[:, 1:], both[:, 0].astype(int), np.arange(len(train)))
+    return Samples(both[:, 1:].reshape(-1, 16, 16), both[:, 0].astype(int), np.arange(len(train)))
 
 
-def _row_major(images: np.ndarray, height: int, width: int) -> np.ndarray:
+def _upright(images: np.ndarray, height: int, width: int) -> np.ndarray:
     """MATLAB stores an image column by column."""
-    return images.reshape(-1, width, height).transpose(0, 2, 1).reshape(len(images), -1)
+    return images.reshape(-1, width, height).transpose(0, 2, 1)

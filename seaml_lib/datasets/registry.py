@@ -1,21 +1,18 @@
 """The labelled data sets by name, with their files, credits, terms and the paper's split sizes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from seaml_lib.datasets import readers
 from seaml_lib.datasets.download import DataDir, DataUnavailable, find, how_to_get, is_intact, locate
+from seaml_lib.datasets.readers import read_bundled, read_cai_faces, read_cai_text, read_uci
 from seaml_lib.datasets.sources import FILES
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 CC_BY = "CC BY 4.0"
 RESEARCH = "No licence stated; research use"
@@ -24,15 +21,26 @@ ATT = "Credit AT&T Laboratories Cambridge"
 
 @dataclass(frozen=True)
 class Entry:
-    """How to read a set, and whom to credit. ``split`` is Table 1's training and test size."""
+    """How to read a set, and whom to credit.
 
-    files: tuple[str, ...]
+    Its files are those in ``sources.FILES`` whose path starts with ``prefix``; a bundled set has none.
+    ``split`` is Table 1's training and test size.
+    """
+
+    prefix: str
     read: Callable[..., readers.Samples]
     credit: str
-    terms: str = CC_BY
     split: tuple[int, int] | None = None
-    image_shape: tuple[int, int] | None = None
+    terms: str = CC_BY
     n_components: int | None = None
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return _files(self.prefix)
+
+
+def _files(prefix: str) -> tuple[str, ...]:
+    return tuple(file for file in FILES if prefix and file.startswith(prefix))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +50,13 @@ class Dataset:
     Attributes
     ----------
     name : str
+        As given to `load_dataset`.
     X : ndarray of shape (n, d)
         Floats; a CSR array for the two text sets.
     y : ndarray of shape (n,)
         Class numbers from 0, which index ``class_names``.
     class_names : tuple of str
+        The labels in the original file.
     n_train, n_test : int or None
         The split sizes of the paper's Table 1, for the sets in it.
     n_components : int or None
@@ -56,6 +66,14 @@ class Dataset:
     train_index, test_index : ndarray or None
         The collectors' own split (usps, reuters, 20newsgroups).
     credit, terms : str
+        Who collected the set, and a summary of its terms of use.
+
+    Examples
+    --------
+    >>> from seaml_lib.datasets import load_dataset
+    >>> digits = load_dataset("digits")
+    >>> digits.X[0].reshape(digits.image_shape).shape
+    (8, 8)
     """
 
     name: str
@@ -73,97 +91,41 @@ class Dataset:
 
 
 SETS: dict[str, Entry] = {
-    "wine": Entry((), partial(readers.read_bundled, "wine"), "Forina et al.", split=(125, 53)),
-    "iris": Entry((), partial(readers.read_bundled, "iris"), "Anderson, Fisher", split=(105, 45)),
+    "wine": Entry("", partial(read_bundled, "wine"), "Forina et al.", (125, 53)),
+    "iris": Entry("", partial(read_bundled, "iris"), "Anderson, Fisher", (105, 45)),
     "segmentation": Entry(
-        ("segmentation/segmentation.data", "segmentation/segmentation.test"),
-        partial(readers.read_uci, label=0, skip=5),
-        "UMass Vision Group, Brodley",
-        split=(1617, 693),
+        "segmentation/", partial(read_uci, label=0, skip=5), "UMass Vision Group, Brodley", (1617, 693)
     ),
-    # The file's first two parts (training and validation) have exactly Table 1's sizes.
-    "optdigits": Entry(
-        ("optdigits/optdigits.tra",),
-        partial(readers.read_uci, rows=2880),
-        "Alpaydin, Kaynak",
-        split=(1934, 946),
-        image_shape=(8, 8),
-    ),
-    "letter": Entry(
-        ("letter/letter-recognition.data",), partial(readers.read_uci, label=0), "Slate", split=(16000, 4000)
-    ),
-    "sonar": Entry(("sonar/sonar.all-data",), readers.read_uci, "Gorman, Sejnowski", split=(188, 20)),
-    "waveform": Entry(("waveform/waveform.data",), readers.read_uci, "Breiman et al.", split=(3500, 1500)),
-    "diabetes": Entry(
-        ("pima/pima-indians-diabetes.data",),
-        readers.read_uci,
-        "NIDDK, Smith et al.",
-        "No current upstream licence",
-        split=(538, 230),
-    ),
-    "ionosphere": Entry(
-        ("ionosphere/ionosphere.data",), readers.read_uci, "Sigillito et al.", split=(176, 175)
-    ),
-    "breast": Entry(
-        (), partial(readers.read_bundled, "breast_cancer"), "Wolberg, Street, Mangasarian", split=(398, 171)
-    ),
+    "optdigits": Entry("optdigits/", readers.read_optdigits, "Alpaydin, Kaynak", (1934, 946)),
+    "letter": Entry("letter/", partial(read_uci, label=0), "Slate", (16000, 4000)),
+    "sonar": Entry("sonar/", read_uci, "Gorman, Sejnowski", (188, 20)),
+    "waveform": Entry("waveform/", read_uci, "Breiman et al.", (3500, 1500)),
+    "diabetes": Entry("pima/", read_uci, "NIDDK, Smith et al.", (538, 230), "No current upstream licence"),
+    "ionosphere": Entry("ionosphere/", read_uci, "Sigillito et al.", (176, 175)),
+    "breast": Entry("", partial(read_bundled, "breast_cancer"), "Wolberg, Street, Mangasarian", (398, 171)),
     "face": Entry(
-        ("olivetti/olivettifaces.mat",),
+        "olivetti/",
         readers.read_olivetti,
         "Samaria, Harter; crops by Roweis",
+        (280, 120),
         ATT,
-        split=(280, 120),
-        image_shape=(64, 64),
         n_components=64,
     ),
     "cardiotocography": Entry(
-        ("cardiotocography/CTG.xls",),
+        "cardiotocography/",
         readers.read_cardiotocography,
         "Marques de Sá, Bernardes, Ayres de Campos",
-        split=(1914, 212),
+        (1914, 212),
     ),
-    "digits": Entry((), partial(readers.read_bundled, "digits"), "Alpaydin, Kaynak", image_shape=(8, 8)),
-    "orl": Entry(("orl/ORL.zip",), readers.read_orl, "Samaria, Harter", ATT, image_shape=(112, 92)),
-    "umist": Entry(
-        ("umist/umist.mat",), readers.read_umist, "Graham, Allinson", RESEARCH, image_shape=(28, 23)
-    ),
-    "yale": Entry(
-        ("yale/Yale_32x32.mat",),
-        readers.read_cai_faces,
-        "Yale University; prepared by Cai",
-        RESEARCH,
-        image_shape=(32, 32),
-    ),
-    "yale64": Entry(
-        ("yale/Yale_64x64.mat",),
-        readers.read_cai_faces,
-        "Yale University; prepared by Cai",
-        RESEARCH,
-        image_shape=(64, 64),
-    ),
-    "pie": Entry(
-        ("pie/PIE_pose27.mat",),
-        readers.read_cai_faces,
-        "Sim, Baker, Bsat; prepared by Cai",
-        RESEARCH,
-        image_shape=(32, 32),
-    ),
-    "usps": Entry(
-        ("usps/zip.train.gz", "usps/zip.test.gz"),
-        readers.read_usps,
-        "US Postal Service; LeCun et al.",
-        RESEARCH,
-        image_shape=(16, 16),
-    ),
-    "reuters": Entry(
-        ("reuters21578/Reuters21578.mat",),
-        readers.read_cai_text,
-        "Reuters, Lewis; prepared by Cai",
-        "Research use only",
-    ),
-    "20newsgroups": Entry(
-        ("20newsgroups/20Newsgroups.mat",), readers.read_cai_text, "Lang; prepared by Cai", RESEARCH
-    ),
+    "digits": Entry("", partial(read_bundled, "digits"), "Alpaydin, Kaynak"),
+    "orl": Entry("orl/", readers.read_orl, "Samaria, Harter", terms=ATT),
+    "umist": Entry("umist/", readers.read_umist, "Graham, Allinson", terms=RESEARCH),
+    "yale": Entry("yale/Yale_32", read_cai_faces, "Yale University; prepared by Cai", terms=RESEARCH),
+    "yale64": Entry("yale/Yale_64", read_cai_faces, "Yale University; prepared by Cai", terms=RESEARCH),
+    "pie": Entry("pie/", read_cai_faces, "Sim, Baker, Bsat; prepared by Cai", terms=RESEARCH),
+    "usps": Entry("usps/", readers.read_usps, "US Postal Service; LeCun et al.", terms=RESEARCH),
+    "reuters": Entry("reuters", read_cai_text, "Reuters, Lewis; prepared by Cai", terms="Research use only"),
+    "20newsgroups": Entry("20newsgroups/", read_cai_text, "Lang; prepared by Cai", terms=RESEARCH),
 }
 TABLE1_SETS = tuple(name for name, entry in SETS.items() if entry.split)
 BUNDLED_SETS = tuple(name for name, entry in SETS.items() if not entry.files)
@@ -179,10 +141,31 @@ OTHER_FOLDERS = {
 def load_dataset(name: str, data_dir: DataDir = None, download: bool = True) -> Dataset:
     """Load a set from ``data_dir`` (or ``SEAML_DATA``), the cache or upstream. Bundled sets need none.
 
+    Parameters
+    ----------
+    name : str
+        One of the sets that ``seaml data`` lists, such as those in ``TABLE1_SETS``.
+    data_dir : path, default=None
+        The folder to search before the downloads. None means the one that ``SEAML_DATA`` names.
+    download : bool, default=True
+        Whether a missing file may be downloaded. With ``SEAML_OFFLINE=1`` it never is.
+
+    Returns
+    -------
+    Dataset
+        The unscaled features, the classes, and the split sizes of the SEAML paper's Table 1.
+
     Raises
     ------
     DataUnavailable
         If a file is missing or damaged; the message says which file to put where.
+
+    Examples
+    --------
+    >>> from seaml_lib.datasets import load_dataset
+    >>> wine = load_dataset("wine")
+    >>> wine.X.shape, wine.n_train, wine.n_test
+    ((178, 13), 125, 53)
     """
     entry = _entry(name)
     try:
@@ -193,13 +176,13 @@ def load_dataset(name: str, data_dir: DataDir = None, download: bool = True) -> 
     n_train, n_test = entry.split or (None, None)
     return Dataset(
         name=name,
-        X=X.astype(float) if sparse.issparse(X) else np.ascontiguousarray(X, dtype=float),
+        X=X.astype(float) if sparse.issparse(X) else np.ascontiguousarray(X.reshape(len(y), -1), dtype=float),
         y=y,
         class_names=tuple(map(str, classes)),
         n_train=n_train,
         n_test=n_test,
         n_components=entry.n_components,
-        image_shape=entry.image_shape,
+        image_shape=X.shape[1:] if X.ndim == 3 else None,
         train_index=train_index,
         test_index=None if train_index is None else np.setdiff1d(np.arange(len(y)), train_index),
         credit=entry.credit,
@@ -208,21 +191,52 @@ def load_dataset(name: str, data_dir: DataDir = None, download: bool = True) -> 
 
 
 def is_available(name: str, data_dir: DataDir = None) -> bool:
-    """Whether a set is bundled or on disk. Hashes are checked on loading, where damage is named."""
+    """Whether a set is bundled or on disk. Hashes are checked on loading, where damage is named.
+
+    Parameters
+    ----------
+    name : str
+        As for `load_dataset`.
+    data_dir : path, default=None
+        The folder to search before the downloads. None means the one that ``SEAML_DATA`` names.
+
+    Returns
+    -------
+    bool
+        True if `load_dataset` would need no download.
+
+    Examples
+    --------
+    >>> from seaml_lib.datasets import is_available
+    >>> is_available("iris")
+    True
+    """
     return all(find(file, data_dir) for file in _entry(name).files)
 
 
 def status_table(data_dir: DataDir = None) -> pd.DataFrame:
-    """One row a file (or bundled set), with ``dataset, file, status, detail, credit, terms``.
+    """Say where each data file stands, as ``seaml data`` does. Nothing is downloaded.
 
-    ``status`` is "bundled", "present", "damaged", "downloadable" or "missing" (to be fetched by hand).
-    ``detail`` is the file's path, or how to get it. Nothing is downloaded.
+    Parameters
+    ----------
+    data_dir : path, default=None
+        The folder to search before the downloads. None means the one that ``SEAML_DATA`` names.
+
+    Returns
+    -------
+    DataFrame
+        One row for each file or bundled set, with the columns ``dataset, file, status, detail, credit,
+        terms``. The status is "bundled", "present", "damaged", "downloadable" or "missing" (to be fetched
+        by hand). The detail is the file's path, or how to get it.
+
+    Examples
+    --------
+    >>> from seaml_lib.datasets import status_table
+    >>> status_table().set_index("dataset").loc["wine", "status"]
+    'bundled'
     """
-    import pandas as pd
-
     listed = [(name, entry.files, entry.credit, entry.terms) for name, entry in SETS.items()]
-    for folder, (credit, terms) in OTHER_FOLDERS.items():
-        listed.append((folder, tuple(file for file in FILES if file.startswith(f"{folder}/")), credit, terms))
+    listed += [(name, _files(f"{name}/"), *about) for name, about in OTHER_FOLDERS.items()]
     rows = [
         (name, file, *_status(file, data_dir), credit, terms)
         for name, files, credit, terms in listed

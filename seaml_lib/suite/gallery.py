@@ -7,9 +7,9 @@ import jinja2
 import pandas as pd
 
 from seaml_lib.files import write_text
-from seaml_lib.plots.tables import to_html
 from seaml_lib.suite import manifest
 from seaml_lib.suite.notebooks import REPORT
+from seaml_lib.suite.tables import to_html
 
 ORDER = ("paper", "trace_ratio", "explore", "learn")
 LEADING = ("table", "fig")  # the paper's own results come before our additions

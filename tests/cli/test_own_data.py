@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from seaml_lib import KISSME, load_model, save_model
 from seaml_lib.cli import main
-from seaml_lib.plots.tables import read_csv
+from seaml_lib.suite.tables import read_csv
 
 CLASSES = np.array(["=1+1", "<b>x</b>", "$a_b$ $^$", "50%", "NA"])[np.arange(60) % 5]
 FEATURES = pd.DataFrame(

@@ -15,26 +15,19 @@ from seaml_lib.datasets.faces.benchmark import PairBenchmark, PairList
 from seaml_lib.files import atomic_write
 from seaml_lib.linalg import Array
 
-# The authors' features keep the paper's names. Any other label says whose they are.
-FEATURE_SETS = {
-    "lfw-sift": "SIFT",
-    "lfw-attributes": "Attributes",
-    "pubfig-attributes": "PubFig attributes",
-    "lfw-our-sift": "our SIFT",
-    "lfw-our-lbp": "our LBP",
-    "lfw-binarised-attributes": "binarised attributes",
-    "lfw-attribute-components": "30 attribute components",
-}
 IMAGE_ARCHIVES = ("lfw/lfw_funneled_150px_view2.tar.gz", "lfw/lfw-funneled.tgz")
-FEATURE_FILES = {
-    "lfw-sift": "lfw/lfw_funneled_sfd.tar.bz2",
-    "lfw-attributes": "lfw/lfw_attributes.txt",
-    "pubfig-attributes": "pubfig/pubfig_attributes.txt",
-    "lfw-binarised-attributes": "lfw/lfw_binary_attributes2.npz",
-    "lfw-attribute-components": "lfw/LFW_attributes_30d.npz",
-    "lfw-our-sift": IMAGE_ARCHIVES[0],
-    "lfw-our-lbp": IMAGE_ARCHIVES[0],
+# The authors' features keep the paper's names. Any other label says whose they are.
+_LABELS_AND_FILES = {
+    "lfw-sift": ("SIFT", "lfw/lfw_funneled_sfd.tar.bz2"),
+    "lfw-attributes": ("Attributes", "lfw/lfw_attributes.txt"),
+    "pubfig-attributes": ("PubFig attributes", "pubfig/pubfig_attributes.txt"),
+    "lfw-our-sift": ("our SIFT", IMAGE_ARCHIVES[0]),
+    "lfw-our-lbp": ("our LBP", IMAGE_ARCHIVES[0]),
+    "lfw-binarised-attributes": ("binarised attributes", "lfw/lfw_binary_attributes2.npz"),
+    "lfw-attribute-components": ("30 attribute components", "lfw/LFW_attributes_30d.npz"),
 }
+FEATURE_SETS = {name: label for name, (label, _) in _LABELS_AND_FILES.items()}
+FEATURE_FILES = {name: file for name, (_, file) in _LABELS_AND_FILES.items()}
 _ARRAY_KEYS = {"lfw-binarised-attributes": "data", "lfw-attribute-components": "arr_0"}
 _SIFT_COMPONENTS = 100
 _ATTRIBUTE_COMPONENTS = 65  # as in the KISSME comparison that the paper copies
@@ -77,19 +70,14 @@ def load_benchmark(name: str, data_dir: DataDir = None, download: bool = True) -
     >>> load_benchmark("lfw-attribute-components").X.shape  # doctest: +SKIP
     (7701, 30)
     """
-    label = FEATURE_SETS[check_choice(name, "The feature set", FEATURE_SETS)]
-    if name in ("lfw-our-sift", "lfw-our-lbp"):
-        pairs = formats.read_pair_list(locate("lfw/pairs.txt", data_dir, download))
-        archive, kind = _image_archive(data_dir, download), name.removeprefix("lfw-our-")
-        X, X_first = (_our_features(archive, pairs, fold, kind) for fold in (0, 1))
-        present = np.ones(len(X), dtype=bool)
-        return PairBenchmark(
-            label, pairs, X, present, _SIFT_COMPONENTS, normalise=True, X_first_split=X_first
-        )
-
-    path = locate(FEATURE_FILES[name], data_dir, download)
+    label, file = _LABELS_AND_FILES[check_choice(name, "The feature set", FEATURE_SETS)]
+    path = _image_archive(data_dir, download) if file in IMAGE_ARCHIVES else locate(file, data_dir, download)
     pair_file = "pubfig/pubfig_full.txt" if name == "pubfig-attributes" else "lfw/pairs.txt"
     pairs = formats.read_pair_list(locate(pair_file, data_dir, download))
+    if file in IMAGE_ARCHIVES:
+        X, first = (_our_features(path, pairs, fold, name.removeprefix("lfw-our-")) for fold in (0, 1))
+        present = np.ones(len(X), dtype=bool)
+        return PairBenchmark(label, pairs, X, present, _SIFT_COMPONENTS, normalise=True, X_first_split=first)
     if name == "lfw-sift":
         X, present = formats.stack_rows(formats.read_sift_archive(path, pairs.images), pairs.images, path)
         return PairBenchmark(label, pairs, np.sqrt(X), present, _SIFT_COMPONENTS)
