@@ -23,6 +23,9 @@ class Score(NamedTuple):
     mean: float
     spread: float | None = None
 
+    def __str__(self) -> str:
+        return f"{self.mean:.1f}" + ("" if self.spread is None else f" ± {self.spread:.1f}")
+
 
 TABLE1 = {
     "wine": SetSummary(3, 125, 53, 13),

@@ -102,7 +102,9 @@ def describe(value: Any) -> str:
     if hasattr(value, "get_params") or dataclasses.is_dataclass(value):
         given = value.get_params(deep=False) if hasattr(value, "get_params") else vars(value)
         defaults = {name: each.default for name, each in inspect.signature(type(value)).parameters.items()}
-        changed = {name: each for name, each in given.items() if repr(each) != repr(defaults.get(name))}
+        changed = {
+            name: each for name, each in given.items() if describe(each) != describe(defaults.get(name))
+        }
         return f"{describe(type(value))}({describe_arguments(changed)})"
     if isinstance(value, Mapping):
         return f"({describe_arguments(value)})"

@@ -1,199 +1,123 @@
-"""The image-restricted protocol: each fold is tested once, and all else is fitted on the other folds."""
+"""A study of one feature set: each fold chooses a setting on its training pairs, and is then tested."""
 
-import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-from sklearn.base import clone
-from sklearn.decomposition import PCA
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import roc_auc_score
+import pandas as pd
 
-from seaml_lib.checks import check_count
-from seaml_lib.datasets.faces.benchmark import PairBenchmark
-from seaml_lib.decisions import two_step_scores
-from seaml_lib.experiments.runner import run_tasks
-from seaml_lib.learners.verifier import PairClassifier, PairVerifier
-from seaml_lib.linalg import Array
+from seaml_lib.checks import check_choice
+from seaml_lib.datasets.faces.loading import FEATURE_SETS
+from seaml_lib.experiments.fold_scores import score_fold, score_fusion, validate_fold
+from seaml_lib.experiments.folds import load_fold, needs_identities
+from seaml_lib.experiments.tasks import Data, Row, Task
 
-MAX_DIMENSION = 200
-# Few pairs are cheap to solve tightly, and their results then do not depend on a solver's path.
-_FEW_PAIRS, _TIGHT_GAP = 1000, 1e-6
-
-
-@dataclass(frozen=True, eq=False)
-class Split:
-    """One fold to test, with every image in the principal components of the other folds' images.
-
-    ``train``, ``validation`` and ``test`` are masks over the pairs. The validation pairs are a third of the
-    training folds: those just before the test fold, counting round.
-    """
-
-    fold: int
-    components: Array = field(repr=False)
-    spreads: Array = field(repr=False)
-    normalise: bool
-    people: Array = field(repr=False)
-    indices: Array = field(repr=False)
-    similar: Array = field(repr=False)
-    train: Array = field(repr=False)
-    validation: Array = field(repr=False)
-    test: Array = field(repr=False)
-
-    def points(self, dimension: int) -> Array:
-        """What the learners see of each image."""
-        check_count(dimension, "dimension", at_most=len(self.spreads))
-        points = self.components[:, :dimension].astype(float)
-        if self.normalise:
-            points /= np.sqrt(self.spreads[:dimension])
-            points /= np.linalg.norm(points, axis=1, keepdims=True)
-        return points
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """One fitted model's view of every pair, with a score that is positive for "similar".
-
-    ``before`` and ``after`` are squared distances; they are NaN where the model is not one metric.
-    """
-
-    scores: Array = field(repr=False)
-    before: Array = field(repr=False)
-    after: Array = field(repr=False)
-    similar: Array = field(repr=False)
-    train: Array = field(repr=False)
-    test: Array = field(repr=False)
-    threshold: float = np.nan
-    delta: float = np.nan
-    rank: float = np.nan
-    converged: bool = True
-
-    @property
-    def accuracy(self) -> float:
-        """On the test pairs, in percent."""
-        return 100 * float(np.mean(self.right[self.test]))
-
-    @property
-    def right(self) -> Array:
-        return (self.scores > 0) == self.similar
-
-    @property
-    def auc(self) -> float:
-        return 100 * float(roc_auc_score(self.similar[self.test], self.scores[self.test]))
-
-    @property
-    def standard_scores(self) -> Array:
-        """The scores in training standard deviations, in which folds and features can be combined."""
-        return self.scores / (self.scores[self.train].std() or 1.0)
-
-    def two_step(self) -> "Outcome":
-        """The same fit, decided by section 4's rule instead of the threshold alone."""
-        return replace(self, scores=two_step_scores(self.before, self.after, self.threshold, self.delta))
-
-
-def principal_components(X: Array, training_rows: Array) -> tuple[Array, Array]:
-    """All rows in the leading components of the training rows, and those components' spreads."""
-    large = X.shape[1] > 2 * MAX_DIMENSION
-    X = X.astype(np.float32 if large else np.float64)
-    count = min(MAX_DIMENSION, X.shape[1], len(training_rows))
-    pca = PCA(count, svd_solver="randomized" if large else "full", random_state=0)
-    return pca.fit(X[training_rows]).transform(X), np.sqrt(pca.explained_variance_)
-
-
-def fit_split(split: Split, model: Any, dimension: int, validate: bool) -> Outcome:
-    """Fit a learner (None: Euclidean) or a pair classifier. With ``validate`` the test fold plays no part."""
-    train, test = (
-        (split.train & ~split.validation, split.validation) if validate else (split.train, split.test)
-    )
-    points = split.points(dimension)
-    if len(split.similar) < _FEW_PAIRS and hasattr(model, "tol"):
-        model = clone(model).set_params(tol=_TIGHT_GAP)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # kept as `converged`, and counted in the tables
-        warnings.filterwarnings("ignore", "Left out .* identical points")
-        if isinstance(model, PairClassifier):
-            fitted = clone(model).fit(split.indices[train], split.similar[train], X=points)
-            scores = fitted.decision_function(split.indices, X=points)
-            return Outcome(scores, scores * np.nan, scores * np.nan, split.similar, train, test)
-        if model is not None and not hasattr(model, "fit_pairs"):
-            rows = np.unique(split.indices[train])
-            model = clone(model).fit(points[rows], split.people[rows])
-        verifier = PairVerifier(model).fit(split.indices[train], split.similar[train], X=points)
-    before, after = verifier.distances(split.indices, X=points)
-    lengths = np.linalg.svd(getattr(verifier.learner_, "components_", np.eye(dimension)), compute_uv=False)
-    return Outcome(
-        two_step_scores(before, after, verifier.threshold_, 0),
-        before,
-        after,
-        split.similar,
-        train,
-        test,
-        verifier.threshold_,
-        verifier.delta_,
-        rank=int(np.sum(lengths > 1e-3 * lengths[0])),
-        converged=getattr(verifier.learner_, "converged_", True),
-    )
+N_FOLDS = 10
+FIRST_SETTINGS = 4
 
 
 class Study:
-    """A benchmark's splits, and models fitted on each of them.
+    """The ten folds of LFW View 2 or PubFig with one kind of feature.
 
-    ``map_tasks(function, tasks)`` does the work. Give it ``Run.map`` to cache each PCA and each fit, which
-    all notebooks then share.
+    Parameters
+    ----------
+    run : Run
+        Reads the tasks from their records, or computes them.
+    features : str
+        A feature set of ``load_benchmark``, such as "lfw-our-sift".
+    unrestricted : bool, default=False
+        Whether a learner that has no ``fit_pairs`` may be given the people's identities. Its results are then
+        labelled "(unrestricted)".
+    load : callable, default=load_fold
+        The loader of a fold.
+    **options
+        For the loader. ``plain=True`` gives plain principal components of our features.
+
+    Attributes
+    ----------
+    label : str
+        What results on these features are called.
+
+    Examples
+    --------
+    >>> from seaml_lib.experiments.verification_methods import candidates
+    >>> from seaml_lib.suite import Run
+    >>> study = Study(Run(), "lfw-our-sift")
+    >>> chosen = study.choose("KISSME", candidates("KISSME"))
+    >>> len(study.test("KISSME", chosen))
+    10
     """
 
-    def __init__(self, benchmark: PairBenchmark, map_tasks: Callable[..., list[Any]] = run_tasks) -> None:
-        self.benchmark, self.label, self._map = benchmark, benchmark.label, map_tasks
-        pairs, usable, n_folds = benchmark.pairs, benchmark.usable, benchmark.pairs.n_folds
-        if n_folds < 3:
-            raise ValueError(
-                f"The protocol needs 3 folds or more, to train, validate and test; got {n_folds}."
-            )
-        trains = [usable & (pairs.folds != fold) for fold in range(n_folds)]
-        reduced = map_tasks(
-            principal_components,
-            [
-                (benchmark.features(fold), np.unique(pairs.indices[train]))
-                for fold, train in enumerate(trains)
-            ],
-        )
-        people = np.unique([image.rpartition("_")[0] for image in pairs.images], return_inverse=True)[1]
-        self.splits = [
-            Split(
-                fold,
-                components,
-                spreads,
-                benchmark.normalise,
-                people,
-                pairs.indices,
-                pairs.similar,
-                train,
-                validation=train & ((fold - pairs.folds) % n_folds <= n_folds // 3),
-                test=usable & (pairs.folds == fold),
-            )
-            for fold, (train, (components, spreads)) in enumerate(zip(trains, reduced, strict=True))
-        ]
-        self.dimension = min(benchmark.dimension, *(len(split.spreads) for split in self.splits))
+    def __init__(
+        self, run: Any, features: str, *, unrestricted: bool = False, load: Any = load_fold, **options: Any
+    ) -> None:
+        self.label = FEATURE_SETS[check_choice(features, "The feature set", FEATURE_SETS)]
+        self.label += ", PCA only" if options.get("plain") else ""
+        self.folds = {fold: Data(load, features, fold=fold, **options) for fold in range(1, N_FOLDS + 1)}
+        self._run, self._unrestricted = run, unrestricted
 
-    def choose(self, candidates: Sequence[Any], dimension: int | None = None) -> list[Any]:
-        """For each split, the candidate with the best AUC on its validation pairs."""
-        if len(candidates) == 1:
-            return list(candidates) * len(self.splits)
+    def choose(self, method: str, *grids: Sequence[Any]) -> dict[int, Any]:
+        """For each fold, the model with the best AUC on its validation pairs.
+
+        A grid is a list of models in the order of one setting. Its middle four are tried, and then the next
+        one outwards for as long as the best lies on an edge. Folds without data or a record are left out.
+        """
+        if sum(map(len, grids)) == 1:
+            return dict.fromkeys(self.folds, grids[0][0])
+        best = pd.concat([self._search(method, grid) for grid in grids], ignore_index=True)
+        best = best.sort_values("auc", ascending=False, kind="stable").drop_duplicates("fold")
+        return dict(sorted(zip(best["fold"], best["model"], strict=True)))
+
+    def test(self, method: str, models: dict[int, Any], dimension: int | None = None) -> pd.DataFrame:
+        """A row for each fold: the ``accuracy`` of its model, fitted on all the other folds."""
+        return self.measure("pair_scores", score_fold, method, models, dimension=dimension)
+
+    def test_fused(self, method: str, parts: dict["Study", dict[int, Any]]) -> pd.DataFrame:
+        """The same with the ROC curve, for the summed scores of each study's models."""
+        features = " + ".join(study.label for study in parts)
         tasks = [
-            (split, model, dimension or self.dimension, True) for split in self.splits for model in candidates
+            Task(
+                self._labels(method, fold, parts[self][fold]) | {"features": features},
+                folds=[study.folds[fold] for study in parts],
+                models=[models[fold] for models in parts.values()],
+            )
+            for fold in self.folds
+            if all(fold in models for models in parts.values())
         ]
-        aucs = np.reshape([outcome.auc for outcome in self._map(fit_split, tasks)], (len(self.splits), -1))
-        return [candidates[best] for best in aucs.argmax(axis=1)]
+        return self._run.recorded("pair_curves", score_fusion, tasks)
 
-    def test(self, models: Sequence[Any], dimension: int | None = None) -> list[Outcome]:
-        """Each split's own model, fitted on all its training folds."""
-        chosen = zip(self.splits, models, strict=True)
-        return self._map(
-            fit_split, [(split, model, dimension or self.dimension, False) for split, model in chosen]
-        )
+    def measure(
+        self, record: str, function: Callable[..., Row], method: str, models: dict[int, Any], **arguments: Any
+    ) -> pd.DataFrame:
+        """A row for each fold: ``function(fold, model, **arguments)``, kept in the record of this name."""
+        tasks = [
+            Task(self._labels(method, fold, model), fold=self.folds[fold], model=model, **arguments)
+            for fold, model in models.items()
+        ]
+        return self._run.recorded(record, function, tasks)
 
-    def run(self, candidates: Sequence[Any], dimension: int | None = None) -> list[Outcome]:
-        """Choose, then test."""
-        return self.test(self.choose(candidates, dimension), dimension)
+    def _search(self, method: str, grid: Sequence[Any]) -> pd.DataFrame:
+        start = max(len(grid) - FIRST_SETTINGS, 0) // 2
+        waiting = [(fold, at) for fold in self.folds for at in range(len(grid))[start:][:FIRST_SETTINGS]]
+        aucs: dict[int, dict[int, float]] = {}
+        while waiting:
+            tasks = [
+                Task(self._labels(method, fold, grid[at]) | {"at": at}, fold=self.folds[fold], model=grid[at])
+                for fold, at in waiting
+            ]
+            rows = self._run.recorded("pair_search", validate_fold, tasks).to_dict("records")
+            for row in rows:
+                aucs.setdefault(row["fold"], {})[row["at"]] = row["auc"]
+            best = {fold: max(tried, key=tried.__getitem__) for fold, tried in aucs.items()}
+            beside = [(fold, at + step) for fold, at in best.items() for step in (-1, 1)]
+            waiting = [(f, at) for f, at in beside if rows and 0 <= at < len(grid) and at not in aucs[f]]
+        chosen = [(fold, aucs[fold][at], grid[at]) for fold, at in best.items()]
+        return pd.DataFrame(chosen, columns=["fold", "auc", "model"]).astype({"auc": float, "model": object})
+
+    def _labels(self, method: str, fold: int, model: Any) -> Row:
+        if needs_identities(model) and not self._unrestricted:
+            raise ValueError(
+                f"{method} has no fit_pairs, so it needs the people's identities, which the image-restricted "
+                "protocol withholds. Set unrestricted to give it those; its results are then labelled so."
+            )
+        suffix = " (unrestricted)" if needs_identities(model) else ""
+        return {"features": self.label, "method": method + suffix, "fold": fold}

@@ -3,6 +3,7 @@
 import ast
 import csv
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -47,7 +48,7 @@ class Record:
         return {name: _parse(cells[name]) for name in _after_settings(list(cells))}
 
     def mentions(self, data: str) -> bool:
-        return any(f"={data}(" in settings for settings in self._cells)
+        return any(re.search(rf"(?<![\w-]){re.escape(data)}\(", settings) for settings in self._cells)
 
     def put(self, task: Task, result: Row) -> None:
         cells = task.labels | {"settings": task.settings} | result

@@ -131,6 +131,14 @@ class Run:
         rows = [task.labels | results[task.settings] for task in tasks if task.settings in results]
         return pd.DataFrame(rows)
 
+    def require(self, scores: pd.DataFrame) -> pd.DataFrame:
+        """`scores`, unless they are empty for want of data. The error then names the files."""
+        if scores.empty:
+            raise DataUnavailable(
+                " ".join(["The record has none of these tasks.", *self._ledger.missing.values()])
+            )
+        return scores
+
     def check(self, per_method: int = 5) -> None:
         """Recompute a sample of what was read from the records, and say how much was computed and read.
 

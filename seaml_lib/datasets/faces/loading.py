@@ -82,13 +82,19 @@ def load_benchmark(name: str, data_dir: DataDir = None, download: bool = True) -
         X, present = formats.stack_rows(formats.read_sift_archive(path, pairs.images), pairs.images, path)
         return PairBenchmark(label, pairs, np.sqrt(X), present, _SIFT_COMPONENTS)
     if name in _ARRAY_KEYS:
-        order = locate("lfw/lfw_binary_attributes2_rows.txt", data_dir, download)
-        rows = formats.read_attribute_array(path, _ARRAY_KEYS[name], order)
-        X, present = formats.stack_rows(rows, pairs.images, path)
+        X, present = formats.stack_rows(load_attribute_array(name, data_dir, download), pairs.images, path)
     else:
         scores, present = formats.stack_rows(formats.read_attributes(path), pairs.images, path)
         X = scores * np.exp(-(scores**2) / 8) / np.sqrt(2 * np.pi)  # a * normpdf(a / 2), as KISSME does
     return PairBenchmark(label, pairs, X, present, min(X.shape[1], _ATTRIBUTE_COMPONENTS))
+
+
+def load_attribute_array(name: str, data_dir: DataDir = None, download: bool = True) -> dict[str, Array]:
+    """The attribute components, or the binarised attributes, of all LFW's images by name."""
+    order = locate("lfw/lfw_binary_attributes2_rows.txt", data_dir, download)
+    return formats.read_attribute_array(
+        locate(FEATURE_FILES[name], data_dir, download), _ARRAY_KEYS[name], order
+    )
 
 
 def load_lfw_photographs(images: Sequence[str], data_dir: DataDir = None, download: bool = True) -> Array:

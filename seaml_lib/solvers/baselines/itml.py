@@ -58,7 +58,7 @@ def solve_itml(
         # A satisfied pair without a multiplier would not move the metric. The margin keeps rounding from
         # deciding for a pair that lies on its bound, which would change the whole order.
         working = order.permutation(np.flatnonzero((signs * (ratios - 1) > 1e-9) | (multipliers > 0)))
-        _sweep(metric, multipliers, differences, signs, targets, gammas, working)
+        sweep(metric, multipliers, differences, signs, targets, gammas, working)
     return BaselineResult((best + best.T) / 2, upper, gap, gap <= tol, max(sweeps, 1))
 
 
@@ -72,7 +72,7 @@ def _divergence(ratios: Array, weights: float | Array) -> float:
 
 
 @compiled(fastmath=True, error_model="numpy")
-def _sweep(
+def sweep(
     metric: Array,
     multipliers: Array,
     differences: Array,

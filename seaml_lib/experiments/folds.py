@@ -1,0 +1,202 @@
+"""The image-restricted protocol: each fold is tested once, and all else is fitted on the other folds."""
+
+import functools
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.decomposition import PCA
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.frozen import FrozenEstimator
+
+from seaml_lib.checks import check_count
+from seaml_lib.datasets.faces.benchmark import PairBenchmark
+from seaml_lib.datasets.faces.loading import load_benchmark
+from seaml_lib.decisions import best_delta, two_step_scores
+from seaml_lib.experiments.tasks import Source
+from seaml_lib.learners.verifier import PairClassifier, PairVerifier, steps_of
+from seaml_lib.linalg import Array
+
+MAX_DIMENSION = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """One fold to test, with every image in the principal components of the other folds' images.
+
+    ``train``, ``validation`` and ``test`` are masks over the pairs. The validation pairs are a third of the
+    training folds: those just before the test fold, counting round.
+    """
+
+    dimension: int
+    components: Array = field(repr=False)
+    spreads: Array = field(repr=False)
+    normalise: bool
+    images: tuple[str, ...] = field(repr=False)
+    indices: Array = field(repr=False)
+    similar: Array = field(repr=False)
+    train: Array = field(repr=False)
+    validation: Array = field(repr=False)
+    test: Array = field(repr=False)
+
+    def points(self, dimension: int | None = None) -> Array:
+        """What the learners see of each image, by default in the benchmark's own dimension."""
+        dimension = check_count(dimension or self.dimension, "dimension", at_most=len(self.spreads))
+        points = self.components[:, :dimension].astype(float)
+        if self.normalise:
+            points /= np.sqrt(self.spreads[:dimension])
+            points /= np.linalg.norm(points, axis=1, keepdims=True)
+        return points
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One fitted model's view of every pair, with a score that is positive for "similar".
+
+    ``before`` and ``after`` are squared distances; they are NaN where the model is not one metric.
+    """
+
+    scores: Array = field(repr=False)
+    before: Array = field(repr=False)
+    after: Array = field(repr=False)
+    similar: Array = field(repr=False)
+    train: Array = field(repr=False)
+    test: Array = field(repr=False)
+    threshold: float = np.nan
+    delta: float = np.nan
+    rank: float = np.nan
+    converged: bool = True
+
+    @property
+    def accuracy(self) -> float:
+        """On the test pairs, in percent."""
+        return 100 * float(np.mean(self.right[self.test]))
+
+    @property
+    def right(self) -> Array:
+        return (self.scores > 0) == self.similar
+
+    @property
+    def standard_scores(self) -> Array:
+        """The scores in training standard deviations, in which folds and features can be combined."""
+        return self.scores / (self.scores[self.train].std() or 1.0)
+
+    def near_threshold(self, among: Array) -> Array:
+        """The quarter of the pairs in a mask whose learned distances are nearest to b."""
+        pairs = np.flatnonzero(among)
+        return pairs[np.argsort(np.abs(self.after[pairs] - self.threshold))[: len(pairs) // 4]]
+
+    def two_step(self) -> "Outcome":
+        """The same fit, decided by section 4's rule instead of the threshold alone."""
+        return replace(self, scores=two_step_scores(self.before, self.after, self.threshold, self.delta))
+
+
+def principal_components(X: Array, training_rows: Array) -> tuple[Array, Array]:
+    """All rows in the leading components of the training rows, and those components' spreads."""
+    large = X.shape[1] > 2 * MAX_DIMENSION
+    X = X.astype(np.float32 if large else np.float64)
+    count = min(MAX_DIMENSION, X.shape[1], len(training_rows))
+    pca = PCA(count, svd_solver="randomized" if large else "full", random_state=0)
+    return pca.fit(X[training_rows]).transform(X), np.sqrt(pca.explained_variance_)
+
+
+def make_fold(benchmark: PairBenchmark, number: int, source: Source) -> Fold:
+    """The fold of this number, counting from 0."""
+    pairs, n_folds = benchmark.pairs, benchmark.pairs.n_folds
+    if n_folds < 3:
+        raise ValueError(f"The protocol needs 3 folds or more, to train, validate and test; got {n_folds}.")
+    train = benchmark.usable & (pairs.folds != number)
+    reduction = benchmark.features(number), np.unique(pairs.indices[train])
+    ((components, spreads),) = source.map(principal_components, [reduction])
+    return Fold(
+        min(benchmark.dimension, len(spreads)),
+        components,
+        spreads,
+        benchmark.normalise,
+        pairs.images,
+        pairs.indices,
+        pairs.similar,
+        train,
+        validation=train & ((number - pairs.folds) % n_folds <= n_folds // 3),
+        test=benchmark.usable & (pairs.folds == number),
+    )
+
+
+def load_fold(source: Source, name: str, fold: int, plain: bool = False) -> Fold:
+    """A feature set's fold, counting from 1. ``plain`` leaves out the whitening and unit length."""
+    loaded = make_fold(_benchmark(name, source), fold - 1, source)
+    return replace(loaded, normalise=False) if plain else loaded
+
+
+@functools.lru_cache(maxsize=4)
+def _benchmark(name: str, source: Source) -> PairBenchmark:
+    return load_benchmark(name, source.data_dir, source.download)
+
+
+def needs_identities(model: Any) -> bool:
+    """Whether a learner can learn only from class labels, which the image-restricted protocol withholds."""
+    steps = steps_of(model)
+    return bool(steps) and not isinstance(model, PairClassifier) and not hasattr(steps[-1], "fit_pairs")
+
+
+def fit_fold(fold: Fold, model: Any, dimension: int | None = None, validate: bool = False) -> Outcome:
+    """Fit a learner (None: Euclidean) or a pair classifier. With ``validate`` the test fold plays no part."""
+    train, test = (fold.train & ~fold.validation, fold.validation) if validate else (fold.train, fold.test)
+    points = fold.points(dimension)
+    if model is not None:  # a model without a seed would not repeat
+        seeds = [
+            name for name, value in model.get_params().items() if "random_state" in name and value is None
+        ]
+        model = clone(model).set_params(**dict.fromkeys(seeds, 0))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # kept as `converged`, and counted in the tables
+        warnings.filterwarnings("ignore", "Left out .* identical points")
+        if isinstance(model, PairClassifier):
+            model.fit(fold.indices[train], fold.similar[train], X=points)
+            scores = model.decision_function(fold.indices, X=points)
+            return Outcome(scores, scores * np.nan, scores * np.nan, fold.similar, train, test)
+        if needs_identities(model):
+            rows = np.unique(fold.indices[train])
+            people = np.unique([fold.images[row].rpartition("_")[0] for row in rows], return_inverse=True)[1]
+            model = FrozenEstimator(model.fit(points[rows], people))
+        verifier = PairVerifier(model).fit(fold.indices[train], fold.similar[train], X=points)
+    before, after = verifier.distances(fold.indices, X=points)
+    components = getattr(verifier.learner_, "components_", np.eye(points.shape[1]))
+    lengths = np.linalg.svd(components, compute_uv=False)
+    return Outcome(
+        two_step_scores(before, after, verifier.threshold_, 0),
+        before,
+        after,
+        fold.similar,
+        train,
+        test,
+        verifier.threshold_,
+        verifier.delta_,
+        rank=int(np.sum(lengths > 1e-3 * lengths[0])),
+        converged=getattr(verifier.learner_, "converged_", True),
+    )
+
+
+def fuse(outcomes: Sequence[Outcome]) -> Outcome:
+    """Add the standardised scores of several features on one fold, on the pairs that all of them cover."""
+    scores = np.sum([outcome.standard_scores for outcome in outcomes], axis=0)
+    train = np.all([outcome.train for outcome in outcomes], axis=0)
+    test = np.all([outcome.test for outcome in outcomes], axis=0)
+    converged = all(outcome.converged for outcome in outcomes)
+    unknown = scores * np.nan
+    return Outcome(scores, unknown, unknown, outcomes[0].similar, train, test, converged=converged)
+
+
+def recentred(outcome: Outcome) -> Outcome:
+    """The two-step rule with "before" rescaled so that half of the training pairs near b have shrunk.
+
+    This gives Eq. (13) its best chance, whatever the overall size of the learned metric.
+    """
+    near = outcome.near_threshold(outcome.train)
+    before = outcome.before * outcome.threshold / np.median(outcome.before[near])
+    after, similar = outcome.after[outcome.train], outcome.similar[outcome.train]
+    delta = best_delta(before[outcome.train], after, similar, outcome.threshold, after.std() / 2)
+    return replace(outcome, before=before, delta=delta).two_step()
