@@ -135,7 +135,8 @@ def score_split(protocol: Protocol, learner: Any, seed: int, k: int = 3) -> dict
         seeds = {name: seed for name in learner.get_params() if name.endswith("random_state")}
         model = clone(learner).set_params(**seeds)
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # kept as `converged`
+            # A short fit is kept as `converged`. Raw features have unlike units on purpose.
+            warnings.simplefilter("ignore", UserWarning if protocol.scaling == "raw" else ConvergenceWarning)
             model.fit(X_train, y_train)
         X_train, X_test = model.transform(X_train), model.transform(X_test)
     chosen = {"pair_rule": model.pair_rule_} if model is not None and hasattr(model, "pair_rule_") else {}
