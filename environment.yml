@@ -12,7 +12,7 @@ dependencies:
   - ipykernel>=6.29,<7
   - ipywidgets>=8.1
   - jinja2>=3.1
-  - joblib>=1.4
+  - joblib>=1.5
   - jupyter_client>=8.6
   - llvmlite>=0.43
   - matplotlib-base>=3.9

@@ -1,11 +1,14 @@
 """Writing files so that a reader, or a run that is killed, never meets half of one."""
 
 import os
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
+
+RETRY_SECONDS = (0.02, 0.1, 0.5, 1.0)
 
 
 @contextmanager
@@ -26,9 +29,22 @@ def atomic_write(path: str | os.PathLike[str], mode: str = "w") -> Iterator[IO[A
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(target)
+        replace(partial, target)
+    except OSError as error:
+        if error.errno and not error.filename:  # a full disk does not say which file it refused
+            error.filename = str(path)
+        raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def replace(source: Path, target: Path) -> Path:
+    """Rename, with patience: Windows denies it while a reader or a virus scanner has either file open."""
+    for seconds in RETRY_SECONDS:
+        with suppress(PermissionError):
+            return source.replace(target)
+        time.sleep(seconds)
+    return source.replace(target)
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:

@@ -51,7 +51,7 @@ def wait_for():
 
 @pytest.fixture
 def cluster(tmp_path, wait_for):
-    """Start a dask scheduler and two workers on loopback; return its address and the workers by pid."""
+    """Start a dask scheduler and one-thread workers on loopback; return its address and workers by pid."""
     distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
     home = tmp_path / "cluster"  # empty: the workers have no data
     home.mkdir()
@@ -63,18 +63,17 @@ def cluster(tmp_path, wait_for):
         processes.append(subprocess.Popen(command, cwd=home, stderr=subprocess.DEVNULL))
         return processes[-1]
 
-    def start():
+    def start(n_workers=2):
         dask("scheduler", "--port", "0")
         note = home / "scheduler.json"
         wait_for(lambda: note.exists() and note.read_text().strip().endswith("}"))
         address = json.loads(note.read_text())["address"]
-        workers = [
-            dask("worker", "--nthreads", "1", "--no-nanny", "--local-directory", ".") for _ in range(2)
-        ]
+        workers = [start.add_worker() for _ in range(n_workers)]
         with distributed.Client(address) as client:
-            client.wait_for_workers(2, timeout=180)
+            client.wait_for_workers(n_workers, timeout=180)
         return address, {worker.pid: worker for worker in workers}
 
+    start.add_worker = lambda: dask("worker", "--nthreads", "1", "--no-nanny", "--local-directory", ".")
     yield start
     for process in processes:
         process.kill()

@@ -1,9 +1,12 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from seaml_lib import files
 from seaml_lib.files import atomic_write, write_text
+from seaml_lib.suite.stage import Stage
 
 
 def test_text_is_utf8_with_line_ends_as_written(tmp_path):
@@ -42,3 +45,35 @@ def test_a_link_is_written_through(tmp_path):
 def test_a_folder_is_refused(tmp_path):
     with pytest.raises(ValueError, match="folder"):
         write_text(tmp_path, "text")
+
+
+@pytest.fixture
+def deny(monkeypatch):
+    """Deny so many renames, as Windows does while a file is being read."""
+    monkeypatch.setattr(files, "RETRY_SECONDS", (0, 0, 0))
+    rename, denials = Path.replace, []
+
+    def replace(source, target):
+        if denials:
+            raise denials.pop()
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    return lambda count: denials.extend([PermissionError(13, "Access is denied")] * count)
+
+
+def test_results_are_written_and_published_despite_denied_renames(tmp_path, deny):
+    stage = Stage(tmp_path / "stage")
+    deny(3)
+    write_text(stage.files / "t.csv", "new")
+    deny(3)
+    stage.publish(tmp_path / "out")
+    assert (tmp_path / "out/t.csv").read_text() == "new"
+
+
+def test_a_lasting_denial_stops_a_result_but_not_a_progress_report(tmp_path, deny):
+    deny(8)
+    Stage(tmp_path).report_progress(text="1/2")
+    with pytest.raises(PermissionError):
+        write_text(tmp_path / "t.csv", "new")
+    assert not list(tmp_path.iterdir())

@@ -34,17 +34,16 @@ class ResultCache:
         self.folder = ignored_folder(folder)
 
     def load(self, key: str) -> Any:
-        """Return the stored result; raise KeyError if it is absent or damaged."""
+        """Return what was stored, or None if it is absent or damaged."""
         path = self.folder / key
-        try:
-            content = path.read_bytes()
-        except FileNotFoundError:
-            raise KeyError(key) from None
+        if not path.exists():
+            return None
+        content = path.read_bytes()
         digest, payload = content[:DIGEST_BYTES], content[DIGEST_BYTES:]
-        if hashlib.sha256(payload).digest() != digest:
-            warnings.warn(f"The cache entry {path} is damaged; computing it again.", stacklevel=2)
-            raise KeyError(key)
-        return pickle.loads(payload)
+        if hashlib.sha256(payload).digest() == digest:
+            return pickle.loads(payload)
+        warnings.warn(f"The cache entry {path} is damaged; computing it again.", stacklevel=2)
+        return None
 
     def store(self, key: str, result: Any) -> None:
         payload = pickle.dumps(result)

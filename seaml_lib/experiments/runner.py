@@ -1,21 +1,28 @@
 """Run independent tasks in this process, on several cores or on a dask cluster, with the same results."""
 
 import os
+import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import joblib
+import psutil
 from threadpoolctl import threadpool_limits
 
 from seaml_lib.experiments.cache import ResultCache, Task, Uncacheable, task_keys
 
 Result = TypeVar("Result")
+Outcome = tuple[int, Any, float]  # a task's position, its result and its CPU seconds
 
 CONNECT_SECONDS = 10
+POLL_SECONDS = 1
 
 
 class Progress(NamedTuple):
@@ -53,24 +60,19 @@ def run_tasks(
         except Uncacheable as cause:
             warnings.warn(f"The results of this task are not cached: {cause}.", stacklevel=2)
     reused_seconds = 0.0
-    if cache:
-        for index, key in enumerate(keys):
-            try:
-                results[index], seconds = cache.load(key)
-            except KeyError:
-                continue
+    for index, key in enumerate(keys):
+        if cache and (entry := cache.load(key)):
+            results[index], seconds = entry
             reused_seconds += seconds
     report = progress or (lambda state: None)
     report(Progress(len(results), len(tasks), reused_seconds))
-    calls = [(index, function, task) for index, task in enumerate(tasks) if index not in results]
+    calls = [partial(_call, i, function, task) for i, task in enumerate(tasks) if i not in results]
     if calls:
-        with threadpool_limits(1), _backend(min(workers, len(calls)), scheduler):
-            parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1)
-            for index, result, seconds in parallel(joblib.delayed(_call)(call) for call in calls):
-                if cache:
-                    cache.store(keys[index], (result, seconds))
-                results[index] = result
-                report(Progress(len(results), len(tasks), reused_seconds))
+        for index, result, seconds in _on_cluster(calls, scheduler) if scheduler else _here(calls, workers):
+            if cache:
+                cache.store(keys[index], (result, seconds))
+            results[index] = result
+            report(Progress(len(results), len(tasks), reused_seconds))
     return [results[index] for index in range(len(tasks))]
 
 
@@ -81,9 +83,8 @@ def count_workers(jobs: int) -> int:
     return joblib.cpu_count() if jobs == -1 else jobs
 
 
-@contextmanager
-def connect(scheduler: str) -> Iterator[Any]:
-    """Connect to a dask scheduler, or say why that is not possible."""
+def connect(scheduler: str) -> Any:
+    """A dask client, to use in a `with` block. Raises ValueError with the cause if there can be none."""
     try:
         from distributed import Client
     except ImportError:
@@ -91,30 +92,53 @@ def connect(scheduler: str) -> Iterator[Any]:
             "A scheduler needs dask: pip install 'dask[distributed]', here and on the workers."
         ) from None
     try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS)
+        return Client(scheduler, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise ValueError(
             f"No dask scheduler answers at {scheduler!r} ({error}). Start one with `dask scheduler`, "
             "or leave the scheduler out to run on this computer."
         ) from None
-    with client:
-        yield client
 
 
-@contextmanager
-def _backend(workers: int, scheduler: str | None) -> Iterator[None]:
-    if scheduler:
-        with connect(scheduler) as client, joblib.parallel_config("dask", n_jobs=-1, client=client):
-            yield
-    else:
-        # No memory maps: a task sees the same writable arrays as in a serial run.
-        with joblib.parallel_config("loky", n_jobs=workers, inner_max_num_threads=1, max_nbytes=None):
-            yield
+def _here(calls: list[partial[Outcome]], workers: int) -> Iterator[Outcome]:
+    # No memory maps: a task sees the same writable arrays as in a serial run.
+    options = {"max_nbytes": None, "initializer": _end_with, "initargs": (os.getpid(),)}
+    with threadpool_limits(1), joblib.parallel_config("loky", inner_max_num_threads=1, **options):
+        parallel = joblib.Parallel(min(workers, len(calls)), return_as="generator_unordered", batch_size=1)
+        yield from parallel(joblib.delayed(call)() for call in calls)
 
 
-def _call(call: tuple[int, Callable[..., Result], Task]) -> tuple[int, Result, float]:
-    # One tuple, because joblib scatters bare arrays, and dask cannot recover those from a dead worker.
-    index, function, task = call
+def _on_cluster(calls: list[partial[Outcome]], scheduler: str) -> Iterator[Outcome]:
+    """Not through joblib, which takes a cluster of one thread as a request to compute locally."""
+    waiting, running = iter(calls), set[Future[Outcome]]()
+    with connect(scheduler) as client:
+        submit = client.get_executor(pure=False).submit
+        while True:
+            # Two tasks a thread keep the workers busy without sending all the data at once.
+            room = 2 * sum(client.nthreads().values()) - len(running)
+            running |= set(map(submit, islice(waiting, max(room, not running))))
+            if not running:
+                return
+            done, running = wait(running, POLL_SECONDS, FIRST_COMPLETED)
+            yield from (future.result() for future in done)
+            if not done and not client.nthreads():
+                warnings.warn(f"{time.strftime('%X')}: waiting for workers at {scheduler}.", stacklevel=2)
+                client.wait_for_workers(1)
+
+
+def _end_with(parent: int) -> None:
+    """Have a worker end when its parent does. After SIGKILL nothing else would tell it to."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            while psutil.Process(parent).status() != psutil.STATUS_ZOMBIE:
+                time.sleep(POLL_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _call(index: int, function: Callable[..., Any], task: Task) -> Outcome:
     threadpool_limits(1)  # not undone: another thread of this worker may be in the middle of a task
     start = time.thread_time()
     result = function(**task) if isinstance(task, Mapping) else function(*task)

@@ -1,14 +1,17 @@
 """Run one notebook with papermill, and publish its outputs only if all of it succeeded."""
 
 import re
+import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import nbformat
 import papermill
-from nbclient.exceptions import DeadKernelError
+from tqdm import tqdm
 
 from seaml_lib.files import ignored_folder, write_text
 from seaml_lib.suite import manifest, stage
@@ -16,6 +19,7 @@ from seaml_lib.suite.kernel import Kernel
 from seaml_lib.suite.notebooks import Notebook
 
 SHOWN_LINES = 12
+COLOURS = re.compile(r"\x1b\[[\d;]*m")
 WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
 
 
@@ -39,7 +43,7 @@ class Execution:
         self.reports: dict[str, dict[str, Any]] = {"missing": {}, "tasks": {}, "replaced": {}}
         self.cell_number = 0
         self.cell_count = 0
-        self._source = ""
+        self._source = self._download = ""
         self._cancelled = False
         self._stage: stage.Stage | None = None
         self._kernel: Kernel | None = None
@@ -49,10 +53,8 @@ class Execution:
         start = time.perf_counter()
         # Staged inside out_dir, so that publishing is a rename.
         with (
-            tempfile.TemporaryDirectory(
-                prefix="stage-", dir=ignored_folder(self.out_dir / ".cache")
-            ) as folder,
-            tempfile.TemporaryDirectory(prefix="seaml-") as scratch,
+            stage.temporary_folder(ignored_folder(self.out_dir / ".cache"), "stage") as folder,
+            stage.temporary_folder(Path(tempfile.gettempdir()), "seaml_kernel") as scratch,
         ):
             self._stage = stage.Stage(Path(folder))
             self._stage.update("request", self.request)
@@ -71,7 +73,9 @@ class Execution:
         return executed
 
     def status(self) -> str:
-        return self._stage.read("progress").get("text", "") if self._stage else ""
+        with suppress(OSError):  # Windows denies reading a file while it is being replaced
+            return self._download or (self._stage.read("progress").get("text", "") if self._stage else "")
+        return ""
 
     def cancel(self) -> None:
         self._cancelled = True
@@ -79,9 +83,9 @@ class Execution:
             self._kernel.kill()
 
     def _execute(self, kernel: Kernel) -> nbformat.NotebookNode:
-        source = nbformat.read(self.notebook.path, as_version=4)
-        self.cell_count = len(source.cells)
         try:
+            source = nbformat.read(self.notebook.path, as_version=4)
+            self.cell_count = len(source.cells)
             # Nodes in and out: papermill treats braces in a path as a template, and saves in place.
             executed = papermill.execute_notebook(
                 source,
@@ -92,20 +96,28 @@ class Execution:
                 progress_bar=False,
                 kernel_manager_class=kernel.manager_class(),
                 on_cell_start=self._enter_cell,
+                stderr_file=SimpleNamespace(write=self._relay, flush=lambda: None),
                 start_timeout=300,
             )
         except papermill.PapermillExecutionError as error:
-            injected = [
-                i for i, cell in enumerate(source.cells) if _tagged(cell, "parameters") and self.parameters
-            ]
-            number = error.cell_index + 1 - sum(error.cell_index > i for i in injected)
+            injected = any(_tagged(cell, "parameters") for cell in source.cells[: error.cell_index])
+            number = error.cell_index + 1 - (injected and bool(self.parameters))
             raise self._failure(number, error.source, error.ename, error.evalue, error.traceback) from None
-        except (DeadKernelError, RuntimeError) as error:
-            cause = f"{error}. It may have run out of memory."
-            raise self._failure(self.cell_number, self._source, "DeadKernelError", cause, []) from None
+        except Exception as error:  # a dead kernel, a time-out, an invalid cell: only this notebook fails
+            cause = f"{error}. It may have run out of memory." if isinstance(error, RuntimeError) else error
+            raise self._failure(
+                self.cell_number, self._source, type(error).__name__, str(cause), []
+            ) from None
         executed.metadata.papermill.input_path = self.notebook.path.name
         self._raise_hidden_errors(executed)
         return executed
+
+    def _relay(self, text: str) -> None:
+        """Pass on from the kernel's stderr what its user must know now: warnings, and a download's bar."""
+        for warning in re.findall(r"\bUserWarning: (.*)", text):
+            tqdm.write(f"seaml: warning: {self.notebook.name}: {warning}", file=sys.stderr)
+        bar = re.search(r"\r *(\d\d?%)\|[^\r]*$", text)
+        self._download = f"downloading {bar[1]}" if bar else ""
 
     def _enter_cell(self, cell: nbformat.NotebookNode, cell_index: int) -> None:
         if not _tagged(cell, "injected-parameters"):
@@ -129,8 +141,9 @@ class Execution:
         place = f"in cell {number}" if number else "outside its cells"
         message = [f"Notebook {self.notebook.name} failed {place}:", *shown, f"{name}: {text}"]
         if traceback and not self._cancelled:
-            write_text(self._kept(".error.txt"), re.sub(r"\x1b\[[\d;]*m", "", "\n".join(traceback)) + "\n")
-            message.append(f"Details: {self._kept('.error.txt')}")
+            with suppress(OSError):  # on a full disk, the message above is the one that matters
+                write_text(self._kept(".error.txt"), COLOURS.sub("", "\n".join([*traceback, ""])))
+                message.append(f"Details: {self._kept('.error.txt')}")
         return NotebookFailed("\n".join(message), name, text)
 
     def _kept(self, suffix: str) -> Path:

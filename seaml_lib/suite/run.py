@@ -181,7 +181,7 @@ class Run:
             self._reused_seconds = reused_before + state.reused_seconds
             if self._stage:
                 text = f"{description or 'tasks'} {state.done}/{state.total}"
-                self._stage.update("progress", {"text": text, "reused_seconds": self._reused_seconds})
+                self._stage.report_progress(text=text, reused_seconds=self._reused_seconds)
 
         cache_dir = self.out_dir / ".cache" if cache and self.paper and self.out_dir else None
         return run_tasks(

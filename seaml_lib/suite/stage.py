@@ -5,12 +5,25 @@ Outputs wait there until the notebook has succeeded, so a failure never mixes ne
 
 import json
 import os
+import shutil
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from seaml_lib.files import write_text
+import psutil
+
+from seaml_lib.files import replace, write_text
 
 VARIABLE = "SEAML_STAGE"
+
+
+def temporary_folder(parent: Path, prefix: str) -> TemporaryDirectory[str]:
+    """A folder named after this process. Those that killed processes left behind are removed first."""
+    for folder in parent.glob(f"{prefix}-*-*"):
+        if (pid := folder.name.split("-")[-2]).isdecimal() and not psutil.pid_exists(int(pid)):
+            shutil.rmtree(folder, ignore_errors=True)
+    return TemporaryDirectory(prefix=f"{prefix}-{os.getpid()}-", dir=parent)
 
 
 class Stage:
@@ -32,9 +45,13 @@ class Stage:
     def update(self, name: str, entries: dict[str, Any]) -> None:
         write_text(self.folder / f"{name}.json", json.dumps(self.read(name) | entries))
 
+    def report_progress(self, **entries: Any) -> None:
+        with suppress(OSError):  # no report is worth the run
+            self.update("progress", entries)
+
     def publish(self, out_dir: Path) -> None:
         for path in sorted(self.files.rglob("*")):  # a .gitignore sorts before the files that it hides
             if path.is_file():
                 target = out_dir / path.relative_to(self.files)
                 target.parent.mkdir(parents=True, exist_ok=True)
-                path.replace(target)
+                replace(path, target)

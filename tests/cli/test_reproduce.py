@@ -1,19 +1,24 @@
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import nbformat
+import papermill
 import psutil
 import pytest
+from nbclient.exceptions import CellTimeoutError
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from seaml_lib.cli import main
 from seaml_lib.experiments import runner
 from seaml_lib.suite import notebooks
+from seaml_lib.suite.execute import Execution
 
 PARAMETERS = 'profile = "quick"\nout_dir = ""\ndata_dir = ""\njobs = 1\nscheduler = ""\n'
 START = """import pandas as pd
@@ -167,8 +172,76 @@ def test_a_signal_ends_the_kernel_and_loses_no_finished_result(write, tmp_path, 
     assert len([path for path in tmp_path.glob("out/.cache/[!.]*") if path.is_file()]) == 1
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_after_sigkill_the_workers_end_and_the_next_run_clears_up(write, tmp_path, wait_for):
+    stall = "def stall():\n    pathlib.Path(f'{os.getpid()}.pid').touch()\n    time.sleep(600)"
+    path = write("slow", START, "import os, pathlib, time", stall, "run.map(stall, [(), ()])")
+    command = [sys.executable, "-m", "seaml_lib", "reproduce", path, "--jobs", "2", "--out", "out"]
+    with subprocess.Popen(command) as process:
+        try:
+            wait_for(lambda: len(list(tmp_path.glob("*.pid"))) == 2)
+            family = psutil.Process(process.pid).children(recursive=True)
+        finally:
+            process.kill()
+    wait_for(lambda: all(map(has_ended, family)))  # sooner than the tasks, or an idle worker, would end
+
+    (left,) = tmp_path.glob("out/.cache/stage-*")
+    in_use = tmp_path / f"out/.cache/stage-{os.getppid()}-abc"
+    in_use.mkdir()
+    write("next", "pass")
+    assert main(["reproduce", "next", "--out", "out"]) == 0
+    assert in_use.exists() and not left.exists()
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("error", [CellTimeoutError("A cell timed out"), KeyError("an invalid cell")])
+def test_an_error_in_papermill_itself_fails_one_notebook(write, tmp_path, monkeypatch, capsys, error):
+    def execute(source, *arguments, **options):
+        if "first" in source.cells[0].source:
+            raise error
+        source.metadata.papermill = nbformat.from_dict({})
+        return source
+
+    monkeypatch.setattr(papermill, "execute_notebook", execute)
+    write("first"), write("second")
+    assert main(["reproduce", "--out", "out", "--jobs", "1"]) == 1
+    assert f"{type(error).__name__}: {error}" in capsys.readouterr().err
+    assert [path.stem for path in tmp_path.glob("out/manifests/*")] == ["second"]
+
+
+def test_a_damaged_cache_entry_and_a_full_disk_are_named_on_the_terminal(write, tmp_path, capsys):
+    damage = "(entry,) = run.out_dir.glob('.cache/' + '?' * 40)\nentry.write_text('cut')"
+    fill = "import os\ndef full(file): raise OSError(28, 'No space left on device')\nos.fsync = full"
+    compute = "run.map(abs, [(-1,)])"
+    write("table", START, compute, damage, compute, fill, compute, saves("t", "[1]"))
+    assert main(["reproduce", "--profile", "paper", "--out", "out", "--jobs", "1"]) == 1
+    message, (entry,) = capsys.readouterr().err, tmp_path.glob("out/.cache/" + "?" * 40)
+    assert f"seaml: warning: table: The cache entry {entry} is damaged" in message
+    assert "failed in cell 9" in message  # not in cell 8, whose progress could not be written either
+    assert re.search(r"No space left on device: '.*t\.csv'", message)
+
+
+def test_a_download_in_the_kernel_shows_in_the_status(write, tmp_path, wait_for):
+    bar = "import pathlib, time, tqdm\nbar = tqdm.tqdm(total=10, initial=4)"
+    path = write("fetch", bar, "while not pathlib.Path('seen').exists(): time.sleep(0.05)")
+    execution = Execution(notebooks.read_notebook(path), {}, tmp_path / "out")
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(execution.run)
+        try:
+            wait_for(lambda: execution.status() == "downloading 40%" or running.done())
+            assert not running.done()
+        finally:
+            (tmp_path / "seen").touch()
+
+
 def test_a_scheduler_runs_the_tasks_on_its_workers(write, tmp_path, cluster):
-    address, workers = cluster()
+    address, workers = cluster(1)  # joblib would take one thread to mean this process
     write("spread", START, "import os", saves("t", "run.map(os.getpid, [()] * 8)"))
     assert main(["reproduce", "--scheduler", address, "--out", "out"]) == 0
     _, *pids = (tmp_path / "out/t.csv").read_text().split()

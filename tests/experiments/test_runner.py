@@ -174,3 +174,25 @@ def test_a_cluster_gives_the_serial_numbers_though_a_worker_is_killed(trial, tmp
         killed.result()
     assert sorted(worker.poll() is None for worker in workers.values()) == [False, True]
     assert results == run_tasks(trial.spectrum, [(X, seed) for seed in range(12)])
+
+
+def test_a_cluster_that_lost_all_its_workers_says_so_and_waits(trial, tmp_path, cluster, wait_for, recwarn):
+    address, workers = cluster(1)
+    X, flag = np.eye(3), tmp_path / "stalled"
+
+    def lose_and_replace():
+        workers[int(wait_for(lambda: flag.exists() and flag.read_text()))].kill()
+        try:
+            wait_for(
+                lambda: any(f"waiting for workers at {address}" in str(each.message) for each in recwarn)
+            )
+        finally:
+            cluster.add_worker()
+
+    with ThreadPoolExecutor(1) as pool:
+        replaced = pool.submit(lose_and_replace)
+        results = run_tasks(trial.stalling, [(X, seed, str(flag)) for seed in range(8)], scheduler=address)
+        replaced.result()
+    assert results == run_tasks(trial.spectrum, [(X, seed) for seed in range(8)])
+    with pytest.raises(ValueError, match="invalid literal"):  # a task's own error arrives as it is
+        run_tasks(int, [("x",)], scheduler=address)
