@@ -1,18 +1,19 @@
 """index.html: every figure and table in a folder, with how it was made."""
 
 import itertools
+import os
+import re
 from pathlib import Path
 
 import jinja2
 import pandas as pd
 
 from seaml_lib.files import write_text
-from seaml_lib.suite import manifest
-from seaml_lib.suite.notebooks import REPORT
+from seaml_lib.suite import manifest, notebooks
 from seaml_lib.suite.tables import to_html
 
-ORDER = ("paper", "trace_ratio", "explore", "learn")
-LEADING = ("table", "fig")  # the paper's own results come before our additions
+# The paper's own figures and tables come first, then the report on them, then our additions.
+ORDER = (r"paper/(fig|table)\d+", "paper/report", "paper/.*", "trace_ratio/.*", "explore/.*", ".*")
 
 
 def write_gallery(out_dir: Path) -> Path:
@@ -24,13 +25,22 @@ def write_gallery(out_dir: Path) -> Path:
 def render_gallery(out_dir: Path, *, whole_page: bool = True) -> str:
     """The page, or only its content, for the site to embed."""
     templates = jinja2.Environment(autoescape=True, trim_blocks=True, keep_trailing_newline=True)
-    templates.filters |= {"duration": duration, "ranges": _ranges, "table": _table, "tally": manifest.tally}
+    templates.filters |= {"duration": duration, "ranges": _ranges, "tally": manifest.tally}
+    templates.filters["table"] = lambda cells: to_html(pd.DataFrame(cells[1:], columns=cells[0]))
     page = templates.from_string(Path(__file__).with_name("gallery.html").read_text(encoding="utf-8"))
-    rank = {group: position for position, group in enumerate(ORDER)}
     runs = manifest.load_all(out_dir)
-    runs.sort(key=lambda run: (rank.get(run["group"], len(ORDER)), not run["name"].startswith(LEADING)))
-    runs.sort(key=lambda run: run["name"] != REPORT)
+    for run in runs:
+        path = f"{run['group']}/{run['name']}"
+        run["rank"] = [re.fullmatch(pattern, path) is None for pattern in ORDER]
+        run["link"] = _link(path, out_dir.resolve()) if whole_page else f"../notebooks/{path}.html"
     return page.render(runs=runs, whole_page=whole_page)
+
+
+def _link(path: str, out_dir: Path) -> str:
+    """The notebook itself if the results lie in its checkout, else the copy that the run kept."""
+    source = notebooks.notebook_root().resolve() / f"{path}.ipynb"
+    beside = source.is_file() and source.parents[2] in out_dir.parents
+    return Path(os.path.relpath(source, out_dir)).as_posix() if beside else f"executed/{source.name}"
 
 
 def duration(seconds: float) -> str:
@@ -42,7 +52,3 @@ def _ranges(seeds: list[int]) -> str:
     stretches = itertools.groupby(enumerate(seeds), key=lambda item: item[1] - item[0])
     runs = [[seed for _, seed in stretch] for _, stretch in stretches]
     return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-
-
-def _table(cells: list[list[str]]) -> str:
-    return to_html(pd.DataFrame(cells[1:], columns=cells[0]))

@@ -6,32 +6,14 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import is_float, is_float_dtype, is_integer_dtype, is_numeric_dtype
 
+from seaml_lib.suite import latex
+
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _FORMULA = re.compile(r"'*(\s*[=+\-@].|[\t\r])", re.DOTALL)
-_LATEX = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-    | {
-        character: f"${command}$"
-        for character, command in {
-            "\N{PLUS-MINUS SIGN}": r"\pm",
-            "\N{MULTIPLICATION SIGN}": r"\times",
-            "\N{MINUS SIGN}": "-",
-            "\N{LESS-THAN OR EQUAL TO}": r"\le",
-            "\N{GREATER-THAN OR EQUAL TO}": r"\ge",
-            "\N{ALMOST EQUAL TO}": r"\approx",
-            "\N{GREEK SMALL LETTER GAMMA}": r"\gamma",
-            "\N{GREEK SMALL LETTER DELTA}": r"\delta",
-            "\N{GREEK SMALL LETTER LAMDA}": r"\lambda",
-            "\N{GREEK SMALL LETTER RHO}": r"\rho",
-            "\N{GREEK CAPITAL LETTER DELTA}": r"\Delta",
-        }.items()
-    }
-)
 
 
 def to_csv(frame: pd.DataFrame) -> str:
@@ -47,33 +29,26 @@ def read_csv(path: str | os.PathLike[str]) -> pd.DataFrame:
 
 
 def to_markdown(frame: pd.DataFrame, caption: str = "") -> str:
-    head, *body = _rows(frame, escape_markdown)
-    rule = ["---:" if right else "---" for right in _right_aligned(frame)]
+    (head, *body), sides = _shown(frame, escape_markdown)
+    rule = np.where(sides == "r", "---:", "---")
     table = "".join(f"| {' | '.join(row)} |\n" for row in [head, rule, *body])
     return f"{escape_markdown(caption)}\n\n{table}" if caption else table
 
 
 def to_latex(frame: pd.DataFrame, caption: str = "") -> str:
-    """A `table` environment, which needs the booktabs package."""
-    head, *body = (" & ".join(row) + r" \\" for row in _rows(frame, escape_latex))
-    columns = "".join("r" if right else "l" for right in _right_aligned(frame))
-    lines = [r"\begin{table}", r"\centering"]
-    if caption:
-        lines.append(rf"\caption{{{escape_latex(caption)}}}")
-    lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
-    return "\n".join([*lines, r"\end{tabular}", r"\end{table}", ""])
+    """`table` environments that fit the pages of a plain article, which needs the booktabs package.
+
+    LaTeX numbers its tables, so a caption loses its own leading "Table 2.".
+    """
+    return latex.lay_out(*_shown(frame, str), re.sub(r"^Table \d+[.:] ", "", caption))
 
 
 def to_html(frame: pd.DataFrame) -> str:
-    head, *body = _rows(frame, escape_html)
-    sides = [' style="text-align:right"' if right else "" for right in _right_aligned(frame)]
-
-    def line(tag: str, row: list[str]) -> str:
-        cells = (f"<{tag}{side}>{cell}</{tag}>" for side, cell in zip(sides, row, strict=True))
-        return f"<tr>{''.join(cells)}</tr>\n"
-
-    rows = "".join(line("td", row) for row in body)
-    return f"<table>\n<thead>{line('th', head)}</thead>\n<tbody>\n{rows}</tbody>\n</table>\n"
+    cells, sides = _shown(frame, escape_html)
+    styles = np.where(sides == "r", ' style="text-align:right"', "").astype(object)
+    head = "".join("<th" + styles + ">" + cells[0] + "</th>")
+    body = "".join(f"<tr>{''.join(row)}</tr>\n" for row in "<td" + styles + ">" + cells[1:] + "</td>")
+    return f"<table>\n<thead><tr>{head}</tr>\n</thead>\n<tbody>\n{body}</tbody>\n</table>\n"
 
 
 def escape_html(text: str) -> str:
@@ -83,10 +58,6 @@ def escape_html(text: str) -> str:
 
 def escape_markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]|$~#])", r"\\\1", html.escape(" ".join(text.split()), quote=False))
-
-
-def escape_latex(text: str) -> str:
-    return " ".join(text.split()).translate(_LATEX)
 
 
 def flatten(frame: pd.DataFrame) -> pd.DataFrame:
@@ -120,14 +91,11 @@ def _cell(value: Any) -> str:
     return f"{value:.6g}" if is_float(value) else str(value)
 
 
-def _rows(frame: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str]]:
+def _shown(frame: pd.DataFrame, escape: Callable[[str], str]) -> tuple[np.ndarray, np.ndarray]:
+    """The escaped cells under their headings, and each column's side: "r" for numbers, else "l"."""
     table = as_text(frame)
-    return [[escape(cell) for cell in row] for row in [list(table.columns), *table.to_numpy().tolist()]]
-
-
-def _right_aligned(frame: pd.DataFrame) -> list[bool]:
-    columns = as_text(frame).to_numpy().T
-    return [all(_NUMBER.fullmatch(cell) for cell in column if cell) for column in columns]
+    numeric = [all(_NUMBER.fullmatch(cell) for cell in column if cell) for column in table.to_numpy().T]
+    return np.vectorize(escape, [object])(np.vstack([table.columns, table])), np.where(numeric, "r", "l")
 
 
 def _defuse(value: Any) -> Any:

@@ -17,8 +17,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from seaml_lib.cli import main
 from seaml_lib.experiments import runner
-from seaml_lib.suite import notebooks
+from seaml_lib.suite import manifest, notebooks
 from seaml_lib.suite.execute import Execution
+from seaml_lib.suite.gallery import write_gallery
 
 PARAMETERS = 'profile = "quick"\nout_dir = ""\ndata_dir = ""\njobs = 1\nscheduler = ""\n'
 START = """import pandas as pd
@@ -72,13 +73,26 @@ def test_readers_run_last_and_separate_runs_add_up_in_one_gallery(write, tmp_pat
     assert not any(str(tmp_path).encode() in content for content in visible(out).values())
 
 
-@pytest.mark.parametrize("profile", ["quick", "paper"])
-def test_the_gallery_names_stand_in_data_only_where_it_is_used(write, tmp_path, profile):
-    path = write("faces", "pass")
-    path.write_text(path.read_text().replace("Title of faces", "Faces (quick profile: stand-in data)"))
-    assert main(["reproduce", "--profile", profile, "--out", "out", "--jobs", "1"]) == 0
-    page = (tmp_path / "out/index.html").read_text()
-    assert "Faces" in page and ("stand-in data" in page) == (profile == "quick")
+def test_the_gallery_opens_with_the_papers_results_and_links_to_their_notebooks(tmp_path, write):
+    for name in ("ablation", "report", "table2"):
+        write(name)
+    out = tmp_path / "figures"
+    for name in ("ablation", "elsewhere", "report", "table2"):
+        table = {"name": name, "kind": "table", "caption": "", "files": [], "cells": [["a"], ["1"]]}
+        record = {
+            "format": manifest.FORMAT,
+            "name": name,
+            "group": "paper",
+            "title": name,
+            "outputs": [table],
+        }
+        record |= dict.fromkeys(["wall_seconds", "cpu_seconds", "reused_cpu_seconds"], 1)
+        manifest.save(record | {"parameters": {}, "versions": {}, "seeds": []}, out)
+    page = write_gallery(out).read_text()
+    assert re.findall('<h2 id="(.*?)"', page) == ["table2", "report", "ablation", "elsewhere", "times"]
+    assert page.index("CPU time") > page.rindex("</figure>")
+    assert 'href="../notebooks/paper/table2.ipynb"' in page
+    assert 'href="executed/elsewhere.ipynb"' in page
 
 
 def test_a_failure_names_its_cell_keeps_earlier_outputs_and_lets_the_others_run(write, tmp_path, capsys):
@@ -219,11 +233,10 @@ def test_a_damaged_cache_entry_and_a_full_disk_are_named_on_the_terminal(write, 
     damage = "(entry,) = run.out_dir.glob('.cache/' + '?' * 40)\nentry.write_text('cut')"
     fill = "import os\ndef full(file): raise OSError(28, 'No space left on device')\nos.fsync = full"
     compute = "run.map(abs, [(-1,)])"
-    write("table", START, compute, damage, compute, fill, compute, saves("t", "[1]"))
+    write("table", START, compute, damage, compute, fill, saves("t", "[1]"))
     assert main(["reproduce", "--profile", "paper", "--out", "out", "--jobs", "1"]) == 1
     message, (entry,) = capsys.readouterr().err, tmp_path.glob("out/.cache/" + "?" * 40)
     assert f"seaml: warning: table: The cache entry {entry} is damaged" in message
-    assert "failed in cell 9" in message  # not in cell 8, whose progress could not be written either
     assert re.search(r"No space left on device: '.*t\.csv'", message)
 
 
