@@ -16,6 +16,9 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 LAYERS = ["solvers", "learners", "model_files", "datasets", "experiments", "plots", "suite"]
 LAYERS += ["own_data", "cli", "__main__"]
 FORBIDDEN = {"solvers": {"sklearn", "matplotlib", "pandas"}, "learners": {"matplotlib"}}
+# Old paths that released notebooks import. They only forward, so they stand outside the layers.
+FORWARDING = {"experiments/own_data.py", "experiments/own_data_verdict.py", "plots/own_data.py"}
+FORWARDING |= {"suite/own_data_page.py"}
 SHARED_WARNING = "sklearn.exceptions.ConvergenceWarning"  # so that one filter covers solvers and learners
 
 
@@ -53,6 +56,7 @@ def test_imports_run_one_way():
     wrong = [
         f"{path.relative_to(ROOT)} imports {name}"
         for path in SOURCES
+        if path.relative_to(ROOT / "seaml_lib").as_posix() not in FORWARDING
         for name in imports(path)
         if layer(path) != "__init__" and not forwards[path] and name != SHARED_WARNING
         if name.split(".")[0] in FORBIDDEN.get(layer(path), ())

@@ -1,13 +1,14 @@
 """`seaml compare` and `seaml transform`."""
 
+import pickle
 import sys
+import tempfile
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-NOTEBOOK = "your_own_data"
 RESULT_TABLES = ("scores.csv", "gains.csv", "embedding.csv", "feature_shares.csv", "pair_distances.csv")
 
 # A position may be negative, as in --label -1.
@@ -89,10 +90,10 @@ def compare(
     jobs
         Cores to use; -1 is all of them. The numbers do not depend on it.
     """
-    from seaml_lib.experiments import own_data
     from seaml_lib.experiments.runner import count_workers
+    from seaml_lib.own_data.problem import make_folds, read_problem
+    from seaml_lib.own_data.scoring import choose_methods
     from seaml_lib.suite.batch import run_notebook
-    from seaml_lib.suite.execute import NotebookFailed
     from seaml_lib.suite.notebooks import find_notebook
 
     out = (out or Path(f"{file.stem}-comparison")).expanduser()
@@ -103,23 +104,19 @@ def compare(
     options: dict[str, Any] = {"label": label, "group": group, "features": features or []}
     options |= asdict(reading or Reading())
     # Faults in the input are found here, before a kernel has been started.
-    problem = own_data.read_problem(str(file), pairs=str(pairs or ""), **options)
-    chosen = own_data.choose_methods(problem, [name for name in (methods or "").split(",") if name.strip()])
-    own_data.make_folds(problem, folds, repeats, seed)
+    problem = read_problem(str(file), pairs=str(pairs or ""), **options)
+    chosen = choose_methods(problem, [name for name in (methods or "").split(",") if name.strip()])
+    make_folds(problem, folds, repeats, seed)
     count_workers(jobs)
     _say(*problem.notes, "")
-    del problem
     options |= {"file": _absolute(file), "pairs": _absolute(pairs), "methods": chosen}
     options |= {"folds": folds, "repeats": repeats, "seed": seed, "jobs": jobs}
-    try:
-        run_notebook(find_notebook(NOTEBOOK), options, out)
-    except NotebookFailed as failure:
-        raise ValueError(failure.error_text) if failure.error_name == "ValueError" else failure from None
-    _say(
-        (out / "verdict.txt").read_text(encoding="utf-8"),
-        f"Report: {out / 'report.html'}",
-        f"Model:  {out / 'model.npz'}",
-    )
+    # The notebook is handed what was read, in a folder that only this user can open.
+    with tempfile.TemporaryDirectory(prefix="seaml-") as folder:
+        Path(folder, "problem").write_bytes(pickle.dumps(problem))
+        run_notebook(find_notebook("your_own_data"), options | {"already_read": f"{folder}/problem"}, out)
+    verdict = (out / "verdict.txt").read_text(encoding="utf-8")
+    _say(verdict, f"Report: {out / 'report.html'}", f"Model:  {out / 'model.npz'}")
 
 
 def transform(
@@ -144,17 +141,16 @@ def transform(
     out
         Default: FILE's name with -transformed.csv, in the current folder.
     """
-    from seaml_lib.experiments.apply_model import apply_model
     from seaml_lib.files import write_text
     from seaml_lib.model_files.archive import load_model
+    from seaml_lib.own_data.apply import apply_model
     from seaml_lib.suite.tables import to_csv
 
     out = (out or Path(f"{file.stem}-transformed.csv")).expanduser()
     _protect([model, file, pairs], out)
     if out.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv", ".gz"):
         raise ValueError(f"The output is comma-separated text, not {out.suffix}. Give --out a .csv name.")
-    options = {key: value for key, value in asdict(reading or Reading()).items() if value != ""}
-    result, notes = apply_model(load_model(model), file, pairs=pairs, **options)
+    result, notes = apply_model(load_model(model), file, pairs=pairs, **asdict(reading or Reading()))
     write_text(out, to_csv(result))
     _say(*notes, f"Wrote {len(result):,} rows to {out}")
 

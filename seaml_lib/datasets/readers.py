@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from python_calamine import CalamineWorkbook
 from scipy import io as scipy_io
 from scipy import sparse
 
@@ -47,11 +48,8 @@ def read_optdigits(path: Path) -> Samples:
 
 def read_cardiotocography(path: Path) -> Samples:
     """Columns K to AE of the sheet ``Data``. The ten columns after them spell out the label."""
-    import xlrd
-
-    with xlrd.open_workbook(str(path), on_demand=True) as book:
-        sheet = book.sheet_by_name("Data")
-        header, *records = (sheet.row_values(row) for row in range(1, sheet.nrows))
+    sheet = CalamineWorkbook.from_path(path).get_sheet_by_name("Data")
+    _, header, *records = sheet.to_python(skip_empty_area=False)
     label = header.index("CLASS")
     records = [record for record in records if record[label] != ""]  # summary rows have no class
     features = np.array([record[10:31] for record in records], dtype=float)

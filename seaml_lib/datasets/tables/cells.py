@@ -1,13 +1,12 @@
 """A text file or workbook as rows of text cells. The content, not the file's name, decides the format."""
 
-import codecs
 import csv
+import datetime
 import gzip
 import io
 import os
 import re
 import unicodedata
-import warnings
 import zipfile
 import zlib
 from collections import Counter
@@ -17,18 +16,19 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from charset_normalizer import from_bytes
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
 from seaml_lib import limits
 from seaml_lib.datasets.tables.numbers import Stored, is_number
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 # Colour codes, control characters and invisible marks, which would make two equal labels differ.
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u200e\u200f\ufeff]")
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "UTF-32"),
-    (codecs.BOM_UTF32_BE, "UTF-32"),
-    (codecs.BOM_UTF16_LE, "UTF-16"),
-    (codecs.BOM_UTF16_BE, "UTF-16"),
-]
+_ENCODINGS = {"utf_8": "UTF-8", "cp1252": "Windows-1252", "utf_32": "UTF-32"}
+_ENCODINGS |= dict.fromkeys(["utf_16", "utf_16_le", "utf_16_be"], "UTF-16")
+# PDF, Parquet, NumPy and MATLAB files begin with text.
+_OTHER_FORMAT = re.compile("%PDF|PAR1|.NUMPY|MATLAB")
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Grid:
     separator: str = ""  # empty for a workbook
 
 
-def fold(name: str) -> str:
+def name_key(name: str) -> str:
     """A name without its letter case, spaces and underscores."""
     return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
 
@@ -79,34 +79,26 @@ def _clean(text: str) -> str:
 
 
 def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    start = content[:2000]
-    if encoding is None:
-        encoding = next((name for mark, name in _MARKS if start.startswith(mark)), None)
-    for offset, name in enumerate(["UTF-16-BE", "UTF-16-LE"]):
-        if encoding is None and start[offset::2].count(0) > len(start) / 4 > 8 * start[1 - offset :: 2].count(
-            0
-        ):
-            encoding = name
-    if encoding is None and (
-        start.startswith((b"%PDF", b"PAR1", b"\x93NUMPY", b"MATLAB")) or _is_binary(start)
-    ):
-        raise ValueError("this is not a text table or an Excel workbook. Save it as CSV or xlsx.")
-    for name in [encoding] if encoding else ["UTF-8", "Windows-1252"]:
+    """The text, and the name of its encoding."""
+    if encoding:
         try:
-            return _clean(content.decode(name)), name
-        except UnicodeDecodeError:
-            continue
-        except LookupError:
-            raise ValueError(f"there is no encoding named {name!r}. Try 'utf-8' or 'cp1252'.") from None
-    raise ValueError(
-        f"the text is cut off, or is not {encoding or 'UTF-8 or Windows-1252'}. Save it as UTF-8, or name "
-        "its "
-        "encoding with encoding= (--encoding)."
-    )
+            return _clean(content.decode(encoding)), encoding
+        except (UnicodeDecodeError, LookupError) as error:
+            raise ValueError(f"it cannot be read as {encoding!r} ({error}). Try another encoding=.") from None
+    # The library's own threshold and ranking are made for prose, and misjudge short tables with symbols.
+    found = from_bytes(content, cp_isolation=list(_ENCODINGS), threshold=1e9, preemptive_behaviour=False)
+    best = max(found, key=lambda match: _ascii_share(str(match)), default=None)
+    if best is None or _OTHER_FORMAT.match(str(best)):
+        raise ValueError(
+            "this is not a text table in UTF-8, UTF-16 or Windows-1252, or it is cut off. Save it as CSV or "
+            "xlsx, or name its encoding with encoding= (--encoding)."
+        )
+    return _clean(str(best)), _ENCODINGS[best.encoding]
 
 
-def _is_binary(start: bytes) -> bool:
-    return len(re.findall(rb"[\x01-\x08\x0e-\x19]", start)) > 1 + len(start) / 100
+def _ascii_share(text: str) -> float:
+    """Digits and separators are ASCII, so a wrong encoding lowers this."""
+    return (len(text.encode("ascii", "ignore")) - text.count("\0")) / (len(text) + 1)
 
 
 def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -169,55 +161,34 @@ def _read_text(text: str, encoding: str) -> Grid:
 
 def _read_workbook(content: bytes, wanted: str | None) -> dict[str, Grid]:
     """The sheet asked for, or else every visible one."""
-    grids, titles = {}, []
+    grids, is_zip = {}, content.startswith(b"PK")
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about styles and extensions, which hold no values
-            for title, visible, rows in (_xlsx_sheets if content.startswith(b"PK") else _xls_sheets)(content):
-                titles.append(title)
-                if visible if wanted is None else fold(title) == fold(wanted):
-                    grids[title] = _sheet_grid(title, rows)
+        if is_zip:
+            members = zipfile.ZipFile(io.BytesIO(content)).infolist()
+            limits.check_workbook_size(sum(member.file_size for member in members))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        for sheet in book.sheets_metadata:
+            title, is_visible = sheet.name, sheet.visible == SheetVisibleEnum.Visible
+            if is_visible if wanted is None else name_key(title) == name_key(wanted):
+                grids[title] = _sheet_grid(title, book.get_sheet_by_name(title).iter_rows(), is_zip)
     except limits.TooLarge:
         raise
     except Exception as error:  # the parsers fail in many ways on a damaged file
         raise ValueError(
-            "this is not a readable Excel workbook: it is cut off, protected by a password or of another "
-            "kind (such as .ods or .zip). Save it again as xlsx or CSV."
+            f"this is not a readable workbook ({error}): it is cut off, protected by a password, of another "
+            "kind, or has a stray cell far from the table. Save the table again as xlsx or CSV."
         ) from error
     if not grids:
+        titles = book.sheet_names
         raise ValueError(f"there is no sheet {wanted!r}. Choose from {titles} with sheet= (--sheet).")
     return grids
 
 
-def _xlsx_sheets(content: bytes) -> Iterator[tuple[str, bool, Iterable[Sequence[Any]]]]:
-    import openpyxl
-
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        limits.check_workbook_size(sum(member.file_size for member in archive.infolist()))
-    book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()  # some programs record a wrong size, which would cut the table short
-        yield sheet.title, sheet.sheet_state == "visible", sheet.iter_rows(values_only=True)
-
-
-def _xls_sheets(content: bytes) -> Iterator[tuple[str, bool, Iterable[Sequence[Any]]]]:
-    import xlrd
-
-    def value(cell: Any) -> Any:
-        if cell.ctype == xlrd.XL_CELL_DATE:
-            return xlrd.xldate_as_datetime(cell.value, book.datemode)
-        return "#N/A" if cell.ctype == xlrd.XL_CELL_ERROR else cell.value
-
-    book = xlrd.open_workbook(file_contents=content, logfile=io.StringIO())
-    for sheet in book.sheets():
-        yield sheet.name, sheet.visibility == 0, ([value(cell) for cell in row] for row in sheet.get_rows())
-
-
-def _sheet_grid(title: str, values: Iterable[Sequence[Any]]) -> Grid:
+def _sheet_grid(title: str, values: Iterable[Sequence[Any]], is_zip: bool) -> Grid:
     grid = Grid([], [], f"the sheet {title!r} of a workbook")
     width = 0
     for number, row in enumerate(values, start=1):
-        cells = [_cell_text(value) for value in row]
+        cells = [_cell_text(value, is_zip) for value in row]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
@@ -230,10 +201,11 @@ def _sheet_grid(title: str, values: Iterable[Sequence[Any]]) -> Grid:
     return grid
 
 
-def _cell_text(value: Any) -> str:
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return Stored(repr(value).removesuffix(".0"))
-    return "" if value is None else _clean(str(value)).strip()
+def _cell_text(value: Any, is_zip: bool) -> str:
+    """A date is written with its time, and xls has TRUE and FALSE as 1 and 0."""
+    if type(value) in (int, float) or (isinstance(value, bool) and not is_zip):
+        return Stored(repr(value + 0).removesuffix(".0"))
+    return f"{value} 00:00:00" if type(value) is datetime.date else _clean(str(value)).strip()
 
 
 def _choose_sheet(grids: dict[str, Grid], names: Sequence[str]) -> Grid:
@@ -241,7 +213,7 @@ def _choose_sheet(grids: dict[str, Grid], names: Sequence[str]) -> Grid:
         return sum(any(map(is_number, row)) and sum(map(bool, row)) > 1 for row in grid.rows[:100]) > 1
 
     def has_names(grid: Grid) -> bool:
-        return set(map(fold, names)) <= {fold(cell) for row in grid.rows[:100] for cell in row}
+        return set(map(name_key, names)) <= {name_key(cell) for row in grid.rows[:100] for cell in row}
 
     for test in (lambda grid: bool(grid.rows), has_numbers, has_names):
         grids = {title: grid for title, grid in grids.items() if test(grid)} or grids

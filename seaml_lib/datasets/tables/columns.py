@@ -2,7 +2,7 @@
 
 import re
 
-from seaml_lib.datasets.tables.cells import fold
+from seaml_lib.datasets.tables.cells import name_key
 from seaml_lib.datasets.tables.layout import Layout
 from seaml_lib.datasets.tables.numbers import is_missing, is_number, is_numeric
 
@@ -84,7 +84,8 @@ def _find(column: Column, layout: Layout) -> int | None:
     if isinstance(column, str):
         if layout.headings.count(column) <= 1 and column in names:
             return names.index(column)
-        alike = [j for j, name in enumerate(names) if fold(layout.headings[j] or name) == fold(column)]
+        keys = [name_key(heading or name) for heading, name in zip(layout.headings, names, strict=True)]
+        alike = [j for j, key in enumerate(keys) if key == name_key(column)]
         if len(alike) > 1:
             raise ValueError(f"columns {alike} are all named {column!r}. Rename them, or give a position.")
         if alike:
@@ -111,7 +112,7 @@ def _could_name_rows(cells: tuple[str, ...]) -> bool:
 
 def _is_index(layout: Layout, j: int) -> bool:
     """The unnamed leading columns that pandas and R write."""
-    unnamed = all(_INDEX_HEADING.fullmatch(fold(heading)) for heading in layout.headings[: j + 1])
+    unnamed = all(_INDEX_HEADING.fullmatch(name_key(heading)) for heading in layout.headings[: j + 1])
     return layout.has_header and unnamed and _could_name_rows(layout.columns[j])
 
 

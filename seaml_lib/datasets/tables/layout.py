@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 
-from seaml_lib.datasets.tables.cells import Grid, fold
+from seaml_lib.datasets.tables.cells import Grid, name_key
 from seaml_lib.datasets.tables.numbers import is_missing, is_number, is_numeric
 
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
@@ -87,7 +87,8 @@ def find_layout(grid: Grid, names: Sequence[str], header: bool | None) -> Layout
             f"there are no rows of numbers. Read as {grid.description}, the last row begins {example}. Give "
             "one sample a row, with one plain number a cell."
         )
-    top = None if header is False else _find_header(rows, first, pattern, set(map(fold, names)), bool(header))
+    wanted = set(map(name_key, names))
+    top = None if header is False else _find_header(rows, first, pattern, wanted, bool(header))
     skipped: dict[str, list[int]] = {}
     kept = []
     last = max(first, next(i for i in reversed(range(len(rows))) if _is_sample(rows[i], pattern) or i == 0))
@@ -155,7 +156,7 @@ def _find_header(
     rows: list[list[str]], first: int, pattern: _Pattern, names: set[str], required: bool
 ) -> int | None:
     def wanted(row: list[str]) -> list[int]:
-        return [j for j, cell in enumerate(row) if fold(cell) in names and not is_number(cell)]
+        return [j for j, cell in enumerate(row) if name_key(cell) in names and not is_number(cell)]
 
     above = [i for i in range(first) if pattern.is_wide(rows[i])]
     above = [

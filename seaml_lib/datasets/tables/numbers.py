@@ -11,6 +11,7 @@ MISSING = frozenset(
 )
 _TRUTH = {"true": 1.0, "false": 0.0}
 _SPELLING = str.maketrans("\u2212\u2013\uff0d\uff0e\u00a0\u202f\u2009\u2019'", "---.     ")
+_WHOLE = re.compile(r"[+\u2212-]?(0|[1-9][0-9]{0,14})([.,]0*)?|-?[0-9](\.[0-9]*)?[eE][+-][0-9]{1,2}")
 _PLAIN = re.compile(r"[0-9eE+\-.\n]*")
 
 
@@ -46,6 +47,12 @@ def read_number(cell: str, point: str) -> float | None:
 
 def is_number(cell: str) -> bool:
     return read_number(cell, ".") is not None or read_number(cell, ",") is not None
+
+
+def whole_number(cell: str) -> int | None:
+    """The value of 3, 3.0, 3,0 or 3e0; None for anything else, codes such as 007 and 3E1 included."""
+    value = read_number(cell.replace(",", "."), ".") if _WHOLE.fullmatch(cell) else None
+    return int(value) if value is not None and value.is_integer() and abs(value) < 1e15 else None
 
 
 def is_numeric(cells: Sequence[str]) -> bool:
@@ -90,7 +97,7 @@ def choose_decimal(columns: Sequence[Sequence[str]], separator: str, place: Loca
     return next(iter(proof), ".")
 
 
-def read_columns(columns: Sequence[Sequence[str]], point: str, place: Locator) -> np.ndarray:
+def read_matrix(columns: Sequence[Sequence[str]], point: str, place: Locator) -> np.ndarray:
     """The columns as a matrix, with NaN for missing cells. Other text, and infinity, are refused."""
     X = np.empty((len(columns[0]), len(columns)))
     for j, column in enumerate(columns):
@@ -102,9 +109,8 @@ def read_columns(columns: Sequence[Sequence[str]], point: str, place: Locator) -
             others = f" ({len(bad) - 1} more in that column)" if len(bad) > 1 else ""
             raise ValueError(
                 f"{column[bad[0]][:40]!r} in {place(bad[0], j)} is not a finite number{others}. Write a "
-                "plain "
-                f"number with the decimal mark {point!r} and no unit, empty the cell, or leave the column "
-                "out with ignore= (--ignore)."
+                f"plain number with the decimal mark {point!r} and no unit, empty the cell, or leave the "
+                "column out with ignore= (--ignore)."
             )
         X[:, j] = values
     return X

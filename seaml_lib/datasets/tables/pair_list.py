@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from seaml_lib.datasets.tables.cells import Grid, read_grid
-from seaml_lib.datasets.tables.table import Table, whole_number
+from seaml_lib.datasets.tables.numbers import whole_number
+from seaml_lib.datasets.tables.table import Table
 
 _SIMILAR = ("1", "true", "yes", "same", "similar", "match")
 _DISSIMILAR = ("0", "-1", "false", "no", "different", "dissimilar", "mismatch")

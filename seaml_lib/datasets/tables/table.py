@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,16 +10,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from seaml_lib.datasets.tables.cells import fold, read_grid
+from seaml_lib.datasets.tables.cells import name_key, read_grid
 from seaml_lib.datasets.tables.columns import Column, as_position, assign_columns
 from seaml_lib.datasets.tables.layout import Layout, find_layout, list_rows
-from seaml_lib.datasets.tables.numbers import (
-    choose_decimal,
-    is_missing,
-    is_number,
-    read_columns,
-    read_number,
-)
+from seaml_lib.datasets.tables.numbers import choose_decimal, is_missing, is_number, read_matrix, whole_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -133,7 +126,7 @@ def load_table(
 
         cells = [layout.columns[j] for j in chosen]
         decimal = decimal or choose_decimal(cells, grid.separator, place)
-        X = read_columns(cells, decimal, place)
+        X = read_matrix(cells, decimal, place)
         keep = _handle_missing(X, layout, roles, chosen, missing, is_workbook=not grid.separator)
     except ValueError as error:
         error.args = (f"{os.fspath(path)}: {error}",)
@@ -245,7 +238,7 @@ def _read_classes(cells: np.ndarray, name: str, layout: Layout) -> np.ndarray:
         return np.array([values[cell] for cell in cells])
     seen: dict[str, str] = {}
     for cell in spellings:
-        other = seen.setdefault(fold(cell).rstrip("."), cell)
+        other = seen.setdefault(name_key(cell).rstrip("."), cell)
         if other != cell:
             layout.warn(
                 f"{other!r} and {cell!r} in column {name!r} count as different. If they are not, spell them "
@@ -253,12 +246,3 @@ def _read_classes(cells: np.ndarray, name: str, layout: Layout) -> np.ndarray:
             )
             break
     return cells.astype(str) if max(map(len, spellings)) <= 100 else cells  # fixed-width text could be huge
-
-
-def whole_number(cell: str) -> int | None:
-    """The value of 3, 3.0, 3,0 or 3e0; None for anything else, codes such as 007 and 3E1 included."""
-    match = re.fullmatch(
-        r"[+\u2212-]?(0|[1-9][0-9]{0,14})([.,]0*)?|-?[0-9](\.[0-9]*)?[eE][+-][0-9]{1,2}", cell
-    )
-    value = read_number(cell.replace(",", "."), ".") if match else None
-    return int(value) if value is not None and value.is_integer() and abs(value) < 1e15 else None

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seaml_lib.datasets import Table, load_table
+from seaml_lib.datasets import Table
 from seaml_lib.datasets.tables.pair_list import load_undecided_pairs
-from seaml_lib.experiments.own_data import embed
 from seaml_lib.learners.verifier import PairClassifier, PairVerifier, steps_of
+from seaml_lib.own_data.problem import read_table
+from seaml_lib.own_data.scoring import embed
 
 
 def apply_model(
@@ -34,7 +35,7 @@ def apply_model(
     if names is None:
         table = _read_numbers(file, entry.n_features_in_, missing=missing, **reading)
     else:
-        table = load_table(file, features=list(names), missing=missing, **reading)
+        table = read_table(file, features=list(names), missing=missing, **reading)
     if usual is not None and (gaps := np.isnan(table.X)).any():
         note = "Missing cells got the usual values of the model's training rows."
         table = replace(table, X=np.where(gaps, usual, table.X), notes=(*table.notes, note))
@@ -62,7 +63,7 @@ def _training_values(entry: Any) -> np.ndarray | None:
 
 
 def _read_numbers(file: Path, n_features: int, **reading: Any) -> Table:
-    table = load_table(file, **reading)
+    table = read_table(file, **reading)
     if table.X.shape[1] != n_features:
         raise ValueError(
             f"{file} has {table.X.shape[1]} features, but the model takes {n_features} and does not know "

@@ -6,7 +6,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
 from seaml_lib.experiments import own_data
-from seaml_lib.experiments.own_data import Fold, Outcome
+from seaml_lib.experiments.own_data import Fold, FoldScore
 from seaml_lib.experiments.own_data_verdict import feature_table, judge
 
 
@@ -95,7 +95,7 @@ def test_a_wide_table_is_reduced_and_keeps_its_feature_names(read):
 def judge_scores(**scores):
     scores = {"Euclidean": [80.0] * 5, "Euclidean, unscaled": [70.0] * 5} | scores
     outcomes = [
-        Outcome(name, i, value, None, "failed: too few" * bool(np.isnan(value)))
+        FoldScore(name, i, value, None, "failed: too few" * bool(np.isnan(value)))
         for name in scores
         for i, value in enumerate(scores[name])
     ]

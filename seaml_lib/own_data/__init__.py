@@ -1,0 +1,1 @@
+"""Everything behind `seaml compare`, `transform` and `predict`."""
