@@ -11,6 +11,7 @@ from seaml_lib.learners.lmnn import LMNN
 from seaml_lib.learners.pair_svm import PairSVM
 from seaml_lib.learners.seaml import SEAML
 from seaml_lib.learners.trace_ratio import TraceRatio
+from seaml_lib.learners.tuned import Tuned
 from seaml_lib.learners.verifier import PairVerifier
 from seaml_lib.model_files.archive import load_model, save_model
 from seaml_lib.pairs import sample_pairs
@@ -33,6 +34,7 @@ __all__ = [
     "SEAMLResult",
     "TraceRatio",
     "TraceRatioResult",
+    "Tuned",
     "load_model",
     "load_pairs",
     "load_table",

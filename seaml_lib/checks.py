@@ -10,6 +10,18 @@ from numpy.typing import ArrayLike
 from seaml_lib.linalg import Array
 
 
+class DataWarning(UserWarning):
+    """The data was used, but something about it makes a poor result likely."""
+
+
+def check_spread(size: float) -> None:
+    """Refuse rows whose largest difference, ``size``, is zero or cannot be squared."""
+    if size == 0:
+        raise ValueError("All rows are identical, so no metric can separate them.")
+    if not 1e-100 < size < 1e100:
+        raise ValueError(f"Differences of size {size:.1e} cannot be squared safely. Rescale the data.")
+
+
 def check_finite(values: Array, name: str) -> None:
     """Refuse NaN and infinity, saying where the first one is."""
     if values.size == 0 or (np.isfinite(values.min()) and np.isfinite(values.max())):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seaml_lib.checks import as_finite_floats, as_labels, check_choice, check_count, class_codes
-from seaml_lib.linalg import Array
+from seaml_lib.linalg import Array, squared_norms
 from seaml_lib.neighbours import nearest, snap_to_grid
 
 PAIR_RULES = ("near", "random")
@@ -30,6 +30,12 @@ class Pairs(NamedTuple):
         """x_i - x_j for each pair."""
         X = np.asarray(X, dtype=float)
         return X[self.indices[:, 0]] - X[self.indices[:, 1]]
+
+
+def scaled_to(differences: Array, d_max: float | None) -> tuple[Array, float]:
+    """The differences with their largest squared length brought to ``d_max``, and the factor on squares."""
+    scale = 1.0 if d_max is None else d_max / float(squared_norms(differences).max())
+    return differences * np.sqrt(scale), scale
 
 
 def sample_pairs(

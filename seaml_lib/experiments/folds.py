@@ -12,7 +12,7 @@ from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.frozen import FrozenEstimator
 
-from seaml_lib.checks import check_count
+from seaml_lib.checks import DataWarning, check_count
 from seaml_lib.datasets.faces.benchmark import PairBenchmark
 from seaml_lib.datasets.faces.loading import load_benchmark
 from seaml_lib.decisions import best_delta, two_step_scores
@@ -153,7 +153,7 @@ def fit_fold(fold: Fold, model: Any, dimension: int | None = None, validate: boo
         model = clone(model).set_params(**dict.fromkeys(seeds, 0))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # kept as `converged`, and counted in the tables
-        warnings.filterwarnings("ignore", "Left out .* identical points")
+        warnings.simplefilter("ignore", DataWarning)  # such as pairs of identical points
         if isinstance(model, PairClassifier):
             model.fit(fold.indices[train], fold.similar[train], X=points)
             scores = model.decision_function(fold.indices, X=points)

@@ -11,7 +11,6 @@ from seaml_lib.bounds import BoundRule, FixedBounds
 from seaml_lib.checks import check_choice
 from seaml_lib.experiments.fold_scores import D_MAX, vanishing_penalty  # noqa: F401
 from seaml_lib.experiments.folds import fuse, recentred  # noqa: F401
-from seaml_lib.experiments.tuning import Tuned
 from seaml_lib.experiments.verification import Study
 from seaml_lib.learners.dml_eig import DMLEig
 from seaml_lib.learners.itml import ITML, SEAITML
@@ -20,6 +19,7 @@ from seaml_lib.learners.ldml import LDML
 from seaml_lib.learners.lmnn import LMNN
 from seaml_lib.learners.pair_svm import PairSVM
 from seaml_lib.learners.seaml import SEAML
+from seaml_lib.learners.tuned import Tuned
 from seaml_lib.linalg import Array
 
 PAIR_METHODS = ("Euclidean", "LDML", "ITML", "DML-eig", "KISSME", "SEA-ITML", "SEAML")

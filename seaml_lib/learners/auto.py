@@ -17,8 +17,8 @@ from seaml_lib.learners.seaml import SEARCH_OPTIONS
 from seaml_lib.learners.selection import inner_folds, neighbour_score
 from seaml_lib.learners.validation import (
     all_or_nothing,
+    check_classes,
     check_features,
-    check_labelled,
     make_generator,
     warn_of_unlike_units,
 )
@@ -73,7 +73,8 @@ class AutoMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         """Choose and fit the variants from the class labels ``y``."""
-        X, classes = check_labelled(self, X, y)
+        X = check_features(self, X, reset=True)
+        classes = check_classes(y, len(X))
         check_metric_size(X.shape[1])
         recipes = RECIPES[: check_count(self.budget, "budget", at_most=len(RECIPES))]
         warn_of_unlike_units(self, X)

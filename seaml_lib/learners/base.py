@@ -1,6 +1,17 @@
-"""What all learners share: one linear map, and two front ends to learning it from pairs."""
+"""What all learners share: one way through ``fit``, one through ``fit_pairs``, and the fitted map.
+
+A learner is a dataclass whose fields are its parameters, which gives it the ``__init__`` that scikit-learn
+asks for. It extends one of these classes:
+
+- ``PairLearner``, if it finds a Mahalanobis matrix from pairs. It implements ``_solve``.
+- ``MetricLearner``, if it finds a linear map in some other way. It implements ``_fit``.
+- ``Learner``, if its map is not linear. It implements ``_fit`` and ``_map``.
+
+``FitsPairs`` adds ``fit_pairs`` to the last two.
+"""
 
 import warnings
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -10,110 +21,120 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from seaml_lib.learners.validation import (
-    PairData,
-    all_or_nothing,
-    check_differences,
-    check_features,
-    check_labelled,
-    check_pair_points,
-    make_generator,
-    warn_of_unlike_units,
-    warn_of_unused_sampling,
-)
+from seaml_lib.checks import as_similar, as_weights, check_count, check_number, check_spread
+from seaml_lib.learners import validation
+from seaml_lib.learners.supervision import LabelledRows, PairedRows, Supervision
 from seaml_lib.limits import check_metric_size
-from seaml_lib.linalg import Array, squared_norms
-from seaml_lib.pairs import sample_pairs
+from seaml_lib.linalg import Array, components_from_metric, squared_norms
+from seaml_lib.pairs import Pairs, scaled_to
 
 
-class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """A learned linear map. Every distance derives from ``components_``.
+class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """A map, learned from class labels, after which Euclidean distance is the learned distance."""
 
-    Attributes
-    ----------
-    components_ : array of shape (n_components, n_features)
-        The map G, in the data's own units. The metric is M = G'G.
-    scale_ : float
-        The factor by which squared distances were multiplied before learning. It is already part of
-        ``components_``: a pair has shrunk if its learned distance is below ``scale_`` times the Euclidean.
-    converged_ : bool
-    n_iter_ : int
-    """
-
-    components_: Array
-    scale_: float
+    # The parameters that must be positive numbers, and those that must be whole numbers from 1.
+    _positive: tuple[str, ...] = ()
+    _counts: tuple[str, ...] = ()
+    # Whether the method does badly on features of unlike units.
+    _minds_units = False
+    _takes_sparse = False
+    _is_linear = False
     converged_: bool
-    n_iter_: int
 
-    def transform(self, X: Any) -> Array:
-        """Map ``X`` to the space in which Euclidean distance is the learned distance."""
-        check_is_fitted(self, "components_")
-        X = check_features(self, X, reset=False, sparse=self.__sklearn_tags__().input_tags.sparse)
-        return X @ self.components_.T
+    @validation.all_or_nothing
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from class labels.
 
-    def get_mahalanobis_matrix(self) -> Array:
-        """M, such that the learned squared distance is (x - y)'M(x - y)."""
-        check_is_fitted(self, "components_")
-        return self.components_.T @ self.components_
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The training rows.
+        y : array-like of shape (n_samples,)
+            Class labels of any type.
 
-    def squared_distances(self, pairs: ArrayLike, *, X: Any = None) -> Array:
-        """The learned squared distance of each pair, given as points or as row indices into ``X``."""
-        check_is_fitted(self, "components_")
-        points, indices = check_pair_points(self, pairs, X, reset=False)
-        return squared_norms((points[indices[:, 0]] - points[indices[:, 1]]) @ self.components_.T)
-
-    def _store(self, components: Array, *, scale: float, converged: bool, n_iter: int) -> Self:
-        """Keep a map learned on squared distances times ``scale``, and warn if it stopped short."""
-        self.components_ = components * np.sqrt(scale)
-        self.scale_, self.converged_, self.n_iter_ = float(scale), bool(converged), int(n_iter)
-        if not converged:
-            warnings.warn(
-                f"{type(self).__name__} stopped after {n_iter} iterations without reaching tol, and keeps "
-                "its best iterate. Raise max_iter or tol, or standardise the features.",
-                ConvergenceWarning,
-                stacklevel=3,
-            )
-        elif not components.any():
-            warnings.warn(
-                f"{type(self).__name__} found no direction that separates the classes: the metric is zero. "
-                "Weaken any penalty, or try another learner.",
-                stacklevel=3,
-            )
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        X = validation.check_features(self, X, reset=True, sparse=self._takes_sparse)
+        data = LabelledRows(X, validation.check_classes(y, X.shape[0]))
+        self._check_ready(X)
+        self._fit(data)
         return self
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "components_")
+    def transform(self, X: Any) -> Array:
+        """Map rows to the space in which Euclidean distance is the learned distance.
 
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.components_)
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            Any rows with the training data's columns.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+            The mapped rows.
+        """
+        check_is_fitted(self)
+        return self._map(validation.check_features(self, X, reset=False, sparse=self._takes_sparse))
+
+    def squared_distances(self, pairs: ArrayLike, *, X: Any = None) -> Array:
+        """Compute the learned squared distance of each pair.
+
+        Parameters
+        ----------
+        pairs : array-like of shape (n_pairs, 2, n_features) or (n_pairs, 2)
+            The pairs' points, or their row indices into ``X``.
+        X : array-like of shape (n_samples, n_features), default=None
+            The rows that index pairs refer to.
+
+        Returns
+        -------
+        ndarray of shape (n_pairs,)
+            The squared distances.
+        """
+        check_is_fitted(self)
+        X, indices = validation.check_pair_points(self, pairs, X, reset=False, sparse=self._takes_sparse)
+        # A linear map of the differences loses no digits to an offset in the data.
+        points = X if self._is_linear else self._map(X)
+        differences = points[indices[:, 0]] - points[indices[:, 1]]
+        return squared_norms(self._map(differences) if self._is_linear else differences)
+
+    def _check_ready(self, X: Any) -> None:
+        check_spread((X.max(axis=0) - X.min(axis=0)).max())
+        if not self._takes_sparse:
+            check_metric_size(X.shape[1])
+        self._check_parameters()
+        # With d_max=None the user has asked for the data to be taken as it is.
+        if self._minds_units and self.get_params().get("d_max", True) is not None:
+            validation.warn_of_unlike_units(self, X)
+
+    def _check_parameters(self) -> None:
+        """Refuse parameters that are out of range."""
+        for name in self._positive:
+            check_number(getattr(self, name), name, above=0)
+        for name in self._counts:
+            check_count(getattr(self, name), name)
+
+    def _fit(self, data: Any) -> None:
+        """Learn from checked ``LabelledRows`` or ``PairedRows``, and set ``converged_``."""
+        raise NotImplementedError
+
+    def _map(self, X: Any) -> Array:
+        """Transform checked rows."""
+        raise NotImplementedError
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
+        tags.target_tags.required, tags.input_tags.sparse = True, self._takes_sparse
         return tags
 
 
-class PairLearner(MetricLearner):
-    """A learner that needs only pairs. Subclasses implement ``_check_parameters`` and ``_solve``."""
+class FitsPairs(Learner):
+    """Adds ``fit_pairs`` to a learner whose ``_fit`` also takes ``PairedRows``."""
 
-    pair_rule: str
-    n_pairs: int | None
-    random_state: Any
-    # Pairs are scaled to this largest squared distance, so that the data's units do not matter.
-    d_max: Any = 1.0
-    # Whether the method does badly on features of unlike units.
-    _minds_units = False
-
-    @all_or_nothing
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from pairs drawn from the class labels ``y``."""
-        X, classes = check_labelled(self, X, y)
-        self._check_ready(X)
-        pairs = draw_pairs(X, classes, self.pair_rule, self.n_pairs, make_generator(self.random_state))
-        return self._fit_checked(pairs)
-
-    @all_or_nothing
+    @validation.all_or_nothing
     def fit_pairs(
         self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None, sample_weight: ArrayLike | None = None
     ) -> Self:
@@ -121,49 +142,114 @@ class PairLearner(MetricLearner):
 
         Parameters
         ----------
-        pairs : array of shape (n_pairs, 2, n_features), or (n_pairs, 2) of row indices into ``X``
-        similar : array of shape (n_pairs,)
+        pairs : array-like of shape (n_pairs, 2, n_features) or (n_pairs, 2)
+            The pairs' points, or their row indices into ``X``.
+        similar : array-like of shape (n_pairs,)
             True, or 1, for a same-class pair; False, 0 or -1 otherwise.
-        X : array of shape (n_samples, n_features), optional
-        sample_weight : array of shape (n_pairs,), optional
-            How much each pair counts.
+        X : array-like of shape (n_samples, n_features), default=None
+            The rows that index pairs refer to.
+        sample_weight : array-like of shape (n_pairs,), default=None
+            How much each pair counts. A pair of weight zero is left out.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
         """
-        points, indices = check_pair_points(self, pairs, X, reset=True)
-        self._check_ready(points)
-        warn_of_unused_sampling(self, "pair_rule", "n_pairs")
-        differences = points[indices[:, 0]] - points[indices[:, 1]]
-        return self._fit_checked(check_differences(differences, similar, sample_weight))
+        X, indices = validation.check_pair_points(self, pairs, X, reset=True, sparse=self._takes_sparse)
+        labels = as_similar(similar, len(indices))
+        self._check_ready(X)
+        validation.warn_of_unused_sampling(self)
+        self._fit(PairedRows(X, Pairs(indices, labels), as_weights(sample_weight, len(labels))).usable())
+        return self
 
-    def _check_ready(self, points: Array) -> None:
-        check_metric_size(self.n_features_in_)
-        self._check_parameters()
-        if self._minds_units and self.d_max is not None:
-            warn_of_unlike_units(self, points)
 
-    def _fit_checked(self, pairs: PairData) -> Self:
-        scaled, scale = pairs.scaled_to(self.d_max)
-        components, converged, n_iter = self._solve(scaled)
-        return self._store(components, scale=scale, converged=converged, n_iter=n_iter)
+class MetricLearner(Learner):
+    """A learned linear map. Every distance derives from ``components_``.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_features)
+        The map G, in the data's own units. The metric is M = G'G.
+    scale_ : float
+        The factor by which squared distances were multiplied before learning. It is already part of
+        ``components_``: a pair has shrunk if its learned distance is below ``scale_`` times the Euclidean.
+    converged_ : bool
+        Whether the solver reached its tolerance.
+    n_iter_ : int
+        The solver's iterations.
+    """
+
+    _is_linear = True
+    # Pairs are scaled to this largest squared distance, so that the data's units do not matter.
+    d_max: Any = 1.0
+
+    def get_mahalanobis_matrix(self) -> Array:
+        """Compute the matrix M for which the learned squared distance is (x - y)'M(x - y).
+
+        Returns
+        -------
+        ndarray of shape (n_features, n_features)
+            ``components_.T @ components_``, which is positive semidefinite.
+        """
+        check_is_fitted(self)
+        if not self._is_linear:
+            raise ValueError("With a kernel the map is not linear in X. Use transform or squared_distances.")
+        return self.components_.T @ self.components_
+
+    def _map(self, X: Any) -> Array:
+        return X @ self.components_.T
+
+    def _store(self, components: Array, *, scale: float, converged: bool, n_iter: int) -> None:
+        """Keep a map learned on squared distances times ``scale``, and warn if it stopped short."""
+        self.components_: Array = components * np.sqrt(scale)
+        self.scale_, self.converged_, self.n_iter_ = float(scale), bool(converged), int(n_iter)
+        if not converged:
+            warnings.warn(
+                f"{type(self).__name__} stopped after {n_iter} iterations without reaching tol, and keeps "
+                "its best iterate. Raise max_iter or tol, or standardise the features.",
+                ConvergenceWarning,
+                stacklevel=5,
+            )
+        elif not components.any():
+            warnings.warn(
+                f"{type(self).__name__} found no direction that separates the classes: the metric is zero. "
+                "Weaken any penalty, or try another learner.",
+                stacklevel=5,
+            )
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.components_)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class PairLearner(FitsPairs, MetricLearner):
+    """A Mahalanobis metric learned from pairs, which ``fit`` draws from the class labels."""
+
+    pair_rule: str = "random"
+    n_pairs: int | None = None
+    random_state: Any = None
+
+    _minds_units = True
 
     def _check_parameters(self) -> None:
-        """Refuse parameters that are out of range."""
+        super()._check_parameters()
+        if self.d_max is not None:
+            check_number(self.d_max, "d_max", above=0)
+
+    def _fit(self, data: Supervision) -> None:
+        if isinstance(data, LabelledRows):
+            data = data.draw_pairs(self.pair_rule, self.n_pairs, validation.make_generator(self.random_state))
+        differences, scale = scaled_to(data.differences, self.d_max)
+        result = self._solve(differences, data.pairs.similar, data.weights)
+        self.gap_ = result.gap
+        components = self._reduce(components_from_metric(result.metric))
+        self._store(components, scale=scale, converged=result.converged, n_iter=result.n_iter)
+
+    def _reduce(self, components: Array) -> Array:
+        return components
+
+    def _solve(self, differences: Array, similar: Array, weights: Array) -> Any:
+        """A ``BaselineResult`` or ``SEAMLResult`` for the scaled pairs."""
         raise NotImplementedError
-
-    def _solve(self, pairs: PairData) -> tuple[Array, bool, int]:
-        """The map for scaled pairs, whether the solver converged, and its iteration count."""
-        raise NotImplementedError
-
-
-def draw_pairs(
-    X: Array, classes: Array, rule: str, n_pairs: int | None, rng: np.random.Generator
-) -> PairData:
-    """Checked training pairs from class codes."""
-    if np.bincount(classes).max() < 2:
-        raise ValueError("Every class has one member, so there is no similar pair to learn from.")
-    pairs = sample_pairs(X, classes, rule=rule, n_pairs=n_pairs, random_state=rng)
-    if rule == "near" and (pairs.similar.all() or not pairs.similar.any()):
-        # Classes made of copies of one point have no near pairs, but they do have pairs.
-        pairs = sample_pairs(X, classes, rule="random", n_pairs=n_pairs, random_state=rng)
-    if pairs.similar.all():
-        raise ValueError("The classes consist of identical points, so no metric can separate them.")
-    return check_differences(pairs.differences(X), pairs.similar)

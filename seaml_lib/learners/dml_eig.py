@@ -1,74 +1,81 @@
 """DML-eig as an estimator."""
 
-from typing import Any
+from dataclasses import dataclass
 
-from seaml_lib.checks import check_count, check_number
 from seaml_lib.learners.base import PairLearner
-from seaml_lib.learners.validation import PairData
-from seaml_lib.linalg import Array, components_from_metric
+from seaml_lib.linalg import Array
 from seaml_lib.solvers.baselines.dml_eig import solve_dml_eig
+from seaml_lib.solvers.baselines.result import BaselineResult
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class DMLEig(PairLearner):
-    """Distance metric learning with eigenvalue optimisation (Ying and Li, 2012).
+    """Distance metric learning with eigenvalue optimisation.
 
     Maximises a soft minimum of the dissimilar pairs' squared distances while the similar pairs' mean
-    squared distance is held fixed.
+    squared distance is held fixed. The metric tends to have a low rank, which suits data whose classes
+    differ in a few directions.
 
     Parameters
     ----------
-    smoothing : float
+    smoothing : float, default=0.3
         The soft minimum's temperature, relative to a typical dissimilar distance. Towards 0 only the closest
         pairs count; as it grows, all count alike and the metric falls to rank 1.
-    ridge : float
+    ridge : float, default=0.3
         Added to the similar pairs' scatter, relative to its mean eigenvalue.
-    pair_rule : {"random", "near"}
-    n_pairs : int, optional
-        How ``fit`` draws pairs from class labels; see ``sample_pairs``.
-    tol : float
+    tol : float, default=1e-3
         The relative duality gap at which to stop.
-    max_iter : int
+    max_iter : int, default=2000
         The most L-BFGS steps.
-    random_state : int, optional
+    pair_rule : {"random", "near"}, default="random"
+        How ``fit`` draws pairs from class labels; see ``sample_pairs``.
+    n_pairs : int, default=None
+        How many pairs ``fit`` draws. The default depends on the rule and the rows.
+    random_state : int, Generator or None, default=None
         Seeds the drawing of pairs.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_features)
+        The linear map, in the data's own units: ``transform(X)`` is ``X @ components_.T``.
+    scale_ : float
+        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one.
+    gap_ : float
+        The relative duality gap that was reached.
+    converged_ : bool
+        Whether the solver reached its tolerance.
+    n_iter_ : int
+        The solver's iterations.
+
+    References
+    ----------
+    Y. Ying and P. Li, "Distance metric learning with eigenvalue optimization", Journal of Machine Learning
+    Research 13, 2012.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from seaml_lib import DMLEig
+    >>> X, y = load_iris(return_X_y=True)
+    >>> learner = DMLEig(random_state=0).fit(X, y)
+    >>> learner.transform(X).shape, learner.converged_
+    ((150, 4), True)
     """
 
-    _minds_units = True
+    smoothing: float = 0.3
+    ridge: float = 0.3
+    tol: float = 1e-3
+    max_iter: int = 2000
 
-    def __init__(
-        self,
-        *,
-        smoothing: float = 0.3,
-        ridge: float = 0.3,
-        pair_rule: str = "random",
-        n_pairs: int | None = None,
-        tol: float = 1e-3,
-        max_iter: int = 2000,
-        random_state: Any = None,
-    ) -> None:
-        self.smoothing = smoothing
-        self.ridge = ridge
-        self.pair_rule = pair_rule
-        self.n_pairs = n_pairs
-        self.tol = tol
-        self.max_iter = max_iter
-        self.random_state = random_state
+    _positive, _counts = ("smoothing", "ridge", "tol"), ("max_iter",)
 
-    def _check_parameters(self) -> None:
-        check_number(self.smoothing, "smoothing", above=0)
-        check_number(self.ridge, "ridge", above=0)
-        check_number(self.tol, "tol", above=0)
-        check_count(self.max_iter, "max_iter")
-
-    def _solve(self, pairs: PairData) -> tuple[Array, bool, int]:
-        result = solve_dml_eig(
-            pairs.differences,
-            pairs.similar,
-            sample_weight=pairs.weights,
+    def _solve(self, differences: Array, similar: Array, weights: Array) -> BaselineResult:
+        return solve_dml_eig(
+            differences,
+            similar,
+            sample_weight=weights,
             smoothing=self.smoothing,
             ridge=self.ridge,
             tol=self.tol,
             max_iter=self.max_iter,
         )
-        self.gap_ = result.gap
-        return components_from_metric(result.metric), result.converged, result.n_iter

@@ -1,133 +1,140 @@
 """ITML, and SEA-ITML: the same solver with the shrinkage-expansion bounds."""
 
-from typing import Any, ClassVar
+from dataclasses import dataclass
 
 from seaml_lib.bounds import AdaptiveBounds, BoundRule, FixedBounds, apply_rule
-from seaml_lib.checks import check_count, check_number
 from seaml_lib.learners.base import PairLearner
-from seaml_lib.learners.validation import PairData
-from seaml_lib.linalg import Array, components_from_metric, squared_norms
+from seaml_lib.linalg import Array, squared_norms
+from seaml_lib.solvers.baselines.result import BaselineResult
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _LogDetLearner(PairLearner):
-    _default_rule: ClassVar[FixedBounds | AdaptiveBounds]
-    gamma: float
-    bounds: BoundRule | None
-    tol: float
-    max_iter: int
+    gamma: float = 1.0
+    bounds: BoundRule | None = None
+    tol: float = 1e-4
+    max_iter: int = 1000
 
-    def _check_parameters(self) -> None:
-        check_number(self.gamma, "gamma", above=0)
-        check_number(self.tol, "tol", above=0)
-        check_count(self.max_iter, "max_iter")
-        if self.d_max is not None:
-            check_number(self.d_max, "d_max", above=0)
+    _positive, _counts = ("gamma", "tol"), ("max_iter",)
 
-    def _solve(self, pairs: PairData) -> tuple[Array, bool, int]:
+    def _solve(self, differences: Array, similar: Array, weights: Array) -> BaselineResult:
         from seaml_lib.solvers.baselines.itml import solve_itml  # loads numba
 
         rule = self._default_rule if self.bounds is None else self.bounds
-        result = solve_itml(
-            pairs.differences,
-            pairs.similar,
-            apply_rule(rule, squared_norms(pairs.differences), pairs.similar),
-            gamma=self.gamma * pairs.weights,
-            tol=self.tol,
-            max_iter=self.max_iter,
-        )
-        self.gap_ = result.gap
-        return components_from_metric(result.metric), result.converged, result.n_iter
+        bounds, gamma = apply_rule(rule, squared_norms(differences), similar), self.gamma * weights
+        return solve_itml(differences, similar, bounds, gamma=gamma, tol=self.tol, max_iter=self.max_iter)
 
 
 class ITML(_LogDetLearner):
-    """Information-theoretic metric learning (Davis, Kulis, Jain, Sra and Dhillon, 2007).
+    """Information-theoretic metric learning.
 
     Stays as near to the Euclidean metric as it can, in LogDet divergence, while similar pairs come within
-    one squared distance and dissimilar pairs move beyond another. The metric has full rank.
+    one squared distance and dissimilar pairs move beyond another. The metric has full rank, so choose it
+    when Euclidean distance is already fair and pairs are few.
 
     Parameters
     ----------
-    gamma : float
+    gamma : float, default=1.0
         The price of missing a bound. The time grows with 1 + gamma.
-    bounds : bound rule, optional
-        In the data's own units. By default ``FixedBounds()``.
-    pair_rule : {"random", "near"}
-    n_pairs : int, optional
-        How ``fit`` draws pairs from class labels; see ``sample_pairs``.
-    tol : float
+    bounds : callable, default=None
+        The bound rule, in the data's own units. None means ``FixedBounds()``.
+    tol : float, default=1e-4
         The relative duality gap at which to stop.
-    max_iter : int
+    max_iter : int, default=1000
         The most sweeps over the pairs.
-    random_state : int, optional
+    pair_rule : {"random", "near"}, default="random"
+        How ``fit`` draws pairs from class labels; see ``sample_pairs``.
+    n_pairs : int, default=None
+        How many pairs ``fit`` draws. The default depends on the rule and the rows.
+    random_state : int, Generator or None, default=None
         Seeds the drawing of pairs.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_features)
+        The linear map, in the data's own units: ``transform(X)`` is ``X @ components_.T``.
+    scale_ : float
+        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one.
+    gap_ : float
+        The relative duality gap that was reached.
+    converged_ : bool
+        Whether the solver reached its tolerance.
+    n_iter_ : int
+        The solver's iterations.
+
+    References
+    ----------
+    J. V. Davis, B. Kulis, P. Jain, S. Sra and I. S. Dhillon, "Information-theoretic metric learning",
+    ICML 2007.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from seaml_lib import ITML
+    >>> X, y = load_iris(return_X_y=True)
+    >>> learner = ITML(random_state=0).fit(X, y)
+    >>> learner.transform(X).shape, learner.converged_
+    ((150, 4), True)
     """
 
     _default_rule = FixedBounds()
+    _minds_units = False
     d_max = None  # percentile bounds follow the data's units by themselves
 
-    def __init__(
-        self,
-        *,
-        gamma: float = 1.0,
-        bounds: BoundRule | None = None,
-        pair_rule: str = "random",
-        n_pairs: int | None = None,
-        tol: float = 1e-4,
-        max_iter: int = 1000,
-        random_state: Any = None,
-    ) -> None:
-        self.gamma = gamma
-        self.bounds = bounds
-        self.pair_rule = pair_rule
-        self.n_pairs = n_pairs
-        self.tol = tol
-        self.max_iter = max_iter
-        self.random_state = random_state
 
-
+@dataclass(kw_only=True, eq=False, repr=False)
 class SEAITML(_LogDetLearner):
     """ITML with the shrinkage-expansion bounds: Eq. (12), with each pair's slack starting at f_s or f_d.
 
+    Choose it to see what the adaptive bounds change when the regulariser is ITML's.
+
     Parameters
     ----------
-    gamma : float
+    gamma : float, default=1.0
         The price of missing a bound. The time grows with 1 + gamma.
-    bounds : bound rule, optional
-        Applied after the scaling to ``d_max``. By default ``AdaptiveBounds()``, which is Eq. (4).
-    d_max : float or None
+    bounds : callable, default=None
+        The bound rule, applied after the scaling to ``d_max``. None means ``AdaptiveBounds()``, Eq. (4).
+    d_max : float or None, default=20.0
         The pairs are scaled to this largest squared distance, on which Eq. (4) depends. None takes the
         data as it is.
-    pair_rule : {"random", "near"}
-    n_pairs : int, optional
-        How ``fit`` draws pairs from class labels; see ``sample_pairs``.
-    tol : float
+    tol : float, default=1e-4
         The relative duality gap at which to stop.
-    max_iter : int
+    max_iter : int, default=1000
         The most sweeps over the pairs.
-    random_state : int, optional
+    pair_rule : {"random", "near"}, default="random"
+        How ``fit`` draws pairs from class labels; see ``sample_pairs``.
+    n_pairs : int, default=None
+        How many pairs ``fit`` draws. The default depends on the rule and the rows.
+    random_state : int, Generator or None, default=None
         Seeds the drawing of pairs.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_features)
+        The linear map, in the data's own units: ``transform(X)`` is ``X @ components_.T``.
+    scale_ : float
+        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one.
+    gap_ : float
+        The relative duality gap that was reached.
+    converged_ : bool
+        Whether the solver reached its tolerance.
+    n_iter_ : int
+        The solver's iterations.
+
+    References
+    ----------
+    Q. Wang, W. Zuo, L. Zhang and P. Li, "Shrinkage expansion adaptive metric learning", ECCV 2014.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from seaml_lib import SEAITML
+    >>> X, y = load_iris(return_X_y=True)
+    >>> learner = SEAITML(random_state=0).fit(X, y)
+    >>> learner.transform(X).shape, learner.converged_
+    ((150, 4), True)
     """
 
-    _default_rule = AdaptiveBounds()
-    _minds_units = True
+    d_max: float | None = 20.0
 
-    def __init__(
-        self,
-        *,
-        gamma: float = 1.0,
-        bounds: BoundRule | None = None,
-        d_max: float | None = 20.0,
-        pair_rule: str = "random",
-        n_pairs: int | None = None,
-        tol: float = 1e-4,
-        max_iter: int = 1000,
-        random_state: Any = None,
-    ) -> None:
-        self.gamma = gamma
-        self.bounds = bounds
-        self.d_max = d_max
-        self.pair_rule = pair_rule
-        self.n_pairs = n_pairs
-        self.tol = tol
-        self.max_iter = max_iter
-        self.random_state = random_state
+    _default_rule = AdaptiveBounds()

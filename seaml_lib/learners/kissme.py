@@ -1,48 +1,63 @@
 """The KISSME estimator."""
 
-from typing import Any
+from dataclasses import dataclass
 
-from seaml_lib.checks import check_number
 from seaml_lib.learners.base import PairLearner
-from seaml_lib.learners.validation import PairData
-from seaml_lib.linalg import Array, components_from_metric
+from seaml_lib.linalg import Array
 from seaml_lib.solvers.baselines.kissme import solve_kissme
+from seaml_lib.solvers.baselines.result import BaselineResult
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class KISSME(PairLearner):
-    """The closed-form metric of Köstinger et al. (2012): M = [inv(S) - inv(D)]_+.
+    """The closed-form metric M = [inv(S) - inv(D)]_+, from a likelihood-ratio test on pairs.
 
-    S and D are the second moments of the similar and the dissimilar pairs' differences. It is the quickest
-    learner here, and needs several times more pairs of each kind than features.
+    S and D are the second moments of the similar and the dissimilar pairs' differences. Choose it for speed,
+    when there are many times more pairs of each kind than features. The features' units do not matter.
 
     Parameters
     ----------
-    ridge : float
+    ridge : float, default=1e-3
         Added to the diagonals of S and D, as a fraction of each feature's mean squared difference.
-    pair_rule : {"random", "near"}
-        How ``fit`` draws pairs from class labels.
-    n_pairs : int, optional
-        How many pairs ``fit`` draws.
-    random_state : int, optional
+    pair_rule : {"random", "near"}, default="random"
+        How ``fit`` draws pairs from class labels; see ``sample_pairs``.
+    n_pairs : int, default=None
+        How many pairs ``fit`` draws. The default depends on the rule and the rows.
+    random_state : int, Generator or None, default=None
         Seeds the drawing of pairs.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_features)
+        The linear map, in the data's own units: ``transform(X)`` is ``X @ components_.T``.
+    scale_ : float
+        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one.
+    gap_ : float
+        The relative duality gap that was reached.
+    converged_ : bool
+        Whether the solver reached its tolerance.
+    n_iter_ : int
+        The solver's iterations.
+
+    References
+    ----------
+    M. Köstinger, M. Hirzer, P. Wohlhart, P. M. Roth and H. Bischof, "Large scale metric learning from
+    equivalence constraints", CVPR 2012.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from seaml_lib import KISSME
+    >>> X, y = load_iris(return_X_y=True)
+    >>> learner = KISSME(random_state=0).fit(X, y)
+    >>> learner.transform(X).shape, learner.converged_
+    ((150, 4), True)
     """
 
-    def __init__(
-        self,
-        *,
-        ridge: float = 1e-3,
-        pair_rule: str = "random",
-        n_pairs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.ridge = ridge
-        self.pair_rule = pair_rule
-        self.n_pairs = n_pairs
-        self.random_state = random_state
+    ridge: float = 1e-3
 
-    def _check_parameters(self) -> None:
-        check_number(self.ridge, "ridge", above=0)
+    _positive = ("ridge",)
+    _minds_units = False
 
-    def _solve(self, pairs: PairData) -> tuple[Array, bool, int]:
-        metric = solve_kissme(pairs.differences, pairs.similar, pairs.weights, ridge=self.ridge).metric
-        return components_from_metric(metric), True, 1
+    def _solve(self, differences: Array, similar: Array, weights: Array) -> BaselineResult:
+        return solve_kissme(differences, similar, weights, ridge=self.ridge)

@@ -1,71 +1,75 @@
 """The LDML estimator."""
 
-from typing import Any
+from dataclasses import dataclass
 
-from seaml_lib.checks import check_count, check_number
 from seaml_lib.learners.base import PairLearner
-from seaml_lib.learners.validation import PairData
-from seaml_lib.linalg import Array, components_from_metric
+from seaml_lib.linalg import Array
 from seaml_lib.solvers.baselines.ldml import solve_ldml
+from seaml_lib.solvers.baselines.result import BaselineResult
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LDML(PairLearner):
-    """Logistic discriminant metric learning (Guillaumin, Verbeek and Schmid, 2009), with a ridge.
+    """Logistic discriminant metric learning, with a ridge.
 
     A pair at learned squared distance D is similar with probability ``sigmoid(bias_ - D)``. The fit minimises
     ``||M||^2 / 2`` plus C times the negative log-likelihood, over PSD M, on pairs scaled to a largest squared
     distance of 10. The authors' model is the limit of large C, which has no optimum on separable pairs.
+    Choose it when you want a probability for each pair.
 
     Parameters
     ----------
-    C : float
+    C : float, default=1.0
         The weight of the likelihood.
-    tol : float
+    tol : float, default=1e-4
         The relative duality gap at which to stop.
-    max_iter : int
+    max_iter : int, default=2000
         The most L-BFGS steps.
-    pair_rule : {"random", "near"}
-        How ``fit`` draws pairs from class labels.
-    n_pairs : int, optional
-        How many pairs ``fit`` draws.
-    random_state : int, optional
+    pair_rule : {"random", "near"}, default="random"
+        How ``fit`` draws pairs from class labels; see ``sample_pairs``.
+    n_pairs : int, default=None
+        How many pairs ``fit`` draws. The default depends on the rule and the rows.
+    random_state : int, Generator or None, default=None
         Seeds the drawing of pairs.
 
     Attributes
     ----------
+    components_ : ndarray of shape (n_components, n_features)
+        The linear map, in the data's own units: ``transform(X)`` is ``X @ components_.T``.
+    scale_ : float
+        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one.
     bias_ : float
+        The learned squared distance at which a pair is similar with probability one half.
     gap_ : float
-        The relative duality gap reached.
+        The relative duality gap that was reached.
+    converged_ : bool
+        Whether the solver reached its tolerance.
+    n_iter_ : int
+        The solver's iterations.
+
+    References
+    ----------
+    M. Guillaumin, J. Verbeek and C. Schmid, "Is that you? Metric learning approaches for face
+    identification", ICCV 2009.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from seaml_lib import LDML
+    >>> X, y = load_iris(return_X_y=True)
+    >>> learner = LDML(random_state=0).fit(X, y)
+    >>> learner.transform(X).shape, learner.converged_
+    ((150, 4), True)
     """
 
+    C: float = 1.0
+    tol: float = 1e-4
+    max_iter: int = 2000
+
     d_max = 10.0
-    _minds_units = True
+    _positive, _counts = ("C", "tol"), ("max_iter",)
 
-    def __init__(
-        self,
-        *,
-        C: float = 1.0,
-        tol: float = 1e-4,
-        max_iter: int = 2000,
-        pair_rule: str = "random",
-        n_pairs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.C = C
-        self.tol = tol
-        self.max_iter = max_iter
-        self.pair_rule = pair_rule
-        self.n_pairs = n_pairs
-        self.random_state = random_state
-
-    def _check_parameters(self) -> None:
-        check_number(self.C, "C", above=0)
-        check_number(self.tol, "tol", above=0)
-        check_count(self.max_iter, "max_iter")
-
-    def _solve(self, pairs: PairData) -> tuple[Array, bool, int]:
-        result = solve_ldml(
-            pairs.differences, pairs.similar, self.C * pairs.weights, tol=self.tol, max_iter=self.max_iter
-        )
-        self.bias_, self.gap_ = result.bias, result.gap
-        return components_from_metric(result.metric), result.converged, result.n_iter
+    def _solve(self, differences: Array, similar: Array, weights: Array) -> BaselineResult:
+        result = solve_ldml(differences, similar, self.C * weights, tol=self.tol, max_iter=self.max_iter)
+        self.bias_ = result.bias
+        return result

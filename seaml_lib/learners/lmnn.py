@@ -1,71 +1,82 @@
 """LMNN as an estimator."""
 
-from typing import Any, Self
+from dataclasses import dataclass
 
 import numpy as np
 
-from seaml_lib.checks import check_count, check_number
 from seaml_lib.learners.base import MetricLearner
-from seaml_lib.learners.validation import all_or_nothing, check_labelled
-from seaml_lib.limits import check_metric_size
+from seaml_lib.learners.supervision import LabelledRows
 from seaml_lib.linalg import Array, components_from_metric
 from seaml_lib.neighbours import nearest, snap_to_grid
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LMNN(MetricLearner):
-    """Large-margin nearest neighbours (Weinberger and Saul, 2009).
+    """Large-margin nearest neighbours.
 
     Pulls each point's nearest neighbours of its own class closer, and pushes points of other classes a
-    margin beyond them. It needs class labels, so it has no ``fit_pairs``. Memory grows with the rows, and
-    time with their square.
+    margin beyond them. Choose it for nearest-neighbour classification with up to some thousands of rows:
+    memory grows with the rows, and time with their square. It needs class labels, so it has no ``fit_pairs``.
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=3
         Target neighbours a point; fewer in a class that is too small. Copies of the point do not count.
-    push_weight : float
+    push_weight : float, default=0.5
         The weight of pushing, between 0 and 1; pulling has the rest.
-    tol : float
+    tol : float, default=1e-4
         Stop when neither further steps nor further impostors change the objective by this fraction.
-    max_iter : int
+    max_iter : int, default=2000
         The most L-BFGS steps.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_features)
+        The linear map, in the data's own units: ``transform(X)`` is ``X @ components_.T``.
+    scale_ : float
+        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one.
+    converged_ : bool
+        Whether the solver reached its tolerance.
+    n_iter_ : int
+        The solver's iterations.
+
+    References
+    ----------
+    K. Q. Weinberger and L. K. Saul, "Distance metric learning for large margin nearest neighbor
+    classification", Journal of Machine Learning Research 10, 2009.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from seaml_lib import LMNN
+    >>> X, y = load_iris(return_X_y=True)
+    >>> learner = LMNN().fit(X, y)
+    >>> learner.transform(X).shape, learner.converged_
+    ((150, 4), True)
     """
 
-    def __init__(
-        self, *, n_neighbors: int = 3, push_weight: float = 0.5, tol: float = 1e-4, max_iter: int = 2000
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.push_weight = push_weight
-        self.tol = tol
-        self.max_iter = max_iter
+    n_neighbors: int = 3
+    push_weight: float = 0.5
+    tol: float = 1e-4
+    max_iter: int = 2000
 
-    @all_or_nothing
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from the class labels ``y``."""
+    _positive, _counts = ("push_weight", "tol"), ("n_neighbors", "max_iter")
+
+    def _fit(self, data: LabelledRows) -> None:
         from seaml_lib.solvers.baselines.lmnn import solve_lmnn  # loads numba
 
-        X, classes = check_labelled(self, X, y)
-        check_metric_size(X.shape[1])
-        check_count(self.n_neighbors, "n_neighbors")
-        check_count(self.max_iter, "max_iter")
-        check_number(self.tol, "tol", above=0)
-        if check_number(self.push_weight, "push_weight", above=0) >= 1:
+        if self.push_weight >= 1:
             raise ValueError(f"push_weight must be below 1, got {self.push_weight:g}.")
-        size = np.ptp(X, axis=0).max()
-        if size == 0:
-            raise ValueError("The classes consist of identical points, so no metric can separate them.")
-        if not 1e-100 < size < 1e100:
-            raise ValueError(f"Differences of size {size:.1e} cannot be squared safely. Rescale the data.")
-        targets = target_neighbours(X, classes, self.n_neighbors)
-        points, units = _without_units(X)
+        targets = target_neighbours(*data, self.n_neighbors)
+        points, units = _without_units(data.X)
         result = solve_lmnn(
-            points, classes, targets, push_weight=self.push_weight, tol=self.tol, max_iter=self.max_iter
+            points, data.classes, targets, push_weight=self.push_weight, tol=self.tol, max_iter=self.max_iter
         )
         metric = result.metric / np.outer(units, units)
         # The margin sets the metric's size, so "shrunk" is judged against its mean eigenvalue.
-        scale = float(np.trace(metric)) / X.shape[1] or 1.0
+        scale = float(np.trace(metric)) / len(metric) or 1.0
         components = components_from_metric(metric / scale)
-        return self._store(components, scale=scale, converged=result.converged, n_iter=result.n_iter)
+        self._store(components, scale=scale, converged=result.converged, n_iter=result.n_iter)
 
 
 def _without_units(X: Array) -> tuple[Array, Array]:
@@ -83,10 +94,7 @@ def _without_units(X: Array) -> tuple[Array, Array]:
 
 def target_neighbours(X: Array, classes: Array, k: int) -> Array:
     """Each row's ``k`` nearest distinct rows of its own class, padded with -1."""
-    largest_class = int(np.bincount(classes).max())
-    if largest_class < 2:
-        raise ValueError("Every class has one member, so there is no neighbour to learn from.")
-    grid, k = snap_to_grid(X), min(k, largest_class - 1)
+    grid, k = snap_to_grid(X), min(k, np.bincount(classes).max() - 1)
     targets = np.full((len(X), k), -1)
     for label in np.unique(classes):
         rows = np.flatnonzero(classes == label)

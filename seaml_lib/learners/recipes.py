@@ -7,6 +7,7 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.pipeline import Pipeline
 
 from seaml_lib.bounds import AdaptiveBounds
+from seaml_lib.checks import DataWarning
 from seaml_lib.learners.seaml import SEAML
 from seaml_lib.linalg import Array
 
@@ -91,7 +92,7 @@ class Fitter:
                 C_factors=[recipe.C_factor], n_components=rank, random_state=self.seed, **settings
             )
             with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", ".* unlike units")  # AutoMetric says so, once
+                warnings.simplefilter("ignore", DataWarning)  # AutoMetric says so, once
                 learner.fit(features, self.classes)
             self._fitted[recipe] = Pipeline([*steps, ("seaml", learner)])
         return self._fitted[recipe]

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.stats import rankdata
 
-from seaml_lib.learners.selection import N_FOLDS, SEARCH_ROWS, cross_validate
-from seaml_lib.linalg import Array, squared_norms
+from seaml_lib.learners.selection import SEARCH_ROWS, cross_validate, linear_map
+from seaml_lib.learners.supervision import LabelledRows, Map, PairedRows, Supervision
+from seaml_lib.linalg import Array
+from seaml_lib.pairs import Pairs
 from seaml_lib.scatter import Scatter, row_products, span_basis, without_offset
 from seaml_lib.solvers.trace_ratio.dense import ratio, top_eigenpairs
 
@@ -18,34 +19,28 @@ RIDGES = (100.0, 10.0, 1.0, 0.1, 1e-2, 1e-4, 1e-6)
 SAFE_RIDGE = 10.0
 _WIDE_ROWS = 600
 
-MakeScatter = Callable[[Any, Array], tuple[Scatter, Scatter]]
+MakeScatter = Callable[[Supervision], tuple[Scatter, Scatter]]
 
 
-def ridge_for_classes(X: Any, classes: Array, make: MakeScatter, d: int, rng: np.random.Generator) -> float:
-    """The ridge with the best held-out 3-NN score, on a subset of the rows if there are many."""
-    rows = _subset(X, rng, classes)
+def choose_ridge(data: Supervision, make: MakeScatter, d: int, rng: np.random.Generator) -> float:
+    """The ridge with the best held-out score, on a subset of the rows or pairs if there are many."""
+    folds: Iterator[Any]
+    if isinstance(data, LabelledRows):
+        rows = _subset(data.X, rng, data.classes)
+        folds = LabelledRows(_narrow(without_offset(data.X[rows])), data.classes[rows]).folds(rng)
+    else:
+        rows = _subset(data.differences, rng)
+        # Only the differences matter, so each becomes a pair with the origin, which is put in row 0.
+        points = np.pad(_narrow(data.take(rows).differences), ((1, 0), (0, 0)))
+        pairs = Pairs(np.outer(1 + np.arange(len(rows)), [1, 0]), data.pairs.similar[rows])
+        folds = PairedRows(points, pairs, data.weights[rows]).folds(None)
 
-    def candidates(train: Array, train_classes: Array) -> Iterator[tuple[float, Array]]:
-        between, within = make(train, train_classes)
-        return ridge_path(between.toarray(), within.toarray(), d, X.shape[1])
+    def candidates(train: Supervision) -> Iterator[tuple[float, Map]]:
+        between, within = make(train)
+        for ridge, components in ridge_path(between.toarray(), within.toarray(), d, data.X.shape[1]):
+            yield ridge, linear_map(components)
 
-    return best_ridge(cross_validate(_narrow(without_offset(X[rows])), classes[rows], candidates, rng))
-
-
-def ridge_for_pairs(differences: Any, similar: Array, d: int, rng: np.random.Generator) -> float:
-    """The ridge under which a held-out dissimilar pair is most often longer than a similar one."""
-    rows = _subset(differences, rng)
-    rows = rows[np.argsort(similar[rows], kind="stable")]
-    points, similar, fold = _narrow(differences[rows]), similar[rows], np.arange(len(rows)) % N_FOLDS
-    if min(similar.sum(), (~similar).sum()) < N_FOLDS:
-        return SAFE_RIDGE
-    scores: dict[float, float] = {}
-    for held in (fold == index for index in range(N_FOLDS)):
-        between, within = Scatter(points[~held & ~similar]), Scatter(points[~held & similar])
-        for ridge, components in ridge_path(between.toarray(), within.toarray(), d, differences.shape[1]):
-            ranks = rankdata(squared_norms(points[held] @ components.T))
-            scores[ridge] = scores.get(ridge, 0.0) + ranks[~similar[held]].mean() / len(ranks)
-    return best_ridge(scores)
+    return best_ridge(cross_validate(folds, candidates))
 
 
 def best_ridge(scores: dict[float, float]) -> float:

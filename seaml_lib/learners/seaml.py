@@ -2,8 +2,9 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +12,12 @@ from sklearn.exceptions import ConvergenceWarning
 
 from seaml_lib.bounds import BoundRule, apply_rule
 from seaml_lib.checks import check_choice, check_count, check_number
-from seaml_lib.learners.base import PairLearner, draw_pairs
-from seaml_lib.learners.selection import cross_validate, cross_validate_pairs
-from seaml_lib.learners.validation import PairData, all_or_nothing, check_labelled, make_generator
+from seaml_lib.learners.base import PairLearner
+from seaml_lib.learners.selection import best, cross_validate, linear_map
+from seaml_lib.learners.supervision import LabelledRows, Map, Supervision
+from seaml_lib.learners.validation import make_generator
 from seaml_lib.linalg import Array, components_from_metric, squared_norms
-from seaml_lib.pairs import PAIR_RULES
+from seaml_lib.pairs import PAIR_RULES, scaled_to
 from seaml_lib.solvers.seaml import SOLVERS, SEAMLResult, solve_seaml
 from seaml_lib.solvers.seaml.losses import LOSSES
 from seaml_lib.solvers.threads import threads_for
@@ -27,197 +29,176 @@ C_FACTORS = {
     "given": (0.3, 3.0, 30.0, 300.0),
 }
 # Neighbours settle long before the objective does, so the search solves roughly.
-SEARCH_OPTIONS = {"tol": 2e-2, "max_iter": 50}
+SEARCH_OPTIONS: dict[str, Any] = {"tol": 2e-2, "max_iter": 50}
 
 
-def natural_C(pairs: PairData, bounds: BoundRule | None, loss: str = "hinge") -> float:
-    """The C that balances the two terms of Eq. (6), whatever the number of pairs and their scale.
-
-    At this C, stretching the Euclidean metric until it meets the lower bounds on average costs about as much
-    as violating them in full.
-    """
-    distances, dissimilar = squared_norms(pairs.differences), ~pairs.similar
-    weights, lower = pairs.weights[dissimilar], apply_rule(bounds, distances, pairs.similar)[dissimilar]
-    stretch = (weights @ lower) / (weights @ distances[dissimilar])
-    return float(stretch**2 * pairs.differences.shape[1] / LOSSES[loss].total(lower, weights))
-
-
+@dataclass(kw_only=True, eq=False, repr=False)
 class SEAML(PairLearner):
-    """Shrinkage-expansion adaptive metric learning (Wang, Zuo, Zhang and Li, ECCV 2014).
+    """Shrinkage-expansion adaptive metric learning.
 
-    Learns the Mahalanobis metric of Eq. (6): each similar pair's squared distance should shrink and each
-    dissimilar pair's expand, to bounds that depend on the pair's own distance. With no arguments it chooses C
-    and the pair rule by three-fold cross-validation on the training data. Standardise features that have
-    different units first.
+    Learns the Mahalanobis metric of the paper's Eq. (6): each similar pair's squared distance should shrink
+    and each dissimilar pair's expand, to bounds that depend on the pair's own distance. With no arguments it
+    chooses C and the pair rule by three-fold cross-validation on the training data. Choose it for the
+    paper's method, or for one matrix with a certificate of optimality; ``AutoMetric`` is usually more
+    accurate. Standardise features that have different units first.
 
     Parameters
     ----------
-    C : float or "auto"
+    C : float or "auto", default="auto"
         The cost of violated bounds. "auto" tries four values: by 3-NN on at most 1,500 rows in ``fit``, and
         by the area under the ROC curve in ``fit_pairs``.
-    C_factors : sequence of float, optional
+    C_factors : sequence of float, default=None
         The values that "auto" tries instead, as multiples of the C that balances the two terms of Eq. (6) on
         the pairs at hand. One value sets C with no search.
-    pair_rule : {"auto", "near", "random"}
-        How ``fit`` draws pairs from labels; see ``sample_pairs``. "auto" tries both.
-    n_pairs : int, optional
-        How many pairs ``fit`` draws.
-    bounds : callable, optional
-        The bound rule, applied to the scaled pairs. By default ``AdaptiveBounds()``, Eq. (4).
-    d_max : float or None
+    pair_rule : {"auto", "near", "random"}, default="auto"
+        How ``fit`` draws pairs from labels; see ``sample_pairs``. "auto" tries "near" and "random".
+    n_pairs : int, default=None
+        How many pairs ``fit`` draws. The default depends on the rule and the rows.
+    bounds : callable, default=None
+        The bound rule, applied to the scaled pairs. None means ``AdaptiveBounds()``, Eq. (4).
+    d_max : float or None, default=50.0
         Eq. (4) depends on the data's scale, so one factor brings the largest squared pair distance to this
         value, and is folded into the metric. None takes the data as it is.
-    n_components : int, optional
-        Keep only this many of the metric's leading directions.
-    loss : {"hinge", "squared_hinge", "logistic"}
-        The paper uses the hinge.
-    trace_penalty : float
+    n_components : int, default=None
+        Keep only this many directions: those of the metric's largest eigenvalues.
+    loss : {"hinge", "squared_hinge", "logistic"}, default="hinge"
+        The cost of a violation. The paper uses the hinge.
+    trace_penalty : float, default=0.0
         Adds ``trace_penalty * tr(M)``, on the scaled pairs, which lowers the rank.
-    prior : float or array of shape (n_features, n_features), optional
+    prior : float or array of shape (n_features, n_features), default=None
         Pull M, on the scaled pairs, towards this metric instead of zero. A number multiplies the identity.
-    solver : {"auto", "alternating", "alternating_plain", "sdp"}
-        See ``solve_seaml``. The search always uses "auto".
-    tol : float
+    solver : {"auto", "alternating", "alternating_plain", "sdp"}, default="auto"
+        The solver of the final fit; see ``solve_seaml``. The search always uses "auto".
+    tol : float, default=1e-5
         The relative duality gap of the final fit.
-    max_iter : int
+    max_iter : int, default=20000
         The limit on the solver's iterations.
-    random_state : int, Generator or None
+    random_state : int, Generator or None, default=None
         Seeds the pairs and the folds.
 
     Attributes
     ----------
+    components_ : ndarray of shape (n_components, n_features)
+        The linear map, in the data's own units: ``transform(X)`` is ``X @ components_.T``.
+    scale_ : float
+        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one.
     C_ : float
         The C that was used.
+    C_factor_ : float
+        The entry of ``C_factors`` that the search chose; 1 if C was given.
     pair_rule_ : str or None
         The pair rule that was used; None after ``fit_pairs``.
     gap_ : float
         The relative duality gap that was reached.
+    converged_ : bool
+        Whether the solver reached its tolerance.
+    n_iter_ : int
+        The solver's iterations.
+
+    References
+    ----------
+    Q. Wang, W. Zuo, L. Zhang and P. Li, "Shrinkage expansion adaptive metric learning", ECCV 2014.
 
     Examples
     --------
     >>> from sklearn.datasets import load_iris
+    >>> from seaml_lib import SEAML
     >>> X, y = load_iris(return_X_y=True)
     >>> SEAML(n_components=2, random_state=0).fit_transform(X, y).shape
     (150, 2)
     """
 
-    _minds_units = True
+    C: float | str = "auto"
+    C_factors: Sequence[float] | None = None
+    pair_rule: str = "auto"
+    bounds: BoundRule | None = None
+    d_max: float | None = 50.0
+    n_components: int | None = None
+    loss: str = "hinge"
+    trace_penalty: float = 0.0
+    prior: ArrayLike | None = None
+    solver: str = "auto"
+    tol: float = 1e-5
+    max_iter: int = 20_000
 
-    def __init__(
-        self,
-        *,
-        C: float | str = "auto",
-        C_factors: Sequence[float] | None = None,
-        pair_rule: str = "auto",
-        n_pairs: int | None = None,
-        bounds: BoundRule | None = None,
-        d_max: float | None = 50.0,
-        n_components: int | None = None,
-        loss: str = "hinge",
-        trace_penalty: float = 0.0,
-        prior: ArrayLike | None = None,
-        solver: str = "auto",
-        tol: float = 1e-5,
-        max_iter: int = 20_000,
-        random_state: Any = None,
-    ) -> None:
-        self.C = C
-        self.C_factors = C_factors
-        self.pair_rule = pair_rule
-        self.n_pairs = n_pairs
-        self.bounds = bounds
-        self.d_max = d_max
-        self.n_components = n_components
-        self.loss = loss
-        self.trace_penalty = trace_penalty
-        self.prior = prior
-        self.solver = solver
-        self.tol = tol
-        self.max_iter = max_iter
-        self.random_state = random_state
+    _positive, _counts = ("tol",), ("max_iter",)
 
-    @all_or_nothing
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from pairs drawn from the class labels ``y``."""
-        X, classes = check_labelled(self, X, y)
-        self._check_ready(X)
-        rng = make_generator(self.random_state)
-        # The search has its own stream, so that a refit with C_ and pair_rule_ draws the same pairs.
-        search_rng = np.random.default_rng(rng.integers(2**63))
-        with threads_for(X.shape[1]):
-            rule, factor = self._search(X, classes, search_rng)
-            pairs = draw_pairs(X, classes, rule, self.n_pairs, rng)
-        self.pair_rule_: str | None = rule
-        return self._fit_final(pairs, factor)
+    def _fit(self, data: Supervision) -> None:
+        with threads_for(data.X.shape[1]):
+            if isinstance(data, LabelledRows):
+                rng = make_generator(self.random_state)
+                rules = PAIR_RULES if self.pair_rule == "auto" else (self.pair_rule,)
+                # The search has its own stream, so that a refit with C_ and pair_rule_ draws the same pairs.
+                rule, self.C_factor_ = self._search(data, rules, np.random.default_rng(rng.integers(2**63)))
+                data = data.draw_pairs(rule, self.n_pairs, rng)
+            else:
+                # Given pairs leave nothing else to chance, so the folds repeat even without a seed.
+                rule, self.C_factor_ = self._search(data, ("given",), make_generator(self.random_state or 0))
+        self.pair_rule_ = None if rule == "given" else rule
+        super()._fit(data)
 
-    def _fit_checked(self, pairs: PairData) -> Self:
-        factors, scores = self._factors("given"), {}
-        if len(factors) > 1:
-            # Given pairs leave nothing else to chance, so the folds repeat even without a seed.
-            rng = make_generator(0 if self.random_state is None else self.random_state)
-            scores = cross_validate_pairs(pairs, lambda part: self._path(part, factors), rng)
-        self.pair_rule_ = None
-        return self._fit_final(pairs, max(scores, key=scores.__getitem__, default=factors[0]))
-
-    def _fit_final(self, pairs: PairData, factor: float) -> Self:
-        scaled, scale = pairs.scaled_to(self.d_max)
-        result = self._solve_at(scaled, factor, solver=self.solver, tol=self.tol, max_iter=self.max_iter)
-        self.C_, self.gap_ = result.C, result.gap
-        return self._store(
-            self._components(result), scale=scale, converged=result.converged, n_iter=result.n_iter
-        )
-
-    def _search(self, X: Array, classes: Array, rng: np.random.Generator) -> tuple[str, float]:
+    def _search(self, data: Supervision, rules: Sequence[str], rng: np.random.Generator) -> tuple[str, float]:
         """The pair rule, and the multiple of the natural C, which counts only if C is "auto"."""
-        rules = PAIR_RULES if self.pair_rule == "auto" else (self.pair_rule,)
         grid = {rule: self._factors(rule) for rule in rules}
 
-        def candidates(points: Array, labels: Array) -> Iterator[tuple[tuple[str, float], Array]]:
-            share = None if self.n_pairs is None else max(self.n_pairs * len(points) // len(X), 2)
+        def candidates(train: Any) -> Iterator[tuple[tuple[str, float], Map]]:
+            share = None if self.n_pairs is None else max(self.n_pairs * len(train.X) // len(data.X), 2)
             for rule, factors in grid.items():
-                with warnings.catch_warnings():
-                    warnings.filterwarnings("ignore", ".* pairs were asked for")  # the final draw says so
-                    pairs = draw_pairs(points, labels, rule, share, rng)
-                yield from (((rule, factor), components) for factor, components in self._path(pairs, factors))
+                paired = train if rule == "given" else train.draw_pairs(rule, share, rng)
+                problem = scaled_to(paired.differences, self.d_max)[0], paired.pairs.similar, paired.weights
+                result = None
+                for factor in factors:  # rough fits for rising C, each started from the last
+                    result = self._solve_at(*problem, factor, warm_start=result, **SEARCH_OPTIONS)
+                    yield (rule, factor), linear_map(self._reduce(components_from_metric(result.metric)))
 
-        scores = cross_validate(X, classes, candidates, rng) if sum(map(len, grid.values())) > 1 else {}
-        return max(scores, key=scores.__getitem__, default=(rules[0], grid[rules[0]][0]))
+        scores = cross_validate(data.folds(rng), candidates) if sum(map(len, grid.values())) > 1 else {}
+        return best(scores, (rules[0], grid[rules[0]][0]))
 
     def _factors(self, origin: str) -> Sequence[float]:
         if self.C != "auto":
             return [1.0]  # one fit, at the given C
         return C_FACTORS[origin] if self.C_factors is None else sorted(self.C_factors)
 
-    def _path(self, pairs: PairData, factors: Sequence[float]) -> Iterator[tuple[float, Array]]:
-        """Rough fits for rising C, each started from the last."""
-        scaled, result = pairs.scaled_to(self.d_max)[0], None
-        for factor in factors:
-            result = self._solve_at(scaled, factor, warm_start=result, **SEARCH_OPTIONS)
-            yield factor, self._components(result)
+    def _solve(self, differences: Array, similar: Array, weights: Array) -> SEAMLResult:
+        options = {"solver": self.solver, "tol": self.tol, "max_iter": self.max_iter}
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # _store gives ours
+            result = self._solve_at(differences, similar, weights, self.C_factor_, **options)
+        self.C_ = result.C
+        return result
 
-    def _solve_at(self, pairs: PairData, factor: float, **options: Any) -> SEAMLResult:
-        C = factor * natural_C(pairs, self.bounds, self.loss) if self.C == "auto" else float(self.C)
-        prior = (
-            float(self.prior) * np.eye(self.n_features_in_) if isinstance(self.prior, Real) else self.prior
+    def _solve_at(
+        self, differences: Array, similar: Array, weights: Array, factor: float, **options: Any
+    ) -> SEAMLResult:
+        C = factor * self._natural_C(differences, similar, weights) if self.C == "auto" else float(self.C)
+        identity = np.eye(differences.shape[1])
+        return solve_seaml(
+            differences,
+            similar,
+            C,
+            bounds=self.bounds,
+            sample_weight=weights,
+            loss=self.loss,
+            trace_penalty=self.trace_penalty,
+            prior=float(self.prior) * identity if isinstance(self.prior, Real) else self.prior,
+            **options,
         )
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # the final fit gives its own
-            return solve_seaml(
-                pairs.differences,
-                pairs.similar,
-                C,
-                bounds=self.bounds,
-                sample_weight=pairs.weights,
-                loss=self.loss,
-                trace_penalty=self.trace_penalty,
-                prior=prior,
-                **options,
-            )
 
-    def _components(self, result: SEAMLResult) -> Array:
-        return components_from_metric(result.metric)[: self.n_components]
+    def _natural_C(self, differences: Array, similar: Array, weights: Array) -> float:
+        """The C that balances the two terms of Eq. (6), whatever the number of pairs and their scale.
+
+        At this C, stretching the Euclidean metric until it meets the lower bounds on average costs about as
+        much as violating them in full.
+        """
+        distances = squared_norms(differences)
+        weights, lower = weights[~similar], apply_rule(self.bounds, distances, similar)[~similar]
+        stretch = (weights @ lower) / (weights @ distances[~similar])
+        return float(stretch**2 * differences.shape[1] / LOSSES[self.loss].total(lower, weights))
+
+    def _reduce(self, components: Array) -> Array:
+        return components[: self.n_components]
 
     def _check_parameters(self) -> None:
+        super()._check_parameters()
         if not (isinstance(self.C, str) and self.C == "auto"):
             check_number(self.C, "C, if not 'auto',", above=0)
         if self.C_factors is not None:
@@ -228,12 +209,8 @@ class SEAML(PairLearner):
         check_choice(self.pair_rule, "pair_rule", ("auto", *PAIR_RULES))
         check_choice(self.loss, "loss", LOSSES)
         check_choice(self.solver, "solver", SOLVERS)
-        check_number(self.tol, "tol", above=0)
-        check_count(self.max_iter, "max_iter")
         if self.n_pairs is not None:
             check_count(self.n_pairs, "n_pairs", at_least=2)
-        if self.d_max is not None:
-            check_number(self.d_max, "d_max", above=0)
         if self.n_components is not None:
             check_count(self.n_components, "n_components", at_most=self.n_features_in_)
         if isinstance(self.prior, Real):

@@ -1,14 +1,13 @@
 """The inner search: choose a setting by three-fold cross-validation on the training data."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
-from seaml_lib.learners.validation import PairData
-from seaml_lib.linalg import Array, squared_norms
+from seaml_lib.linalg import Array
 from seaml_lib.neighbours import majority, neighbour_labels
 
 Setting = TypeVar("Setting", bound=Hashable)
@@ -17,14 +16,42 @@ SEARCH_ROWS = 1_500
 SEARCH_PAIRS = 15_000
 
 
+def cross_validate(
+    folds: Iterable[tuple[Any, Any]],
+    candidates: Callable[[Any], Iterable[tuple[Setting, Callable[[Array], Array]]]],
+) -> dict[Setting, float]:
+    """The mean held-out score of each setting, in the order tried; empty if there are no folds.
+
+    ``folds`` come from ``LabelledRows.folds`` or ``PairedRows.folds``. ``candidates(train)`` yields each
+    setting with its fitted map, so that it can share pairs and warm starts between the settings.
+    """
+    scores: dict[Setting, list[float]] = defaultdict(list)
+    # Rough fits on part of the data stop short or lack pairs. The final fit gives its own warnings.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        for train, held in folds:
+            for setting, transform in candidates(train):
+                scores[setting].append(train.score(held, transform))
+    return {setting: float(np.mean(values)) for setting, values in scores.items()}
+
+
+def best(scores: dict[Setting, float], default: Setting) -> Setting:
+    """The setting with the highest score, the earliest among equals; ``default`` if none was scored."""
+    return max(scores, key=scores.__getitem__, default=default)
+
+
+def linear_map(components: Array) -> Callable[[Array], Array]:
+    return lambda X: X @ components.T
+
+
 def inner_folds(
-    classes: Array, rng: np.random.Generator, max_rows: int = SEARCH_ROWS
+    classes: Array, rng: np.random.Generator | None, max_rows: int = SEARCH_ROWS
 ) -> list[tuple[Array, Array]]:
     """Stratified (training, held-out) rows, within a random subset of at most ``max_rows``.
 
-    Folds whose training part lacks a similar or a dissimilar pair are left out, so the list may be empty.
+    ``rng`` is None for rows that are shuffled already. Folds whose training part lacks a similar or a
+    dissimilar pair are left out, so the list may be empty.
     """
-    rows = rng.permutation(len(classes))[:max_rows]
+    rows = (np.arange(len(classes)) if rng is None else rng.permutation(len(classes)))[:max_rows]
     rows = rows[np.argsort(classes[rows], kind="stable")]
     fold = np.arange(len(rows)) % N_FOLDS
     splits = [(rows[fold != held], rows[fold == held]) for held in range(N_FOLDS)]
@@ -40,41 +67,3 @@ def neighbour_score(train: Array, train_classes: Array, held: Array, held_classe
     """
     votes = neighbour_labels(train, train_classes, held)
     return float(np.mean(majority(votes) == held_classes) + np.mean(votes == held_classes[:, None])) / 2
-
-
-def cross_validate(
-    X: Array,
-    classes: Array,
-    candidates: Callable[[Array, Array], Iterable[tuple[Setting, Array]]],
-    rng: np.random.Generator,
-    max_rows: int = SEARCH_ROWS,
-) -> dict[Setting, float]:
-    """The mean held-out score of each setting, in the order tried; empty if the data is too small to split.
-
-    ``candidates(X_train, classes_train)`` yields (setting, components), so that it can share pairs and warm
-    starts between its settings. ``max(scores, key=scores.get)`` is the choice: the earliest among equals.
-    """
-    scores: dict[Setting, list[float]] = defaultdict(list)
-    for train, held in inner_folds(classes, rng, max_rows):
-        if (X[train] == X[train[0]]).all():
-            continue
-        for setting, components in candidates(X[train], classes[train]):
-            mapped_train, mapped_held = X[train] @ components.T, X[held] @ components.T
-            scores[setting].append(neighbour_score(mapped_train, classes[train], mapped_held, classes[held]))
-    return {setting: float(np.mean(values)) for setting, values in scores.items()}
-
-
-def cross_validate_pairs(
-    pairs: PairData,
-    candidates: Callable[[PairData], Iterable[tuple[Setting, Array]]],
-    rng: np.random.Generator,
-) -> dict[Setting, float]:
-    """The same for given pairs, scored by the area under the held-out ROC curve."""
-    scores: dict[Setting, list[float]] = defaultdict(list)
-    for train, rows in inner_folds(pairs.similar.astype(int), rng, SEARCH_PAIRS):
-        held = pairs.take(rows)
-        if held.similar.any() and not held.similar.all():
-            for setting, components in candidates(pairs.take(train)):
-                nearness = -squared_norms(held.differences @ components.T)
-                scores[setting].append(roc_auc_score(held.similar, nearness, sample_weight=held.weights))
-    return {setting: float(np.mean(values)) for setting, values in scores.items()}

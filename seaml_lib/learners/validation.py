@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import wraps
 from inspect import signature
 from typing import Any, TypeVar, cast
@@ -15,39 +14,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d, validate_data
 
-from seaml_lib.checks import (
-    as_finite_floats,
-    as_labels,
-    as_similar,
-    as_weights,
-    check_finite,
-    class_codes,
-    unmask,
-)
-from seaml_lib.linalg import Array, squared_norms
+from seaml_lib.checks import DataWarning, as_finite_floats, as_labels, check_finite, class_codes, unmask
+from seaml_lib.linalg import Array
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 # Standardised features, pixels and principal components stay well below this ratio of spreads.
 _UNLIKE_SPREADS = 100
-
-
-@dataclass(frozen=True)
-class PairData:
-    """Checked training pairs: both kinds occur, no dissimilar difference is zero, weights are positive."""
-
-    differences: Array
-    similar: Array
-    weights: Array
-
-    def take(self, rows: Array) -> "PairData":
-        return PairData(self.differences[rows], self.similar[rows], self.weights[rows])
-
-    def scaled_to(self, d_max: float | None) -> tuple["PairData", float]:
-        """The pairs with their largest squared distance brought to ``d_max``, and the factor on squares."""
-        if d_max is None:
-            return self, 1.0
-        scale = d_max / float(squared_norms(self.differences).max())
-        return replace(self, differences=self.differences * np.sqrt(scale)), scale
 
 
 def all_or_nothing(fit: Method) -> Method:
@@ -123,20 +95,28 @@ def warn_of_unlike_units(estimator: BaseEstimator, X: Array) -> None:
             f"The features seem to have unlike units: column {column} spans {ratio:.3g} times as much as a "
             f"typical one, so {type(estimator).__name__} will make little use of the others. Put a "
             "StandardScaler before it, and remove any gross outliers.",
-            stacklevel=3,
+            DataWarning,
+            stacklevel=5,
         )
 
 
-def warn_of_unused_sampling(estimator: BaseEstimator, *names: str) -> None:
-    """For ``fit_pairs``: name those of these parameters of ``fit`` that the user has set."""
+def sampling_settings(estimator: BaseEstimator) -> list[str]:
+    """Those parameters for making pairs from class labels that the user has set, as ``name=value``."""
     defaults = signature(type(estimator)).parameters
-    for name in names:
-        if name in defaults and (value := getattr(estimator, name)) != defaults[name].default:
-            warnings.warn(
-                f"{name}={value!r} has no effect on fit_pairs, which uses all the pairs that it is given. "
-                "It says how fit draws pairs from class labels.",
-                stacklevel=4,
-            )
+    return [
+        f"{name}={getattr(estimator, name)!r}"
+        for name in ("scatter", "pair_rule", "n_pairs")
+        if name in defaults and getattr(estimator, name) != defaults[name].default
+    ]
+
+
+def warn_of_unused_sampling(estimator: BaseEstimator) -> None:
+    for setting in sampling_settings(estimator):
+        warnings.warn(
+            f"{setting} has no effect on fit_pairs, which uses all the pairs that it is given. "
+            "It says how fit draws pairs from class labels.",
+            stacklevel=4,
+        )
 
 
 def check_classes(y: Any, n_samples: int) -> Array:
@@ -152,13 +132,9 @@ def check_classes(y: Any, n_samples: int) -> Array:
         raise ValueError(f"y holds only 1 class, in {n_samples} sample(s). At least two classes are needed.")
     if labels.dtype.kind == "f" and 2 * n_classes > n_samples and type_of_target(labels) == "continuous":
         raise ValueError("Unknown label type: y looks continuous, but class labels are needed. Bin it first.")
+    if n_classes == n_samples:
+        raise ValueError("Every class has one member, so there is no similar pair to learn from.")
     return codes
-
-
-def check_labelled(estimator: BaseEstimator, X: Any, y: Any, *, sparse: bool = False) -> tuple[Any, Array]:
-    """Training features and class codes, with the columns recorded on the estimator."""
-    X = check_features(estimator, X, reset=True, sparse=sparse)
-    return X, check_classes(y, X.shape[0])
 
 
 def check_pair_points(
@@ -194,30 +170,6 @@ def check_pair_points(
         last = points.shape[0] - 1
         raise ValueError(f"Pair {pair} is {indices[pair].tolist()}, but X has rows 0 to {last}.")
     return points, indices
-
-
-def check_differences(differences: Array, similar: ArrayLike, weights: ArrayLike | None = None) -> PairData:
-    """Training pairs, less those of zero weight and, with a warning, dissimilar identical points."""
-    labels = as_similar(similar, len(differences))
-    weight = as_weights(weights, len(differences))
-    distances = squared_norms(differences)
-    largest = np.abs(differences).max()
-    if largest > 0 and not 1e-100 < largest < 1e100:
-        raise ValueError(f"Differences of size {largest:.1e} cannot be squared safely. Rescale the data.")
-    impossible = ~labels & (distances == 0)
-    keep = ~impossible & (weight > 0)
-    if not (keep & labels).any() or not (keep & ~labels).any():
-        raise ValueError(
-            "Both similar and dissimilar pairs are needed, but one kind is left with none once zero weights "
-            "and dissimilar pairs of identical points are set aside."
-        )
-    if impossible.any():
-        warnings.warn(
-            f"Left out {impossible.sum()} dissimilar pair(s) of identical points, which no metric separates.",
-            stacklevel=3,
-        )
-    pairs = PairData(differences, labels, weight)
-    return pairs if keep.all() else pairs.take(keep)
 
 
 def make_generator(random_state: Any) -> np.random.Generator:

@@ -12,22 +12,15 @@ import numpy as np
 import scipy.sparse
 from sklearn.base import BaseEstimator
 
-# The names are the format; the modules are where the classes live today.
-OURS = {
-    "SEAML": "learners.seaml",
-    "ITML": "learners.itml",
-    "SEAITML": "learners.itml",
-    "LMNN": "learners.lmnn",
-    "LDML": "learners.ldml",
-    "KISSME": "learners.kissme",
-    "DMLEig": "learners.dml_eig",
-    "TraceRatio": "learners.trace_ratio",
-    "AutoMetric": "learners.auto",
-    "PairVerifier": "learners.verifier",
-    "PairSVM": "learners.pair_svm",
-    "AdaptiveBounds": "bounds",
-    "FixedBounds": "bounds",
-}
+from seaml_lib.bounds import AdaptiveBounds, FixedBounds
+from seaml_lib.learners.catalogue import METHODS
+from seaml_lib.learners.pair_svm import PairSVM
+from seaml_lib.learners.tuned import Tuned
+from seaml_lib.learners.verifier import PairVerifier
+
+# The classes' names are part of the format, so none may be renamed.
+_PARTS = (Tuned, PairVerifier, PairSVM, AdaptiveBounds, FixedBounds)
+OURS = {part.__name__: part for part in (*(method.learner for method in METHODS.values()), *_PARTS)}
 # scikit-learn's steps, with the documented attributes that are kept of each.
 THEIRS = {
     "Pipeline": ("pipeline", ""),
@@ -52,9 +45,7 @@ class UnknownPart(ValueError):
 def _class(name: str) -> Any:
     if name not in OURS and name not in THEIRS:
         raise UnknownPart(f"the class {name!r}")
-    return getattr(
-        import_module(f"seaml_lib.{OURS[name]}" if name in OURS else f"sklearn.{THEIRS[name][0]}"), name
-    )
+    return OURS[name] if name in OURS else getattr(import_module(f"sklearn.{THEIRS[name][0]}"), name)
 
 
 def encode(value: Any, arrays: dict[str, np.ndarray], place: str = "model") -> Any:

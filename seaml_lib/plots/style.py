@@ -6,25 +6,20 @@ from pathlib import Path
 
 import matplotlib.style
 
+from seaml_lib.learners.catalogue import METHODS
+
 # From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol.
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PINK, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#000000", "#8C8C8C"
 INDIGO, WINE, OLIVE = "#332288", "#882255", "#999933"
 
 _METHODS = {
-    ("SEAML",): (VERMILION, "o"),
+    **{(name,): (method.colour, method.marker) for name, method in METHODS.items()},
     ("fixed-bounds SEAML", "SEAML (fixed bounds)", "SEAML-fixed", "fixed bounds", "fixed"): (WINE, "X"),
     ("Euclidean",): (GREY, "x"),
-    ("ITML",): (BLUE, "s"),
-    ("SEA-ITML",): (SKY, "D"),
-    ("LMNN",): (GREEN, "^"),
-    ("DML-eig",): (PINK, "v"),
-    ("LDML",): (ORANGE, "P"),
-    ("KISSME",): (INDIGO, "*"),
     ("SVM",): (BLACK, "+"),
     ("PCA",): (OLIVE, "<"),
     ("LDA", "ratio trace"): (BLUE, ">"),
-    ("trace ratio",): (VERMILION, "h"),
     ("auto", "lanczos", "Newton-Lanczos"): (VERMILION, "o"),
     ("alternating", "accelerated"): (BLUE, "s"),
     ("plain", "alternating (plain)"): (SKY, "D"),

@@ -11,7 +11,7 @@ from seaml_lib.experiments import published
 from seaml_lib.experiments.classification import average_ranks, overall_test, score_runs, summarise
 from seaml_lib.experiments.runner import run_tasks
 from seaml_lib.experiments.splits import make_split, protocol_for, score_split
-from seaml_lib.experiments.tuning import Tuned
+from seaml_lib.learners.tuned import Tuned
 
 WINE = protocol_for(load_dataset("wine"))
 

@@ -1,12 +1,11 @@
-"""Fixtures that run a test on every exported learner, so that a new one is covered without an edit."""
+"""Fixtures that run a test on every learner of the catalogue, so that a new one needs no edit here."""
 
 import numpy as np
 import pytest
 
-import seaml_lib
+from seaml_lib.learners.catalogue import METHODS
 
-EXPORTS = [getattr(seaml_lib, name) for name in seaml_lib.__all__]
-LEARNERS = [each for each in EXPORTS if isinstance(each, type) and hasattr(each, "transform")]
+LEARNERS = [method.learner for method in METHODS.values()]
 
 
 def factory(learner_class):

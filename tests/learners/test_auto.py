@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import make_circles
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from seaml_lib import SEAML, AutoMetric, load_model, save_model
 from seaml_lib.learners.recipes import RECIPES
@@ -13,11 +12,6 @@ from seaml_lib.neighbours import knn_accuracy
 def rings():
     X, y = make_circles(300, noise=0.1, factor=0.4, random_state=0)
     return np.column_stack([X, np.random.default_rng(0).normal(size=300)]), y
-
-
-@parametrize_with_checks([AutoMetric(budget=3)])
-def test_scikit_learns_checks(estimator, check):
-    check(estimator)
 
 
 def test_the_default_budget_tries_every_variant_and_keeps_the_best_three(rings):

@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from seaml_lib import KISSME, LDML, LMNN, SEAML, PairVerifier, sample_pairs
+from seaml_lib.solvers.baselines.result import BaselineResult
 
 # Not every warning: the garbage collector may report what an earlier test left open.
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -26,8 +27,8 @@ PAIRS = X[INDICES]
 class Stretch(KISSME):
     """Quarters squared distances along the first axis, and quadruples them along the second."""
 
-    def _solve(self, pairs):
-        return np.diag([0.5, 2.0]), True, 1
+    def _solve(self, differences, similar, weights):
+        return BaselineResult(np.diag([0.25, 4.0]))
 
 
 def test_the_delta_rule_rescues_pairs_that_no_threshold_can():
