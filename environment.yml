@@ -14,7 +14,6 @@ dependencies:
   - jinja2>=3.1
   - joblib>=1.5
   - jupyter_client>=8.6
-  - llvmlite>=0.43
   - matplotlib-base>=3.9
   - nbclient>=0.10
   - nbconvert-core>=7.16

@@ -72,7 +72,6 @@ def newsgroups_rows():
     news = load_dataset("20newsgroups")
     A, B = class_scatter(TfidfTransformer().fit_transform(news.X), news.y)
     B = B.regularised(1.0)
-    B @ np.ones((B.shape[0], 3))  # loads the compiled product, so that the clock sees no import
     ours, result = timed(partial(solve_trace_ratio, A, B, 15))
     theirs, rho = timed(partial(newton_arpack, A, B, 15))
     require(result.converged and abs(result.rho - rho) < 1e-9 * rho, "The two solvers disagree.")

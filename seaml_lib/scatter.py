@@ -1,5 +1,6 @@
 """Scatter matrices from classes, neighbour graphs and pairs, kept in factored form."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from seaml_lib.checks import as_finite_floats, as_similar, as_weights, check_cou
 from seaml_lib.linalg import Array, squared_norms
 
 _BLOCK_ENTRIES = 2**21
-_COMPILED_ENTRIES = 500_000  # below this, loading numba costs more than it saves
 
 
 class Scatter(LinearOperator):
@@ -39,23 +39,18 @@ class Scatter(LinearOperator):
     def _weigh(self, values: Array) -> Array:
         return values if self.weights is None else self.weights @ values
 
+    @cached_property
+    def _single_rows(self) -> Any:
+        return self.rows.astype(np.float32)
+
     def _matmat(self, block: Array) -> Array:
         return self.multiply(block)
 
     def multiply(self, block: Array, *, dtype: Any = np.float64) -> Array:
-        """This matrix times ``block``. Large sparse products are faster with a ``dtype`` of float32."""
-        if (
-            sp.issparse(self.rows)
-            and self.rows.nnz >= _COMPILED_ENTRIES
-            and block.shape[1] > 2
-            and np.isrealobj(block)
-        ):
-            from seaml_lib.sparse_blocks import multiply
-
-            weighted = self._weigh(multiply(self.rows, block, dtype=dtype))
-            product = multiply(self.rows, weighted, transpose=True, dtype=dtype)
-        else:
-            product = self.rows.T @ self._weigh(self.rows @ block)
+        """This matrix times ``block``, which is faster if ``block`` and ``dtype`` are both float32."""
+        X = self._single_rows if dtype == np.float32 else self.rows
+        image = X @ block
+        product = X.T @ self._weigh(image).astype(image.dtype, copy=False)
         if self.ridge:
             product += self.ridge * block
         return product

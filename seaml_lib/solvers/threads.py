@@ -6,11 +6,7 @@ from functools import cache
 from threadpoolctl import ThreadpoolController
 
 _FEATURES_WORTH_THREADS = 200
-
-
-@cache
-def _controller() -> ThreadpoolController:
-    return ThreadpoolController()
+_controller = cache(ThreadpoolController)  # making one searches the loaded libraries, which is slow
 
 
 def threads_for(n_features: int) -> AbstractContextManager[object]:

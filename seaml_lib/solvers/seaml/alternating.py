@@ -1,88 +1,111 @@
-"""The paper's Algorithm 1: alternate the box QP over b, Eq. (10), with the PSD projection for Y, Eq. (11).
+"""Algorithm 1 of the SEAML paper, which maximises the dual, Eq. (9), over beta and over Y in turn.
 
-The QP is improved by coordinate ascent rather than solved to the end, over the pairs near their bounds, and
-in blocks, so that no N x N matrix is formed. The iteration is a proximal gradient method on Y, so momentum
-applies; it restarts whenever the dual falls.
+``iterate`` is the body of its loop, ``BoxQP`` is Eq. (10), and ``solve_alternating`` is the loop with two
+speed-ups. The symbols are the paper's: each pair ij has z = x_i - x_j, Z = z z', a label l (-1 if similar), a
+signed bound f, a cost C and a multiplier beta. One symbol is ours: S is the sum of beta l Z over the pairs.
+A prior or a trace penalty, which the paper does not have, only adds a constant matrix to S.
 """
 
 import numpy as np
 
 from seaml_lib.linalg import Array, positive_factor, project_psd
 from seaml_lib.solvers.seaml.certificate import Certificate
-from seaml_lib.solvers.seaml.problem import Problem
+from seaml_lib.solvers.seaml.problem import Problem, Start
 
-_STEPS_BETWEEN_CHECKS = 30
-_BLOCK_PAIRS = 600
-_GRAM_ENTRIES = 10_000_000
+_STEPS_BETWEEN_CHECKS = 30  # a check of the gap reads all pairs, and forms Eq. (10) anew
+_BLOCK_PAIRS = 600  # a block's Gram matrix then takes 3 MB, and stays in the processor's cache
+_GRAM_ENTRIES = 10_000_000  # with very many pairs the blocks shrink, to 80 MB in all
 
 
-class _BoxQP:
-    """Eq. (10) over the pairs ``rows``, with the Gram matrix's diagonal blocks."""
+def iterate(qp: "BoxQP", beta: Array, S: Array, Y: Array) -> tuple[Array, Array, Array]:
+    """Lines 2 to 4 of Algorithm 1. Returns the new beta, its S, and the new Y."""
+    beta, S = qp.maximise(beta, S, Y)  # line 2: Eq. (10), for a fixed Y
+    Y_hat = -S  # line 3
+    # Line 4: Eq. (11), for a fixed beta. The paper says "SVD", but only eigenvalues have signs to clip.
+    Sigma, U = np.linalg.eigh(Y_hat)
+    Y = (U * np.maximum(Sigma, 0)) @ U.T
+    return beta, S, Y
+
+
+class BoxQP:
+    """Eq. (10) over the pairs ``rows``: maximise g'beta - beta'K beta / 2 subject to 0 <= beta <= C.
+
+    Here g = f - l <Z, Y>, and K has the entries l_ij l_pq <Z_ij, Z_pq>. The paper calls an SVM solver. We use
+    coordinate ascent, as such solvers do, one block of pairs at a time, so that only the diagonal blocks of K
+    are formed.
+    """
 
     def __init__(self, problem: Problem, rows: Array) -> None:
-        self.differences, self.targets = problem.differences[rows], problem.targets[rows]
-        self.costs, signs = problem.costs[rows], problem.signs[rows]
-        self.signed = self.differences * signs[:, None]
+        self.z, self.f, self.C = problem.differences[rows], problem.targets[rows], problem.costs[rows]
+        self.lz = self.z * problem.signs[rows, None]
         size = int(np.clip(_GRAM_ENTRIES // len(rows), 16, _BLOCK_PAIRS))
         self.blocks = [slice(start, start + size) for start in range(0, len(rows), size)]
-        self.grams = []
-        for block in self.blocks:
-            # l_i l_j (z_i'z_j)^2
-            products = self.differences[block] @ self.signed[block].T
-            self.grams.append(products * products.T)
+        # <Z_ij, Z_pq> is the square of z_ij'z_pq.
+        products = (self.z[block] @ self.lz[block].T for block in self.blocks)
+        self.K = [product * product.T for product in products]
 
-    def scatter(self, multipliers: Array, block: slice = slice(None)) -> Array:
-        used = multipliers.nonzero()[0]
-        return (self.signed[block].take(used, 0).T * multipliers[used]) @ self.differences[block].take(
-            used, 0
-        )
+    def scatter(self, beta: Array, block: slice = slice(None)) -> Array:
+        """The sum of beta l Z over a block of the pairs."""
+        used = beta.nonzero()[0]
+        return (self.lz[block].take(used, 0).T * beta[used]) @ self.z[block].take(used, 0)
 
-    def improve(self, multipliers: Array, pull: Array, cone: Array) -> Array:
-        """Raise the dual over ``multipliers``, in place, for Y = ``cone``. Returns the new G + S(b)."""
-        from seaml_lib.solvers.seaml.sweeps import ascend
+    def maximise(self, beta: Array, S: Array, Y: Array) -> tuple[Array, Array]:
+        """A better beta, and its S. One pass over the blocks is enough, since Y changes next."""
+        from seaml_lib.solvers.seaml.sweeps import ascend  # loads numba
 
-        for block, gram in zip(self.blocks, self.grams, strict=True):
-            before = multipliers[block].copy()
-            learned = np.einsum("ij,ij->i", self.differences[block] @ (pull + cone), self.signed[block])
-            ascend(gram, self.targets[block] - learned, self.costs[block], multipliers[block])
-            pull = pull + self.scatter(multipliers[block] - before, block)
-        return pull
+        new = beta.copy()
+        for block, K in zip(self.blocks, self.K, strict=True):
+            # The gradient g - K beta equals f - l <Z, S + Y>, which needs no row of the whole K.
+            gradient = self.f[block] - np.einsum("ij,ij->i", self.z[block] @ (S + Y), self.lz[block])
+            ascend(K, gradient, self.C[block], new[block])
+            S = S + self.scatter(new[block] - beta[block], block)
+        return new, S
 
 
 def solve_alternating(
-    problem: Problem, certificate: Certificate, start: tuple[Array, Array] | None, *, accelerate: bool = True
+    problem: Problem, certificate: Certificate, start: Start | None, *, accelerate: bool = True
 ) -> None:
-    n_pairs, d = problem.shape
-    multipliers = np.zeros(n_pairs) if start is None else start[1].copy()
-    pull = problem.pull(multipliers)
-    cone = previous_cone = np.eye(d) if start is None else project_psd(-pull)
-    rows, velocity, age = np.arange(n_pairs), np.zeros(n_pairs), 0
-    while not certificate.finished:
-        qp, free, moved, dual = _BoxQP(problem, rows), multipliers[rows], velocity[rows], -np.inf
-        steps = min(
-            _STEPS_BETWEEN_CHECKS, 1 + certificate.n_iter // 2, certificate.max_iter - certificate.n_iter
-        )
-        previous_pull = pull - qp.scatter(moved)
-        for _ in range(steps):
-            momentum = age / (age + 0.5)
-            ahead = free + momentum * moved
-            before, free = free, np.clip(ahead, 0.0, qp.costs)
-            # S is linear, so only the multipliers that the box stopped need a product.
-            previous_pull, pull = pull, pull + momentum * (pull - previous_pull) + qp.scatter(free - ahead)
-            pull = qp.improve(free, pull, cone + momentum * (cone - previous_cone))  # Eq. (10)
-            factor = positive_factor(pull)
-            metric = factor @ factor.T
-            previous_cone, cone, moved = cone, metric - pull, free - before  # Eq. (11)
-            previous_dual, dual = dual, qp.targets @ free - np.vdot(metric, metric) / 2
-            age = age + 1 if accelerate and dual >= previous_dual else 0
+    """Repeat ``iterate`` until the duality gap is within the certificate's tolerance.
 
-        multipliers[rows], velocity[:] = free, 0.0
-        velocity[rows] = moved
-        _, violations, _, pull, _ = certificate.offer(factor, multipliers, iterations=steps)
-        # Keep the pairs whose room is within the error that the unsettled pairs still have.
-        room = problem.room(violations, multipliers)
-        unsettled = room <= 0
-        error = np.linalg.norm((violations / problem.units)[unsettled]) / np.sqrt(
-            max(int(unsettled.sum()), 1)
-        )
-        rows = np.flatnonzero(room <= max(error, room.min()))
+    Two speed-ups surround it. Between two checks of the gap, only a working set of pairs is updated. With
+    ``accelerate``, each iteration starts from a point extrapolated along the last step: Algorithm 1 is a
+    proximal gradient method on Y, so momentum applies, and it restarts whenever the dual falls.
+    """
+    n_pairs, d = problem.shape
+    all_beta = np.zeros(n_pairs) if start is None else start[1].copy()
+    S = problem.scatter(all_beta)
+    Y = last_Y = np.eye(d) if start is None else project_psd(-S)  # the input Y_0 = I
+    rows, all_steps, streak = np.arange(n_pairs), np.zeros(n_pairs), 0
+    while not certificate.finished:  # line 1
+        qp, beta, step, dual = BoxQP(problem, rows), all_beta[rows], all_steps[rows], -np.inf
+        last_S = S - qp.scatter(step)
+        count = min(_STEPS_BETWEEN_CHECKS, 1 + certificate.n_iter // 2, certificate.iterations_left)
+        for _ in range(count):
+            momentum = streak / (streak + 0.5)  # zero without ``accelerate``: then "ahead" is the iterate
+            unclipped = beta + momentum * step
+            beta_ahead = np.clip(unclipped, 0.0, qp.C)
+            S_ahead = S + momentum * (S - last_S) + qp.scatter(beta_ahead - unclipped)  # S is linear in beta
+            Y_ahead = Y + momentum * (Y - last_Y)
+            last_beta, last_S, last_Y, last_dual = beta, S, Y, dual
+
+            beta, S, Y = iterate(qp, beta_ahead, S_ahead, Y_ahead)  # lines 2 to 4
+            M = S + Y  # line 8
+            dual = qp.f @ beta - np.vdot(M, M) / 2  # Eq. (9), less a constant for the pairs left out
+
+            step, streak = beta - last_beta, streak + 1 if accelerate and dual >= last_dual else 0
+        all_beta[rows], all_steps = beta, np.zeros(n_pairs)
+        all_steps[rows] = step
+        # The output. M = S + Y is the positive part of S, and the certificate takes it as L with M = LL'.
+        point = certificate.offer(positive_factor(S), all_beta, iterations=count)
+        S, rows = point.S, _working_set(problem, point.violations, all_beta)
+
+
+def _working_set(problem: Problem, violations: Array, beta: Array) -> Array:
+    """The pairs whose beta is not settled at 0 or C, and those that may come loose before the next check.
+
+    The unsettled pairs' violations will go to zero, so their size tells how far the others' may yet move.
+    """
+    margins = problem.margins(violations, beta)
+    unsettled = (violations / problem.units)[margins <= 0]
+    typical = np.linalg.norm(unsettled) / np.sqrt(max(len(unsettled), 1))
+    return np.flatnonzero(margins <= max(typical, margins.min()))

@@ -57,12 +57,12 @@ class SEAMLResult:
 
 
 class Point(NamedTuple):
-    """A factor L of M = LL' with its violations, multipliers b with their pull G + S(b), and the gap."""
+    """A factor L of M = LL' with its violations, multipliers b with S = G + S(b), and their own gap."""
 
     factor: Array
     violations: Array
     multipliers: Array
-    pull: Array
+    S: Array
     absolute_gap: float
 
 
@@ -97,8 +97,12 @@ class Certificate:
         return self.gap <= self.tol
 
     @property
+    def iterations_left(self) -> int:
+        return self.max_iter - self.n_iter
+
+    @property
     def finished(self) -> bool:
-        return self.converged or self.n_iter >= self.max_iter
+        return self.converged or self.iterations_left <= 0
 
     def offer(
         self, factor: Array, multipliers: Array, *, iterations: int = 0, violations: Array | None = None
@@ -107,8 +111,8 @@ class Certificate:
         problem = self.problem
         multipliers = problem.loss.feasible(multipliers, problem.costs)
         violations = problem.violations(factor) if violations is None else violations
-        pull = problem.pull(multipliers)
-        objective, dual_objective = problem.primal(factor, violations), problem.dual(multipliers, pull)
+        S = problem.scatter(multipliers)
+        objective, dual_objective = problem.primal(factor, violations), problem.dual(multipliers, S)
         if objective < self.objective:
             self.factor, self.objective = factor, objective
         if dual_objective > self.dual_objective:
@@ -116,7 +120,7 @@ class Certificate:
         self.n_iter += iterations
         seconds = time.process_time() - self._start
         self.history.append(Step(self.n_iter, seconds, self.objective, self.dual_objective, self.gap))
-        return Point(factor, violations, multipliers, pull, objective - dual_objective)
+        return Point(factor, violations, multipliers, S, objective - dual_objective)
 
     def result(self, C: float, solver: str) -> SEAMLResult:
         return SEAMLResult(

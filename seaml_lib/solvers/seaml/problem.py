@@ -19,6 +19,7 @@ import numpy as np
 from seaml_lib.linalg import Array, squared_norms
 from seaml_lib.solvers.seaml.losses import Loss
 
+Start = tuple[Array, Array]  # a warm start: a factor L of M = LL', and the multipliers
 # Pairs are taken in blocks of this many numbers, which stay in the processor's cache.
 _BLOCK_ENTRIES = 2**16
 
@@ -50,8 +51,8 @@ class Problem:
         typical = self.distances.mean()
         return np.sqrt(typical * (self.distances + 1e-6 * typical))
 
-    def room(self, violations: Array, multipliers: Array) -> Array:
-        """How many ``units`` each violation may move before its hinge multiplier must leave its bound."""
+    def margins(self, violations: Array, multipliers: Array) -> Array:
+        """How many ``units`` each violation may move before its hinge multiplier must leave 0 or C."""
         return np.where(multipliers == 0, -violations, violations * (multipliers == self.costs)) / self.units
 
     def blocks(self, n_rows: int | None = None) -> Iterator[slice]:
@@ -78,7 +79,7 @@ class Problem:
                 total += sign * (scaled.T @ scaled)
         return total
 
-    def pull(self, multipliers: Array) -> Array:
+    def scatter(self, multipliers: Array) -> Array:
         """G + S(b), whose positive part is M at the optimum."""
         return self.offset + self.weighted_scatter(multipliers * self.signs)
 
@@ -89,23 +90,16 @@ class Problem:
     def primal(self, factor: Array, violations: Array) -> float:
         return self.regulariser(factor) + self.loss.total(violations, self.costs)
 
-    def dual(self, multipliers: Array, pull: Array) -> float:
-        positive = np.maximum(np.linalg.eigvalsh(pull), 0.0)
+    def dual(self, multipliers: Array, S: Array) -> float:
+        positive = np.maximum(np.linalg.eigvalsh(S), 0.0)
         gain = self.targets @ multipliers - self.loss.conjugate(multipliers, self.costs)
         return float(gain - positive @ positive / 2) + self.constant
 
-    def restricted(self, rows: Array, multipliers: Array, pull: Array) -> "Problem":
+    def restricted(self, rows: Array, multipliers: Array, S: Array) -> "Problem":
         """The problem over the pairs ``rows``, with all other multipliers held where they are.
 
-        ``pull`` is ``self.pull(multipliers)``. The held pairs' losses become linear in M and join the offset.
+        ``S`` is ``self.scatter(multipliers)``. The held pairs' losses become linear in M and join the offset.
         """
-        part = replace(
-            self,
-            differences=self.differences.take(rows, axis=0),
-            signs=self.signs[rows],
-            targets=self.targets[rows],
-            costs=self.costs[rows],
-        )
-        held_gain = float(self.targets @ multipliers - part.targets @ multipliers[rows])
-        offset = pull - part.weighted_scatter(multipliers[rows] * part.signs)
-        return replace(part, offset=offset, constant=self.constant + held_gain)
+        z, signs = self.differences.take(rows, axis=0), self.signs[rows]
+        part = replace(self, differences=z, signs=signs, targets=self.targets[rows], costs=self.costs[rows])
+        return replace(part, offset=S - part.weighted_scatter(multipliers[rows] * signs))

@@ -1,6 +1,12 @@
-"""The reference: Eq. (7) handed to cvxpy, to be read beside the paper."""
+"""The reference solver: Eq. (7) of the SEAML paper, handed to cvxpy.
+
+``equation_7`` is the paper's model. ``solve_sdp`` only rescales it, adds the options of Eq. (5), and runs it.
+"""
+
+# ruff: noqa: E741 (l is the paper's symbol)
 
 import warnings
+from typing import Any
 
 import numpy as np
 
@@ -8,55 +14,76 @@ from seaml_lib.limits import check_sdp_size
 from seaml_lib.linalg import Array, positive_factor
 from seaml_lib.solvers.seaml.certificate import Certificate
 from seaml_lib.solvers.seaml.losses import Hinge, SquaredHinge
-from seaml_lib.solvers.seaml.problem import Problem
+from seaml_lib.solvers.seaml.problem import Problem, Start
 
 
-def solve_sdp(problem: Problem, certificate: Certificate, start: tuple[Array, Array] | None) -> None:
+def equation_7(M: Any, xi: Any, z: Array, l: Array, f: Array, C: Array) -> tuple[Any, list[Any]]:
+    """The objective and the constraints of Eq. (7), in the cvxpy unknowns ``M`` and ``xi``.
+
+    Each pair ij has a row z = x_i - x_j, a label l (-1 if similar, +1 if dissimilar), a signed bound f
+    (-f_s if similar, f_d if dissimilar), a cost C and a slack xi.
+
+    Examples
+    --------
+    >>> import cvxpy as cp
+    >>> M, xi = cp.Variable((2, 2), symmetric=True), cp.Variable(2)
+    >>> z, l, f, C = 2 * np.eye(2), np.array([-1, 1]), np.array([-3, 6]), np.ones(2)
+    >>> objective, constraints = equation_7(M, xi, z, l, f, C)
+    >>> round(float(cp.Problem(cp.Minimize(objective), constraints).solve(cp.CLARABEL)), 3)
+    1.125
+    """
     import cvxpy as cp
 
-    n_pairs, d = problem.shape
-    check_sdp_size(n_pairs, d)
+    Z = np.einsum("ka,kb->kab", z, z).reshape(len(z), -1)  # Z_ij = z z', flattened to one row a pair
+    D_M = Z @ cp.vec(M, order="C")  # Eq. (1), as the inner product <Z_ij, M>
+    objective = cp.sum_squares(M) / 2 + C @ xi
+    return objective, [cp.multiply(l, D_M) >= f - xi, xi >= 0, M >> 0]
 
-    # Conic solvers need numbers near 1. So the unknown is N, with M = N * outer(scale, scale); constraints
-    # are divided by a typical bound, and the objective by its value at M = 0.
-    unit = np.abs(problem.targets).mean()
-    spread = np.sqrt(np.mean(problem.differences**2, axis=0))
-    largest_entry = np.sqrt(certificate.objective)
-    scale = 1 / np.sqrt(d * spread**2 / unit + 1 / largest_entry)
-    z = problem.differences * scale
-    outer_products = (z[:, :, None] * z[:, None, :]).reshape(n_pairs, d * d)
 
-    N = cp.Variable((d, d), PSD=True)
-    slack = cp.Variable(n_pairs)
-    M = cp.multiply(np.outer(scale, scale), N)
-    distances = outer_products / unit @ cp.vec(N, order="C")
-    bounds_hold = cp.multiply(problem.signs, distances) >= problem.targets / unit - slack
-    if isinstance(problem.loss, Hinge):
-        losses = unit * cp.pos(slack)
-    elif isinstance(problem.loss, SquaredHinge):
-        losses = unit**2 * cp.square(slack)
-    else:
-        losses = cp.logistic(unit * slack)
-    objective = cp.sum_squares(M) / 2 - cp.sum(cp.multiply(problem.offset, M)) + problem.costs @ losses
+def solve_sdp(problem: Problem, certificate: Certificate, start: Start | None) -> None:
+    """Solve with Clarabel, and offer its M and its multipliers to the certificate. It takes no warm start."""
+    import cvxpy as cp
 
-    certificate.offer(certificate.factor, certificate.multipliers)
+    check_sdp_size(*problem.shape)
+    M, unit, objective, constraints = _well_scaled_model(problem, np.sqrt(certificate.objective))
+    certificate.offer(certificate.factor, certificate.multipliers)  # the history starts at M = 0
     for accuracy in (1e-2 * certificate.tol, 1e-5 * certificate.tol):
-        # A second solve knows the optimum's size, which may be far below the value at M = 0.
-        size = certificate.objective
-        program = cp.Problem(cp.Minimize(objective / size), [bounds_hold])
+        # The objective is divided by its best known value. A second solve knows that value better.
+        size, steps = certificate.objective, min(certificate.iterations_left, 200)
+        program = cp.Problem(cp.Minimize(objective / size), constraints)
         settings = dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), min(accuracy, 1e-8))
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Solution may be inaccurate")  # the certificate is the judge
-            try:
-                steps = min(certificate.max_iter - certificate.n_iter, 200)
+        try:
+            with warnings.catch_warnings(action="ignore", category=UserWarning):  # the certificate judges
                 program.solve(solver=cp.CLARABEL, max_iter=steps, **settings)
-            except cp.SolverError:
-                return
+        except cp.SolverError:
+            return
         if M.value is None:
             return
-        multipliers = bounds_hold.dual_value * size / unit
-        certificate.offer(
-            positive_factor(M.value), multipliers, iterations=program.solver_stats.num_iters or 0
-        )
+        beta = constraints[0].dual_value * size / unit  # the multipliers of Eq. (8), in the caller's units
+        certificate.offer(positive_factor(M.value), beta, iterations=program.solver_stats.num_iters or 0)
         if certificate.finished:
             return
+
+
+def _well_scaled_model(problem: Problem, largest_entry: float) -> tuple[Any, float, Any, list[Any]]:
+    """M, the unit of distance, the objective and the constraints, with numbers near 1, as Clarabel needs."""
+    import cvxpy as cp
+
+    z, l, f, C = problem.differences, problem.signs, problem.targets, problem.costs
+    n_pairs, d = z.shape
+    # Measuring distances, bounds and slacks in units of a typical bound leaves the best M as it is.
+    unit = np.abs(f).mean()
+    # The unknown is N = M / (s s'), where s_a^2 is about the largest value that M_aa can take.
+    s = 1 / np.sqrt(d * np.mean(z**2, axis=0) / unit + 1 / largest_entry)
+    N, xi = cp.Variable((d, d), symmetric=True), cp.Variable(n_pairs)
+    M = cp.multiply(np.outer(s, s), N)
+    objective, constraints = equation_7(M, xi, z / np.sqrt(unit), l, f / unit, C * unit)
+    constraints[2] = N >> 0  # the same as M >> 0
+
+    # Beyond the paper's model: another loss r_2 in Eq. (5), and the linear term of a prior or a trace
+    # penalty.
+    if not isinstance(problem.loss, Hinge):
+        r_2 = unit**2 * cp.square(xi) if isinstance(problem.loss, SquaredHinge) else cp.logistic(unit * xi)
+        objective = cp.sum_squares(M) / 2 + C @ r_2
+        del constraints[1]  # the logistic loss also rewards a negative xi
+    return M, unit, objective - cp.sum(cp.multiply(problem.offset, M)), constraints

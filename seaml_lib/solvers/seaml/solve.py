@@ -13,14 +13,14 @@ from seaml_lib.checks import as_finite_floats, as_similar, as_weights, check_cho
 from seaml_lib.limits import check_metric_size
 from seaml_lib.linalg import Array, positive_factor, squared_norms
 from seaml_lib.solvers.seaml.alternating import solve_alternating
-from seaml_lib.solvers.seaml.auto import solve_auto
 from seaml_lib.solvers.seaml.certificate import Certificate, SEAMLResult
+from seaml_lib.solvers.seaml.default.solve import solve_auto
 from seaml_lib.solvers.seaml.losses import LOSSES
-from seaml_lib.solvers.seaml.problem import Problem
+from seaml_lib.solvers.seaml.problem import Problem, Start
 from seaml_lib.solvers.seaml.sdp import solve_sdp
 from seaml_lib.solvers.threads import threads_for
 
-SOLVERS: dict[str, Callable[[Problem, Certificate, tuple[Array, Array] | None], None]] = {
+SOLVERS: dict[str, Callable[[Problem, Certificate, Start | None], None]] = {
     "auto": solve_auto,
     "alternating": solve_alternating,
     "alternating_plain": partial(solve_alternating, accelerate=False),
@@ -93,7 +93,12 @@ def solve_seaml(
         raise ValueError(f"Algorithm 1 is for the hinge loss. Use solver='auto' for loss={loss!r}.")
     C, tol = check_number(C, "C", above=0), check_number(tol, "tol", above=0)
     max_iter = check_count(max_iter, "max_iter")
-    problem = _problem(differences, similar, C, bounds, sample_weight, loss, trace_penalty, prior)
+    z, is_similar, weights = _checked_pairs(differences, similar, sample_weight)
+    signs, identity = np.where(is_similar, -1.0, 1.0), np.eye(z.shape[1])
+    targets = signs * apply_rule(bounds, squared_norms(z), is_similar)
+    M_0 = 0 * identity if prior is None else _checked_prior(prior, identity.shape)
+    offset = M_0 - check_number(trace_penalty, "trace_penalty", at_least=0) * identity
+    problem = Problem(z, signs, targets, C * weights, LOSSES[loss], offset, float(np.vdot(M_0, M_0)) / 2)
     start = None if warm_start is None else _start(warm_start, problem, C, solver)
 
     certificate = Certificate(problem, tol, max_iter)
@@ -110,22 +115,13 @@ def solve_seaml(
     return certificate.result(C, solver)
 
 
-def _problem(
-    differences: ArrayLike,
-    similar: ArrayLike,
-    C: float,
-    bounds: BoundRule | None,
-    sample_weight: ArrayLike | None,
-    loss: str,
-    trace_penalty: float,
-    prior: ArrayLike | None,
-) -> Problem:
-    rows = as_finite_floats(differences, "differences")
+def _checked_pairs(z: ArrayLike, similar: ArrayLike, weights: ArrayLike | None) -> tuple[Array, ...]:
+    rows = as_finite_floats(z, "differences")
     if rows.ndim != 2 or rows.shape[1] == 0:
         raise ValueError(f"differences must have shape (n_pairs, n_features), got {rows.shape}.")
     n_pairs, d = rows.shape
     check_metric_size(d)
-    is_similar, weights = as_similar(similar, n_pairs), as_weights(sample_weight, n_pairs)
+    is_similar, weights = as_similar(similar, n_pairs), as_weights(weights, n_pairs)
     if not weights.all():
         raise ValueError(f"sample_weight is zero for pair {weights.argmin()}. Leave that pair out instead.")
     distances = squared_norms(rows)
@@ -137,23 +133,17 @@ def _problem(
         )
     if not 1e-60 < distances.max() < 1e60:
         raise ValueError(f"The largest squared distance is {distances.max():.1e}. Rescale the data.")
-
-    pulled_to = np.zeros((d, d)) if prior is None else as_finite_floats(prior, "prior")
-    if pulled_to.shape != (d, d) or np.abs(pulled_to - pulled_to.T).max() > 1e-10 * np.abs(pulled_to).max():
-        raise ValueError(f"prior must be a symmetric matrix of shape {(d, d)}.")
-    signs = np.where(is_similar, -1.0, 1.0)
-    return Problem(
-        differences=np.ascontiguousarray(rows),
-        signs=signs,
-        targets=signs * apply_rule(bounds, distances, is_similar),
-        costs=C * weights,
-        loss=LOSSES[loss],
-        offset=pulled_to - check_number(trace_penalty, "trace_penalty", at_least=0) * np.eye(d),
-        constant=float(np.vdot(pulled_to, pulled_to)) / 2,
-    )
+    return np.ascontiguousarray(rows), is_similar, weights
 
 
-def _start(result: SEAMLResult, problem: Problem, C: float, solver: str) -> tuple[Array, Array]:
+def _checked_prior(prior: ArrayLike, shape: tuple[int, ...]) -> Array:
+    M_0 = as_finite_floats(prior, "prior")
+    if M_0.shape != shape or np.abs(M_0 - M_0.T).max() > 1e-10 * np.abs(M_0).max():
+        raise ValueError(f"prior must be a symmetric matrix of shape {shape}.")
+    return M_0
+
+
+def _start(result: SEAMLResult, problem: Problem, C: float, solver: str) -> Start:
     if solver == "sdp":
         raise ValueError("solver='sdp' cannot use a warm start.")
     if not isinstance(result, SEAMLResult) or (len(result.multipliers), len(result.metric)) != problem.shape:

@@ -7,7 +7,7 @@ from seaml_lib.solvers.compiled import compiled
 
 # A fixed order converges slowly on such correlated columns. Prime strides reorder a block at no cost.
 _STRIDES = np.array([2003, 3571, 4999, 6007, 7919, 9973, 12007, 15013, 17389, 20011, 27449])
-_ENOUGH = 0.05
+_ENOUGH = 0.05  # of the first sweep's gain; a more exact beta is wasted, since Y changes next
 
 
 @compiled(fastmath=True)

@@ -74,12 +74,9 @@ def ratio_trace(A: Any, B: Any, n_components: int) -> RatioTrace:
 
 
 def _pencil(A: Array, B: Array) -> tuple[Array, Array]:
-    diagonal = B.diagonal()
+    spread = B.diagonal()
     # Judged at a unit diagonal, so that features in very different units are not taken for a null space.
-    if (
-        diagonal.min() <= 0
-        or np.linalg.eigvalsh(B / np.sqrt(np.outer(diagonal, diagonal)))[0] <= len(B) * EPS
-    ):
+    if spread.min() <= 0 or np.linalg.eigvalsh(B / np.sqrt(np.outer(spread, spread)))[0] <= len(B) * EPS:
         raise IllPosed("The eigenvalues of the pair (A, B) need a positive definite B. Add a ridge to B.")
     values, vectors = scipy.linalg.eigh(A, B)
     return values[::-1], vectors[:, ::-1]

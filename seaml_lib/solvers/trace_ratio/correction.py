@@ -10,8 +10,15 @@ from seaml_lib.scatter import Scatter
 from seaml_lib.solvers.trace_ratio.problem import Matrix, Problem
 
 Correction = Callable[[Array, Array], Array]
+# A rough inner solve is enough, since it only proposes a direction: so many steps, or so much less residual.
 _INNER_STEPS = 25
-_INNER_REDUCTION = 0.1
+_INNER_REDUCTION = 0.25
+_LARGE_ENTRIES = 500_000  # below this many stored entries, single precision saves no time
+
+
+def unit_rows(rows: Array) -> Array:
+    """Each row divided by its length; a row of zeros stays as it is."""
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
 
 
 def choose_correction(problem: Problem, floor: float) -> Correction | None:
@@ -23,9 +30,8 @@ def choose_correction(problem: Problem, floor: float) -> Correction | None:
         return None
     diagonal = problem.B.diagonal()
     if floor > 0:
-        return partial(
-            _inner_solve, problem.B, floor, np.ones(problem.size) if diagonal is None else diagonal
-        )
+        diagonal = np.ones(problem.size) if diagonal is None else diagonal
+        return partial(_inner_solve, problem.B, floor, diagonal)
     if diagonal is None:
         return None
     # Davidson's correction, kept positive definite.
@@ -36,17 +42,20 @@ def choose_correction(problem: Problem, floor: float) -> Correction | None:
 
 def _inner_solve(B: Matrix, floor: float, diagonal: Array, rows: Array, shifts: Array) -> Array:
     """A few steps towards the inverse, which cost a product each and none of the work of keeping a basis."""
+    # They only propose directions, so single precision will do, unless the data's scale is beyond it.
+    large = isinstance(B.source, Scatter) and getattr(B.source.rows, "nnz", 0) >= _LARGE_ENTRIES
+    dtype = np.float32 if large and 1e-15 < B.scale < 1e15 else np.float64
 
     def multiply(block: Array) -> Array:
-        # They only propose directions, so single precision will do, unless the data's scale is beyond it.
-        if isinstance(B.source, Scatter) and 1e-15 < B.scale < 1e15:
-            B.products += block.shape[1]
-            return B.source.multiply(block, dtype=np.float32) / B.scale
-        return B @ block
+        if dtype == np.float64:
+            return B @ block
+        B.products += block.shape[1]
+        return B.source.multiply(block, dtype=dtype) / B.scale
 
-    columns = (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)).T
-    shifts = np.maximum(shifts, -0.97 * floor)
-    return conjugate_gradients(multiply, columns, shifts, diagonal, _INNER_REDUCTION, _INNER_STEPS).T
+    shifts = np.maximum(shifts, -0.97 * floor)  # B + shift must stay definite
+    columns, shifts, diagonal = (array.astype(dtype) for array in (unit_rows(rows).T, shifts, diagonal))
+    solution = conjugate_gradients(multiply, columns, shifts, diagonal, _INNER_REDUCTION, _INNER_STEPS)
+    return solution.T.astype(np.float64)
 
 
 def conjugate_gradients(
@@ -58,24 +67,23 @@ def conjugate_gradients(
     max_steps: int,
 ) -> Array:
     """Solve (B + shift)x = column for all columns at once, until squared residuals fall by ``reduction``."""
-    residual = np.array(columns, order="C")
+    residual, tiny = np.array(columns, order="C"), np.finfo(columns.dtype).tiny
     # Only the frequent features are scaled down: scaling the rare ones up would spread the spectrum.
     weights = 1 / (diagonal[:, None] + 2 * diagonal.mean() + np.maximum(shifts, -diagonal.mean()))
     solution, direction = np.zeros_like(residual), residual * weights
-    first = energy = np.maximum(np.einsum("ij,ij->j", residual, direction), 1e-300)
+    first = energy = np.maximum(np.einsum("ij,ij->j", residual, direction), tiny)
     for step in range(max_steps):
         image = multiply(direction)
         image += shifts * direction
         curvature = np.einsum("ij,ij->j", direction, image)
-        if (
-            curvature < 0
-        ).any():  # a shift has passed B's smallest eigenvalue, and this direction shows where
+        # Negative curvature means that a shift has passed B's smallest eigenvalue; the direction shows where.
+        if (curvature < 0).any():
             return np.where((curvature < 0) | (step == 0), direction, solution)
-        length = energy / np.maximum(curvature, 1e-300)
+        length = energy / np.maximum(curvature, tiny)
         solution += length * direction
         residual -= length * image
         scaled = residual * weights
-        previous, energy = energy, np.maximum(np.einsum("ij,ij->j", residual, scaled), 1e-300)
+        previous, energy = energy, np.maximum(np.einsum("ij,ij->j", residual, scaled), tiny)
         direction *= energy / previous
         direction += scaled
         if np.mean(energy / first) <= reduction:

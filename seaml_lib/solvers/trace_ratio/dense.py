@@ -54,9 +54,7 @@ def newton_dense(A: Array, B: Array, d: int, start: Array | None, tol: float, ma
             W = vectors
             history.append(max(new, rho))
         allowed = tol * magnitude(rho)
-        only_rounding_left = new - rho <= allowed and f <= 32 * d * EPS * (
-            size_of_a + abs(rho) * spectrum[-1]
-        )
-        if upper - history[-1] <= allowed or only_rounding_left:
+        rounding = 32 * d * EPS * (size_of_a + abs(rho) * spectrum[-1])
+        if upper - history[-1] <= allowed or (new - rho <= allowed and f <= rounding):
             return Solution(W, history, upper, True, "dense")
     return Solution(W, history, upper, False, "dense")

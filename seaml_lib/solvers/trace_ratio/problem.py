@@ -9,13 +9,15 @@ import scipy.linalg
 import scipy.sparse as sp
 from scipy.sparse.linalg import LinearOperator, cg, splu
 
+from seaml_lib import limits
 from seaml_lib.checks import as_finite_floats, check_count, check_finite
-from seaml_lib.limits import MAX_METRIC_FEATURES, TooLarge
 from seaml_lib.linalg import Array
 from seaml_lib.scatter import Scatter, row_products, span_basis
 
 EPS = float(np.finfo(float).eps)
+SMALL = 500  # up to this size, a few dense eigendecompositions beat everything else
 _ASYMMETRY = 1e-7  # lets through the rounding of single precision
+_NOT_SYMMETRIC = "{0} must be symmetric. If its symmetric part is meant, pass ({0} + {0}.T) / 2."
 _C_NOT_DEFINITE = "C must be positive definite, so that W'CW = I bounds W. Add a small multiple of I to it."
 
 
@@ -41,7 +43,7 @@ class Matrix:
             self.products += 3
             largest, small = np.abs(images).max(), probes.T @ images
             if np.abs(small - small.T).max() > 100 * _ASYMMETRY * np.abs(small).max():
-                raise _not_symmetric(self.name)
+                raise IllPosed(_NOT_SYMMETRIC.format(self.name))
         else:
             largest = max(self.source.max(), -self.source.min())
         return float(np.ldexp(1.0, np.frexp(largest)[1] - 1))
@@ -54,11 +56,7 @@ class Matrix:
         """A new dense array."""
         if isinstance(self.source, np.ndarray):
             return self.source / self.scale
-        if self.size > MAX_METRIC_FEATURES:
-            raise TooLarge(
-                f"{self.name} has {self.size:,} rows; a sparse matrix or operator is made dense only up to "
-                f"{MAX_METRIC_FEATURES:,}. Use solve_trace_ratio with solver='auto' or 'lanczos'."
-            )
+        limits.check_dense_size(self.size, self.name)
         if sp.issparse(self.source) or isinstance(self.source, Scatter):
             return self.source.toarray() / self.scale
         matrix = self @ np.eye(self.size)
@@ -68,20 +66,17 @@ class Matrix:
         """The diagonal, where it can be had without products."""
         weights = getattr(self.source, "weights", None)
         opaque = isinstance(weights, LinearOperator) and not hasattr(weights, "members")
-        return (
-            self.source.diagonal() / self.scale if hasattr(self.source, "diagonal") and not opaque else None
-        )
+        known = hasattr(self.source, "diagonal") and not opaque
+        return self.source.diagonal() / self.scale if known else None
 
-    def solver(self) -> Any:
+    @cached_property
+    def solve(self) -> Any:
         """A function that applies the inverse to a block. Refuses a C that is not positive definite."""
         if sp.issparse(self.source):
+            # With every pivot on the diagonal, LU is Cholesky's method, and the pivots show definiteness.
+            matrix, options = sp.csc_array(self.source / self.scale), {"SymmetricMode": True}
             try:
-                factors = splu(
-                    sp.csc_array(self.source / self.scale),
-                    permc_spec="MMD_AT_PLUS_A",
-                    diag_pivot_thresh=0,
-                    options={"SymmetricMode": True},
-                )
+                factors = splu(matrix, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)
             except RuntimeError:
                 raise IllPosed(_C_NOT_DEFINITE) from None
             pivots = factors.U.diagonal()
@@ -108,12 +103,6 @@ class Matrix:
         return lower
 
 
-def _not_symmetric(name: str) -> IllPosed:
-    return IllPosed(
-        f"{name} must be symmetric. If its symmetric part is meant, pass ({name} + {name}.T) / 2."
-    )
-
-
 def _taking_blocks(operator: LinearOperator) -> LinearOperator:
     """The operator, wrapped if its ``matvec`` takes only flat vectors, as for ARPACK."""
     try:
@@ -138,7 +127,7 @@ def _checked(source: Any, name: str) -> Any:
         check_finite(source.data, f"The stored part of {name}")
     skew = source - source.T
     if skew.max() > 10 * _ASYMMETRY * max(source.max(), -source.min()):
-        raise _not_symmetric(name)
+        raise IllPosed(_NOT_SYMMETRIC.format(name))
     return source - skew / 2 if skew.max() > 0 else source
 
 
@@ -183,6 +172,10 @@ class Problem:
         if A.ridge or A.weights is not None or A.rows.shape[0] > 2 * self.d:
             return None
         return span_basis(row_products(A.rows, A.rows))[0].shape[1]
+
+    def divide_by_c(self, rows: Array) -> Array:
+        """Each row times the inverse of C."""
+        return self.C.solve(rows.T).T if self.C else rows
 
     def standard_form(self) -> tuple[Array, Array, Array | None]:
         """Dense A and B for the constraint V'V = I, and the factor L of C, with V = L'W."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from seaml_lib.checks import check_count, check_number
-from seaml_lib.limits import MAX_SDP_FEATURES, TooLarge
+from seaml_lib.limits import check_sdp_size
 from seaml_lib.solvers.trace_ratio.analysis import spectral_ends
 from seaml_lib.solvers.trace_ratio.dense import checked_spectrum, top_eigenpairs
 from seaml_lib.solvers.trace_ratio.problem import Problem, Solution, from_standard_form, magnitude
@@ -33,9 +33,8 @@ def bisect_trace_ratio(
             upper = middle
         history.append(lower)
     W = from_standard_form(top_eigenpairs(A - lower * B, problem.d)[1], factor)
-    return to_result(
-        problem, Solution(W, history, upper, upper - lower <= tol * magnitude(lower), "bisection")
-    )
+    converged = upper - lower <= tol * magnitude(lower)
+    return to_result(problem, Solution(W, history, upper, converged, "bisection"))
 
 
 def sdp_trace_ratio(A: Any, B: Any, n_components: int, *, C: Any = None) -> float:
@@ -47,11 +46,7 @@ def sdp_trace_ratio(A: Any, B: Any, n_components: int, *, C: Any = None) -> floa
     import cvxpy as cp
 
     problem = Problem.checked(A, B, n_components, C)
-    if problem.size > MAX_SDP_FEATURES:
-        raise TooLarge(
-            f"{problem.size:,} rows exceed the limit of {MAX_SDP_FEATURES} for the semidefinite program. "
-            "Use solve_trace_ratio, which solves the same problem."
-        )
+    check_sdp_size(1, problem.size, instead="solve_trace_ratio")
     A, B, _ = problem.standard_form()
     if problem.d == problem.size:  # the hull is the single point I, which has no interior for the solver
         return float(np.trace(A) / checked_spectrum(B, problem.d).sum() * problem.unit)

@@ -6,23 +6,18 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from seaml_lib import limits
 from seaml_lib.checks import as_finite_floats, check_choice, check_count, check_number
-from seaml_lib.limits import MAX_METRIC_FEATURES
 from seaml_lib.linalg import Array, fix_signs
 from seaml_lib.scatter import Scatter
+from seaml_lib.solvers.trace_ratio import structured
+from seaml_lib.solvers.trace_ratio.denominator import check_denominator
 from seaml_lib.solvers.trace_ratio.dense import newton_dense
-from seaml_lib.solvers.trace_ratio.lanczos import GUARDS, check_denominator, newton_lanczos
-from seaml_lib.solvers.trace_ratio.problem import Problem, Solution, from_standard_form, magnitude
-from seaml_lib.solvers.trace_ratio.structured import (
-    diagonalise,
-    low_rank_factors,
-    misses_an_eigenvalue,
-    restrict_to_span,
-    span_size,
-)
+from seaml_lib.solvers.trace_ratio.lanczos import newton_lanczos
+from seaml_lib.solvers.trace_ratio.problem import SMALL, Problem, Solution, from_standard_form, magnitude
+from seaml_lib.solvers.trace_ratio.subspace import GUARDS, Lanczos
 
 SOLVERS = ("auto", "lanczos", "dense")
-_SMALL = 500  # up to this size, a few dense eigendecompositions beat everything else
 
 
 @dataclass(frozen=True)
@@ -113,7 +108,7 @@ def solve_trace_ratio(
     if solver == "dense":
         solution = _dense(problem, start, tol, max_iter, exploit=False)
     elif solver == "lanczos":
-        solution = newton_lanczos(problem, start, tol, max_iter, floor=check_denominator(problem))
+        solution = newton_lanczos(Lanczos(problem, start, check_denominator(problem)), tol, max_iter)
     else:
         solution = _auto(problem, start, tol, max_iter)
     return to_result(problem, solution)
@@ -151,19 +146,20 @@ def _checked_start(problem: Problem, start: Any) -> Array:
 
 
 def _auto(problem: Problem, start: Array | None, tol: float, max_iter: int) -> Solution:
-    size, sources = span_size(problem), (problem.A.source, problem.B.source)
+    """Take the cheapest route that the matrices' size and form allow."""
+    size, sources = structured.span_size(problem), (problem.A.source, problem.B.source)
     given_dense = all(isinstance(source, np.ndarray) for source in sources)
-    if size > MAX_METRIC_FEATURES and not given_dense:
-        return newton_lanczos(problem, start, tol, max_iter, floor=check_denominator(problem))
+    if size > limits.MAX_METRIC_FEATURES and not given_dense:
+        return newton_lanczos(Lanczos(problem, start, check_denominator(problem)), tol, max_iter)
     if _worth_iterating(size, problem.d) and not all(map(_is_dense, sources)):
         floor = check_denominator(problem)
         steps = _budget(size, problem.d) // (3 if floor > 0 else 1)  # inner solves make a step dearer
-        attempt = newton_lanczos(problem, start, tol, max_iter, floor=floor, max_steps=steps)
+        attempt = newton_lanczos(Lanczos(problem, start, floor, steps), tol, max_iter)
         if attempt.converged:
             return attempt
         start = attempt.W
     if size < problem.size:
-        small, lift = restrict_to_span(problem)
+        small, lift = structured.restrict_to_span(problem)
         solution = _dense(small, None, tol, max_iter, exploit=True)
         return solution._replace(W=lift(solution.W), route=f"span+{solution.route}")
     return _dense(problem, start, tol, max_iter, exploit=True)
@@ -174,7 +170,7 @@ def _is_dense(source: Any) -> bool:
 
 
 def _worth_iterating(size: int, d: int) -> bool:
-    return size > max(_SMALL, 12 * (d + GUARDS))
+    return size > max(SMALL, 12 * (d + GUARDS))
 
 
 def _budget(size: int, d: int) -> int:
@@ -183,25 +179,16 @@ def _budget(size: int, d: int) -> int:
 
 
 def _dense(problem: Problem, start: Array | None, tol: float, max_iter: int, *, exploit: bool) -> Solution:
-    """Solve with dense matrices. With ``exploit``, dense Newton is the last resort for large ones."""
+    """Solve with dense matrices. With ``exploit``, a large A of low rank is first tried by Lanczos."""
     A, B, lower = problem.standard_form()
     d, solution = problem.d, None
     if start is not None and lower is not None:
         start = np.linalg.qr(lower.T @ start)[0]
-    if exploit and _worth_iterating(len(A), d):
-        if factors := low_rank_factors(A):
-            diagonal, guess, lift = diagonalise(*factors, B, d)
-            solution = newton_lanczos(diagonal, guess, tol, max_iter, max_steps=2 * _budget(len(A), d))
-            missed = misses_an_eigenvalue(diagonal, solution.W, solution.history[-1])
-            converged = solution.converged and not missed
-            solution = solution._replace(W=lift(solution.W), converged=converged, route="low-rank")
-        else:
-            standard = Problem.derived(A, B, d)
-            check_denominator(standard)
-            solution = newton_lanczos(standard, start, tol, max_iter, max_steps=_budget(len(A), d) // 2)
-            problem.A.products += standard.A.products
-            problem.B.products += standard.B.products
-        start = solution.W
-    if solution is None or not solution.converged:
-        solution = newton_dense(A, B, d, start, tol, max_iter)
+    if exploit and _worth_iterating(len(A), d) and (factors := structured.low_rank_factors(A)):
+        diagonal, guess, lift = structured.diagonalise(*factors, B, d)
+        found = newton_lanczos(Lanczos(diagonal, guess, 0.0, 2 * _budget(len(A), d)), tol, max_iter)
+        start = lift(found.W)
+        if found.converged and not structured.misses_an_eigenvalue(diagonal, found.W, found.history[-1]):
+            solution = found._replace(W=start, route="low-rank")
+    solution = solution or newton_dense(A, B, d, start, tol, max_iter)
     return solution._replace(W=from_standard_form(solution.W, lower))

@@ -73,12 +73,8 @@ def span_size(problem: Problem) -> int:
     A, B = problem.A.source, problem.B.source
     if problem.C or not (isinstance(A, Scatter) and isinstance(B, Scatter)):
         return problem.size
-    rows = A.rows.shape[0] + (0 if _share_rows(A, B) else B.rows.shape[0])
+    rows = A.rows.shape[0] + (0 if A.rows is B.rows else B.rows.shape[0])
     return min(problem.size, rows + problem.d)
-
-
-def _share_rows(A: Scatter, B: Scatter) -> bool:
-    return A.rows is B.rows
 
 
 def restrict_to_span(problem: Problem) -> tuple[Problem, Lift]:
@@ -88,32 +84,29 @@ def restrict_to_span(problem: Problem) -> tuple[Problem, Lift]:
     out would lose the optimum whenever their eigenvalue, -rho times the ridge, is among the top d.
     """
     A, B, d = problem.A.source, problem.B.source, problem.d
-    parts = [A.rows] if _share_rows(A, B) else [A.rows, B.rows]
+    parts = [A.rows] if A.rows is B.rows else [A.rows, B.rows]
     lengths = [np.sqrt(row_squares(part).max()) or 1.0 for part in parts]
-    gram = np.block(
-        [[row_products(p, q) / (a * b) for q, b in zip(parts, lengths, strict=True)]
-         for p, a in zip(parts, lengths, strict=True)]
-    )  # fmt: skip
+    scaled = list(zip(parts, lengths, strict=True))
+    gram = np.block([[row_products(p, q) / (a * b) for q, b in scaled] for p, a in scaled])
     coordinates, to_basis = span_basis(gram)
     rank, first = coordinates.shape[1], A.rows.shape[0]
     outside = min(d, problem.size - rank)
     coordinates = np.pad(coordinates, ((0, 0), (0, outside)))
     pieces = np.split(coordinates, [first])[: len(parts)]
     maps = [piece / length for piece, length in zip(np.split(to_basis, [first]), lengths, strict=False)]
+    factors = list(zip(parts, maps, strict=True))  # the basis of the span is the sum of part.T @ T
     small_a = Scatter(pieces[0] * lengths[0], weights=A.weights, ridge=A.ridge).toarray() / problem.A.scale
     small_b = Scatter(pieces[-1] * lengths[-1], weights=B.weights, ridge=B.ridge).toarray() / problem.B.scale
 
     def from_span(W: Array) -> Array:
-        return np.sum([part.T @ (T @ W) for part, T in zip(parts, maps, strict=True)], axis=0)
+        return np.sum([part.T @ (T @ W) for part, T in factors], axis=0)
 
     def lift(W: Array) -> Array:
         lifted = from_span(W[:rank])
         if np.abs(W[rank:]).max() > 1e-12:
             free = np.random.default_rng(0).standard_normal((problem.size, outside))
             for _ in range(2):
-                free -= from_span(
-                    np.sum([T.T @ (p @ free) for p, T in zip(parts, maps, strict=True)], axis=0)
-                )
+                free -= from_span(np.sum([T.T @ (p @ free) for p, T in factors], axis=0))
             lifted += np.linalg.qr(free)[0] @ W[rank:]
         return lifted
 

@@ -1,35 +1,51 @@
-"""The basis of block Lanczos with thick restarts, kept with its images so that it serves every rho."""
+"""Block Lanczos with thick restarts, on a basis that is kept with its images so that it serves every rho.
 
+``Subspace`` is the basis and the Lanczos step. ``Lanczos`` adds what Newton's method needs of it: a good
+start, and eigenvectors that are only as exact as each Newton step can use.
+"""
+
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from seaml_lib.linalg import Array
+from seaml_lib.solvers.trace_ratio.correction import Correction, choose_correction, unit_rows
 from seaml_lib.solvers.trace_ratio.dense import top_eigenpairs
 from seaml_lib.solvers.trace_ratio.problem import Problem
 
+GUARDS = 2  # Ritz vectors beyond the d wanted, which show where the rest of the spectrum begins
+_STEPS_PER_NEWTON = 30
+_TIGHTENING = 0.2  # a Newton step's Lanczos steps end once the residual has fallen to this fraction
 _PROBE_STEPS = 50
 
 
 class Ritz(NamedTuple):
-    """Approximate eigenpairs of A - rho B, the largest first. ``residuals`` has one row for each."""
+    """Approximate eigenpairs of A - rho B, the largest first, with one row of ``residuals`` for each.
+
+    ``slope`` is Tr(W'BW) for the first d, which is -f'(rho). ``pending`` is ``norms``, the residuals'
+    lengths, with a zero for each guard that lies clearly below the wanted values and so needs no more work.
+    """
 
     values: Array
     coefficients: Array
     residuals: Array
     norms: Array
+    pending: Array
+    slope: float
 
 
 class Subspace:
     """Rows V with VCV' = I, their images under A and B, and the projections ``a`` = VAV' and ``b`` = VBV'.
 
-    Adding the residuals of the Ritz vectors is a step of block Lanczos with full reorthogonalisation. Because
-    the two images are kept apart, a new rho costs no product and loses nothing that has been found.
+    Adding the residuals of the top ``block`` Ritz vectors is a step of block Lanczos with full
+    reorthogonalisation. Because the two images are kept apart, a new rho costs no product and loses nothing
+    that has been found.
     """
 
-    def __init__(self, problem: Problem, capacity: int) -> None:
-        self.problem, self.capacity, self.size = problem, min(capacity, problem.size), 0
-        self.solve = problem.C.solver() if problem.C else None
+    def __init__(self, problem: Problem, block: int, capacity: int = 0) -> None:
+        self.problem, self.block, self.size = problem, block, 0
+        self.capacity = min(capacity or max(5 * block, 40), problem.size)
         self._stores = np.empty((4 if problem.C else 3, self.capacity, problem.size))
         self._V, self._AV, self._BV = self._stores[:3]
         self._CV = self._stores[3] if problem.C else self._V
@@ -65,15 +81,43 @@ class Subspace:
         self.b = _bordered(self.b, self._BV[old:end] @ self._V[:end].T)
         return len(rows)
 
-    def ritz(self, rho: float, count: int) -> Ritz:
+    def top(self, rho: float, count: int) -> Array:
+        """The coefficients of the ``count`` best approximations to the top eigenvectors of A - rho B."""
+        return top_eigenpairs(self.a - rho * self.b, min(count, self.size))[1]
+
+    def ritz(self, rho: float) -> Ritz:
         """The top Ritz pairs. With a C, residuals are multiplied by its inverse and measured in that norm."""
-        k = self.size
-        values, coefficients = top_eigenpairs(self.a - rho * self.b, min(count, k))
+        k, d = self.size, self.problem.d
+        values, coefficients = top_eigenpairs(self.a - rho * self.b, min(self.block, k))
         residuals = coefficients.T @ self._AV[:k]
         residuals -= (rho * coefficients).T @ self._BV[:k]
         residuals -= (values * coefficients).T @ self._CV[:k]
-        solved = self.solve(residuals.T).T if self.solve else residuals
-        return Ritz(values, coefficients, solved, np.sqrt(np.abs(np.einsum("ij,ij->i", solved, residuals))))
+        solved = self.problem.divide_by_c(residuals)
+        norms = np.sqrt(np.abs(np.einsum("ij,ij->i", solved, residuals)))
+        pending = np.where(norms >= 0.25 * (values[:d].min() - values), norms, 0.0)
+        slope = float(np.vdot(coefficients[:, :d], self.b @ coefficients[:, :d]))
+        return Ritz(values, coefficients, solved, norms, pending, slope)
+
+    def steps(self, rho: float, correct: Correction | None = None) -> Iterator[Ritz]:
+        """Ever better Ritz pairs of A - rho B, one Lanczos step apart. ``correct`` is a preconditioner."""
+        previous = None
+        while True:
+            ritz = self.ritz(rho)
+            yield ritz
+            # Vectors whose residuals are far smaller than the largest can wait.
+            active = ritz.pending >= 0.03 * ritz.pending[: self.problem.d + 1].max()
+            directions, current = ritz.residuals[active], ritz.coefficients
+            if correct and rho > 0:
+                directions = correct(directions, ritz.values[active] / rho)
+            if self.size + len(directions) > self.capacity and self.capacity < self.problem.size:
+                # The Ritz vectors of the step before carry the three-term recurrence across the restart.
+                kept = [self.top(rho, max(self.block, self.capacity // 4))]
+                if previous is not None:
+                    kept.append(np.pad(previous, ((0, self.size - len(previous)), (0, 0)))[:, active])
+                current = self.restart(np.hstack(kept))[:, : self.block]
+            previous = current
+            if not self.extend(directions):
+                self.extend(ritz.residuals)
 
     def restart(self, coefficients: Array) -> Array:
         """Shrink to the span of the given combinations, and return them in the new basis."""
@@ -84,36 +128,65 @@ class Subspace:
         self.size = rotation.shape[1]
         return triangle
 
-    def probe(self, rho: float, ritz: Ritz, rng: np.random.Generator) -> tuple[float, Array]:
-        """The top Ritz pair of a fresh single-vector Lanczos run, orthogonal to the given Ritz vectors."""
-        A, B, C, known = self.problem.A, self.problem.B, self.problem.C, len(ritz.values)
-        steps = min(_PROBE_STEPS, self.problem.size - known)
-        V = np.empty((known + steps, self.problem.size))
-        CV = np.empty_like(V) if C else V
-        V[:known], CV[:known] = (ritz.coefficients.T @ store[: self.size] for store in (self._V, self._CV))
-        projected, vector = np.zeros((steps, steps)), rng.standard_normal((self.problem.size, 1))
-        for step in range(steps):
-            row, before = known + step, np.linalg.norm(vector)
-            for _ in range(2):
-                vector = vector - V[:row].T @ (CV[:row] @ vector)
-            if np.linalg.norm(vector) <= 1e-10 * before:  # the Krylov space is complete
-                steps = step
-                break
-            image = C @ vector if C else vector
-            length = np.sqrt(np.vdot(vector, image))
-            V[row], CV[row] = vector[:, 0] / length, image[:, 0] / length
-            vector = A @ V[row, :, None] - rho * (B @ V[row, :, None])
-            first = max(step - 1, 0)
-            projected[step, first : step + 1] = V[known + first : row + 1] @ vector[:, 0]
-            vector = self.solve(vector) if self.solve else vector
-        if steps == 0:
-            return -np.inf, V[:0]
-        values, vectors = np.linalg.eigh(projected[:steps, :steps])
-        return float(values[-1]), vectors[:, -1:].T @ V[known : known + steps]
-
     def vectors(self, coefficients: Array) -> Array:
         """Combinations of the basis, as columns."""
         return (coefficients.T @ self._V[: self.size]).T
+
+
+class Lanczos(Subspace):
+    """The eigensolver that ``newton_lanczos`` calls.
+
+    The first d columns of ``start`` are a guess at W, and any others join the first basis. ``floor`` is from
+    ``check_denominator``, and ``max_steps`` limits the Lanczos steps of the whole run.
+    """
+
+    def __init__(
+        self, problem: Problem, start: Array | None, floor: float, max_steps: float = np.inf
+    ) -> None:
+        super().__init__(problem, min(problem.d + GUARDS, problem.size))
+        self.steps_left, self._rng = max_steps, np.random.default_rng(0)
+        # Every starting vector has a random part. Without it the basis could stay in an invariant subspace,
+        # or miss copies of a repeated eigenvalue, and stop at a W that is not the global optimum.
+        noise = unit_rows(self._rng.standard_normal((self.block, problem.size)))
+        guess = unit_rows((problem.A @ noise.T).T)
+        if start is not None:
+            guess[: problem.d] = 10 * unit_rows(start[:, : problem.d].T)
+        self.extend(guess + 0.1 * noise)
+        if start is not None:
+            self.extend(start[:, problem.d :].T)
+        while self.size < self.block:
+            self.extend(self._rng.standard_normal((self.block - self.size, problem.size)))
+        self._correct = choose_correction(problem, floor)
+
+    def refine(self, rho: float, is_accurate: Callable[[float, Ritz], bool]) -> bool:
+        """Take Lanczos steps on A - rho B, as many as one Newton step can use. Returns ``is_accurate``."""
+        target, limit = 0.0, min(_STEPS_PER_NEWTON, self.steps_left)
+        for step, ritz in enumerate(self.steps(rho, self._correct)):
+            accurate = is_accurate(rho, ritz)
+            # The tolerance is a fraction of the residual that the last Newton step left, so it tightens.
+            residual = float(np.linalg.norm(ritz.pending[: self.problem.d + 1]))
+            target = target or _TIGHTENING * residual
+            if (accurate and step > 0) or residual < target or step >= limit:
+                break
+        self.steps_left -= step
+        return accurate
+
+    def add_missed(self, rho: float, margin: float) -> bool:
+        """Look afresh for an eigenvector that belongs in the block, and add it to the basis if there is one.
+
+        Restarts can lose a copy of a repeated eigenvalue. So this runs single-vector Lanczos from a random
+        start, orthogonal to the Ritz vectors, and asks whether it beats the last of them by ``margin``.
+        """
+        ritz, probe = self.ritz(rho), Subspace(self.problem, 1, self.block + _PROBE_STEPS)
+        known = probe.extend(self.vectors(ritz.coefficients).T)
+        row = self._rng.standard_normal((1, self.problem.size))
+        while probe.extend(row):  # until the probe is full, or its Krylov space is complete
+            row = self.problem.divide_by_c(probe._AV[[probe.size - 1]] - rho * probe._BV[[probe.size - 1]])
+        values, vectors = np.linalg.eigh((probe.a - rho * probe.b)[known:, known:])
+        if not (values > ritz.values[-1] + margin).any():
+            return False
+        self.restart(self.top(rho, 2 * self.block))
+        return self.extend(vectors[:, -1:].T @ probe._V[known : probe.size]) > 0
 
 
 def _bordered(matrix: Array, new_rows: Array) -> Array:

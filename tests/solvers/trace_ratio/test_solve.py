@@ -143,7 +143,7 @@ def test_auto_turns_to_dense_newton_when_lanczos_is_slow(smallest, route):
     rng = np.random.default_rng(0)
     A = with_spectrum(np.r_[9, 8, 7, rng.uniform(0, 1, 507)], rng)
     B = with_spectrum(np.geomspace(smallest, 1, 510), rng)
-    result = solve_trace_ratio(A, B, 3)
+    result = solve_trace_ratio(aslinearoperator(A), aslinearoperator(B), 3)
     assert result.route == route
     assert_optimal(result, A, B, 3)
 
@@ -237,5 +237,16 @@ def test_bad_options(options):
 
 def test_a_huge_operator_is_never_made_dense():
     wide = Scatter(sp.eye_array(3, 30_000), ridge=1.0)
-    with pytest.raises(ValueError, match="made dense only up to"):
+    with pytest.raises(ValueError, match="limit of 5,000 rows for being made dense"):
         solve_trace_ratio(wide, wide, 2, solver="dense")
+
+
+@pytest.mark.parametrize("unit", [1, 1e-40, 1e40])
+def test_single_precision_inner_steps_leave_the_optimum_exact(monkeypatch, unit):
+    X = sp.random_array((200, 300), density=0.05, rng=np.random.default_rng(0)) * unit
+    A, B = class_scatter(X, np.arange(200) % 6)
+    B = B.regularised(0.5)
+    expected = solve_trace_ratio(A, B, 4, solver="dense").rho
+    monkeypatch.setattr("seaml_lib.solvers.trace_ratio.correction._LARGE_ENTRIES", 0)
+    result = solve_trace_ratio(A, B, 4, solver="lanczos")
+    assert result.converged and result.rho == pytest.approx(expected, rel=1e-12)

@@ -11,21 +11,23 @@ from scipy.linalg.blas import daxpy, ddot
 
 from seaml_lib.linalg import Array
 
-_MEMORY = 8
-_SUFFICIENT_DECREASE = 1e-4
+Preconditioner = Callable[[Array], Array]  # multiplies a gradient by an approximate inverse Hessian
+Memory = deque[tuple[Array, Array, float]]  # recent steps s, their changes y of the gradient, and 1 / s'y
+_MEMORY = 8  # the textbook range is 3 to 20
+_SUFFICIENT_DECREASE = 1e-4  # Armijo's condition, at its usual value
 
 
 def descend(
     function: Callable[[Array], tuple[float, Array]],
     start: Array,
-    precondition: Callable[[Array], Array],
+    precondition: Preconditioner,
     *,
     enough: float,
     max_evaluations: int,
 ) -> tuple[Array, int]:
     """Minimise until a step promises a decrease below ``enough``. Returns the point and the evaluations."""
     point, (value, gradient), evaluations = start, function(start), 1
-    memory: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
+    memory: Memory = deque(maxlen=_MEMORY)
     scale = 1.0
     while evaluations < max_evaluations:
         direction = _two_loops(gradient, memory, scale, precondition)
@@ -58,12 +60,7 @@ def descend(
     return point, evaluations
 
 
-def _two_loops(
-    gradient: Array,
-    memory: deque[tuple[Array, Array, float]],
-    scale: float,
-    precondition: Callable[[Array], Array],
-) -> Array:
+def _two_loops(gradient: Array, memory: Memory, scale: float, precondition: Preconditioner) -> Array:
     """The inverse Hessian that ``memory`` implies, times the gradient."""
     flat, shares = gradient.flatten(), []
     for step, change, weight in reversed(memory):

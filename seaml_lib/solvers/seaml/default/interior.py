@@ -17,16 +17,16 @@ from scipy.linalg.lapack import dgesvd, dpotrf, dpotrs, dsyev, dsygv
 from seaml_lib.linalg import Array, positive_factor
 from seaml_lib.solvers.seaml.problem import Problem
 
-_TO_BOUNDARY = 0.98
-_MAX_STEPS = 80
+_TO_BOUNDARY = 0.98  # the share of the way to the boundary that a step may go, as usual in such methods
+_MAX_STEPS = 80  # far more than a run that makes progress needs
 _UP_AND_DOWN = np.array([[1.0], [-1.0]])  # how a change of b moves b and ceiling - b
 
 
 class _State(NamedTuple):
     """An iterate or a direction: M, Y, the rows (b, ceiling - b), and the rows (room, slack)."""
 
-    metric: Array
-    cone: Array
+    M: Array
+    Y: Array
     duals: Array
     margins: Array
 
@@ -34,11 +34,15 @@ class _State(NamedTuple):
         return _State(*(here + length * change for here, change in zip(self, direction, strict=True)))
 
     def complementarity(self) -> float:
-        return float(np.vdot(self.metric, self.cone) + np.vdot(self.duals, self.margins))
+        return float(np.vdot(self.M, self.Y) + np.vdot(self.duals, self.margins))
 
 
 def step_cost(n_pairs: int, d: int) -> float:
-    """The floating-point operations of one iteration, overheads included."""
+    """The floating-point operations of one iteration, overheads included.
+
+    The terms are the Gram matrix and its Cholesky factor, then, fitted to timings, building the features,
+    the d x d decompositions, and Python itself.
+    """
     small, large = sorted((n_pairs, d * (d + 1) // 2))
     return small * small * (large + small / 2) + 100 * small * large + 300 * d**3 + 1e7
 
@@ -56,13 +60,13 @@ def interior_point(
         except np.linalg.LinAlgError:  # rounding has reached the boundary: nothing more to gain
             return
         infeasibility *= 1 - length
-        yield state.metric, state.cone, state.duals[0], state.complementarity() + infeasibility
+        yield state.M, state.Y, state.duals[0], state.complementarity() + infeasibility
 
 
-def without_barrier(metric: Array, cone: Array) -> Array:
+def without_barrier(M: Array, Y: Array) -> Array:
     """A factor of M less the small eigenvalues that only the barrier keeps above zero."""
-    values, vectors = np.linalg.eigh(metric)
-    opposed = np.einsum("ij,ij->j", vectors, cone @ vectors)
+    values, vectors = np.linalg.eigh(M)
+    opposed = np.einsum("ij,ij->j", vectors, Y @ vectors)
     keep = values / values[-1] > opposed / opposed.max()
     keep[-1] = True
     return vectors[:, keep] * np.sqrt(values[keep])
@@ -72,12 +76,12 @@ def _centred_start(
     problem: Problem, ceiling: Array, factor: Array, multipliers: Array, product: float
 ) -> _State:
     """A point near the given one at which every complementary product is about ``product``."""
-    metric = factor @ factor.T
-    cone_factor = positive_factor(metric - problem.pull(multipliers))
-    cone = cone_factor @ cone_factor.T
+    M = factor @ factor.T
+    Y_factor = positive_factor(M - problem.scatter(multipliers))
+    Y = Y_factor @ Y_factor.T
     floor = np.sqrt(product)
-    balance = (np.trace(metric) + floor) / (np.trace(cone) + np.trace(metric) + floor)
-    values, vectors = np.linalg.eigh(metric - balance * cone)
+    balance = (np.trace(M) + floor) / (np.trace(Y) + np.trace(M) + floor)
+    values, vectors = np.linalg.eigh(M - balance * Y)
     larger = (np.abs(values) + np.sqrt(values**2 + 4 * product * balance)) / 2
     values = np.where(values > 0, larger, product * balance / larger)
 
@@ -92,9 +96,9 @@ def _centred_start(
 
 
 def _step(problem: Problem, state: _State, n_products: int) -> tuple[_State, float]:
-    metric, cone, duals, margins = state
+    M, Y, duals, margins = state
     differences, signs = problem.differences, problem.signs
-    scaling, unscaling, spectrum = _nesterov_todd(metric, cone)
+    scaling, unscaling, spectrum = _nesterov_todd(M, Y)
     slope, bend = problem.loss.conjugate_derivatives(duals[0], duals[1], problem.costs)
     softness = margins / duals
     solve = _newton_system(problem, scaling, softness[0] + softness[1] + bend)
@@ -102,18 +106,18 @@ def _step(problem: Problem, state: _State, n_products: int) -> tuple[_State, flo
     def scatter(multipliers: Array) -> Array:
         return (differences.T * (multipliers * signs)) @ differences
 
-    stationarity = problem.offset + scatter(duals[0]) + cone - metric
-    shortfall = problem.targets - signs * np.einsum("ij,ij->i", differences @ metric, differences) - slope
+    stationarity = problem.offset + scatter(duals[0]) + Y - M
+    shortfall = problem.targets - signs * np.einsum("ij,ij->i", differences @ M, differences) - slope
     point, roots = np.diag(spectrum), np.sqrt(spectrum[:, None] * spectrum)
 
     def longest(worst_eigenvalue: float, d_duals: Array, d_margins: Array) -> float:
         return -1 / min(worst_eigenvalue, (d_duals / duals).min(), (d_margins / margins).min(), -_TO_BOUNDARY)
 
     # The predictor aims at zero products. In the scaled space its changes of M and Y add up to -point.
-    d_metric, d_multipliers = solve(stationarity - cone, shortfall)
-    d_duals = _UP_AND_DOWN * d_multipliers
+    d_M, d_beta = solve(stationarity - Y, shortfall)
+    d_duals = _UP_AND_DOWN * d_beta
     d_margins = -margins - softness * d_duals
-    scaled = unscaling @ d_metric @ unscaling.T
+    scaled = unscaling @ d_M @ unscaling.T
     values = _eigenvalues(scaled / roots)
     length = min(longest(min(values[0], -1 - values[-1]), d_duals, d_margins), 1.0)
     cross, pair_cross = scaled @ (-point - scaled), d_duals * d_margins
@@ -122,29 +126,29 @@ def _step(problem: Problem, state: _State, n_products: int) -> tuple[_State, flo
 
     # The corrector aims at products of the size that the predictor showed to be in reach.
     target = (after / before) ** 2 * before / n_products
-    cone_target = np.diag(target / spectrum) - (cross + cross.T) / (spectrum[:, None] + spectrum)
+    Y_target = np.diag(target / spectrum) - (cross + cross.T) / (spectrum[:, None] + spectrum)
     aims = (target - pair_cross) / duals
-    matrix_side = stationarity - cone + unscaling.T @ cone_target @ unscaling
-    d_metric, d_multipliers = solve(matrix_side, shortfall + aims[0] - aims[1])
-    d_cone = d_metric - scatter(d_multipliers) - stationarity
-    d_duals = _UP_AND_DOWN * d_multipliers
+    matrix_side = stationarity - Y + unscaling.T @ Y_target @ unscaling
+    d_M, d_beta = solve(matrix_side, shortfall + aims[0] - aims[1])
+    d_Y = d_M - scatter(d_beta) - stationarity
+    d_duals = _UP_AND_DOWN * d_beta
     d_margins = aims - margins - softness * d_duals
     worst = min(
-        _eigenvalues(unscaling @ d_metric @ unscaling.T / roots)[0],
-        _eigenvalues(scaling.T @ d_cone @ scaling / roots)[0],
+        _eigenvalues(unscaling @ d_M @ unscaling.T / roots)[0],
+        _eigenvalues(scaling.T @ d_Y @ scaling / roots)[0],
     )
     length = _TO_BOUNDARY * longest(worst, d_duals, d_margins)
-    return state.moved(_State(d_metric, d_cone, d_duals, d_margins), length), length
+    return state.moved(_State(d_M, d_Y, d_duals, d_margins), length), length
 
 
-def _nesterov_todd(metric: Array, cone: Array) -> tuple[Array, Array, Array]:
+def _nesterov_todd(M: Array, Y: Array) -> tuple[Array, Array, Array]:
     """R, inv(R) and s such that inv(R) M inv(R)' = R'YR = diag(s)."""
-    squares, vectors = _lapack(dsygv, cone, metric, itype=3)
+    squares, vectors = _lapack(dsygv, Y, M, itype=3)
     if not squares[0] > 0:
         raise np.linalg.LinAlgError
     spectrum = np.sqrt(squares)
     scaling = vectors / np.sqrt(spectrum)
-    return scaling, (cone @ scaling / spectrum).T, spectrum
+    return scaling, (Y @ scaling / spectrum).T, spectrum
 
 
 def _eigenvalues(symmetric: Array) -> Array:
