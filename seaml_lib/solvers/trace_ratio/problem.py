@@ -173,10 +173,6 @@ class Problem:
             return None
         return span_basis(row_products(A.rows, A.rows))[0].shape[1]
 
-    def divide_by_c(self, rows: Array) -> Array:
-        """Each row times the inverse of C."""
-        return self.C.solve(rows.T).T if self.C else rows
-
     def standard_form(self) -> tuple[Array, Array, Array | None]:
         """Dense A and B for the constraint V'V = I, and the factor L of C, with V = L'W."""
         A, B = self.A.toarray(), self.B.toarray()

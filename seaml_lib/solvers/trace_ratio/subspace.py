@@ -5,7 +5,7 @@ start, and eigenvectors that are only as exact as each Newton step can use.
 """
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -46,6 +46,7 @@ class Subspace:
     def __init__(self, problem: Problem, block: int, capacity: int = 0) -> None:
         self.problem, self.block, self.size = problem, block, 0
         self.capacity = min(capacity or max(5 * block, 40), problem.size)
+        self._solve: Any = problem.C.solve if problem.C else np.asarray  # refuses a C that is not definite
         self._stores = np.empty((4 if problem.C else 3, self.capacity, problem.size))
         self._V, self._AV, self._BV = self._stores[:3]
         self._CV = self._stores[3] if problem.C else self._V
@@ -92,7 +93,7 @@ class Subspace:
         residuals = coefficients.T @ self._AV[:k]
         residuals -= (rho * coefficients).T @ self._BV[:k]
         residuals -= (values * coefficients).T @ self._CV[:k]
-        solved = self.problem.divide_by_c(residuals)
+        solved = self._solve(residuals.T).T
         norms = np.sqrt(np.abs(np.einsum("ij,ij->i", solved, residuals)))
         pending = np.where(norms >= 0.25 * (values[:d].min() - values), norms, 0.0)
         slope = float(np.vdot(coefficients[:, :d], self.b @ coefficients[:, :d]))
@@ -181,7 +182,8 @@ class Lanczos(Subspace):
         known = probe.extend(self.vectors(ritz.coefficients).T)
         row = self._rng.standard_normal((1, self.problem.size))
         while probe.extend(row):  # until the probe is full, or its Krylov space is complete
-            row = self.problem.divide_by_c(probe._AV[[probe.size - 1]] - rho * probe._BV[[probe.size - 1]])
+            image = probe._AV[probe.size - 1] - rho * probe._BV[probe.size - 1]
+            row = self._solve(image[:, None]).T
         values, vectors = np.linalg.eigh((probe.a - rho * probe.b)[known:, known:])
         if not (values > ritz.values[-1] + margin).any():
             return False
