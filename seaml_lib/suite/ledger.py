@@ -77,7 +77,8 @@ class Ledger:
         old = {task: result for task in ours if (result := record.get(task)) is not None}
         differing = disagreements([compare(function, t, old[t], results[t.settings]) for t in old])
         self.replaced += differing
-        kept = {} if differing else old
+        stale = {task for each in differing.values() for task in each}
+        kept = {task: result for task, result in old.items() if task not in stale}
         results |= {task.settings: result for task, result in kept.items()}
         for task in ours:
             record.put(task, results[task.settings])

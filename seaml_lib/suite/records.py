@@ -93,18 +93,19 @@ def compare(function: Callable[..., Row], task: Task, recorded: Row, computed: R
     return worst
 
 
-def disagreements(comparisons: Sequence[Comparison]) -> list[str]:
-    """Name each task beyond its tolerance, and each method whose tasks have moved too far on average."""
-    found = [each.text for each in comparisons if each.share > 1]
+def disagreements(comparisons: Sequence[Comparison]) -> dict[str, list[Task]]:
+    """Each task beyond its tolerance, and each method that has moved too far on average, with its tasks."""
+    found = {each.text: [each.task] for each in comparisons if each.share > 1}
     groups = defaultdict(list)
     for each in comparisons:
-        groups["the sample"].append(each)
-        groups[f"method {each.task.labels.get('method')}"].append(each)
+        groups["The sample"].append(each)
+        groups[f"The method {each.task.labels.get('method')}"].append(each)
     for name, group in groups.items():
-        mean = np.mean([each.share for each in group])
-        if not found and len(group) >= MEAN_OF_AT_LEAST and mean > MEAN_SHARE:
+        mean = np.mean([min(each.share, 1) for each in group])
+        if len(group) >= MEAN_OF_AT_LEAST and mean > MEAN_SHARE:
             example = max(group, key=lambda each: each.share).text
-            found.append(f"{name} uses {mean:.0%} of its tolerance on average, as in {example}")
+            text = f"{name} uses {mean:.0%} of its tolerance on average, as in {example}"
+            found[text] = [each.task for each in group]
     return found
 
 

@@ -8,7 +8,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from seaml_lib import ITML, LMNN
 from seaml_lib.datasets import TABLE1_SETS, load_dataset
 from seaml_lib.experiments import published
-from seaml_lib.experiments.classification import average_ranks, overall_test, score_runs, summarise
+from seaml_lib.experiments.classification import (
+    average_ranks,
+    overall_test,
+    paired_tests,
+    score_runs,
+    summarise,
+)
 from seaml_lib.experiments.runner import run_tasks
 from seaml_lib.experiments.splits import make_split, protocol_for, score_split
 from seaml_lib.learners.tuned import Tuned
@@ -26,7 +32,7 @@ def test_a_split_has_the_papers_sizes_and_no_shared_row():
 
 @pytest.mark.parametrize("n_components", [None, 4])
 def test_test_rows_do_not_reach_the_preparation(n_components):
-    numbers = make_split(WINE._replace(X=np.arange(178.0)[:, None], standardise=False), 0)
+    numbers = make_split(WINE._replace(X=np.arange(178.0)[:, None], scaling="raw"), 0)
     test_rows = (
         np.round(numbers.X_test - min(numbers.X_train.min(), numbers.X_test.min())).astype(int).ravel()
     )
@@ -62,6 +68,33 @@ def test_the_search_finds_the_setting_that_removes_noise():
     tuned = Tuned(ITML(), [{"gamma": 1e-6}, {"gamma": 1.0}], search_tol=1e-2, random_state=0).fit(X, y)
     assert tuned.best_params_["gamma"] == tuned.model_.gamma == 1
     assert tuned.model_.tol == ITML().tol
+
+
+def test_the_search_widens_its_grid_only_while_the_best_lies_on_an_edge():
+    rng = np.random.default_rng(0)
+    y = np.arange(150) % 2
+    X = np.column_stack([y + 0.1 * rng.normal(size=150), 3 * rng.normal(size=(150, 5))])
+    settings = [{"gamma": 1e-7}, {"gamma": 1e-3}]
+    narrow = Tuned(ITML(), settings, search_tol=1e-2, random_state=0).fit(X, y)
+    wide = Tuned(ITML(max_iter=50), settings, search_tol=1e-2, widen={"gamma": [1.0]}, random_state=0)
+    assert (narrow.best_params_["gamma"], wide.fit(X, y).best_params_["gamma"]) == (1e-3, 1.0)
+    inside = Tuned(ITML(), [*settings, {"gamma": 1.0}, {"gamma": 2.0}], search_tol=1e-2, random_state=0)
+    chosen = inside.fit(X, y).best_params_
+    assert inside.set_params(widen={"gamma": [1e-9]}).fit(X, y).best_params_ == chosen
+
+
+def test_methods_are_compared_only_on_the_sets_that_they_share():
+    accuracies = {("a", "x"): 90, ("a", "y"): 80, ("b", "x"): 10}
+    scores = pd.DataFrame(
+        [(*cell, 0, 70, 30, value) for cell, value in accuracies.items()],
+        columns=["dataset", "method", "run", "n_train", "n_test", "accuracy"],
+    )
+    with pytest.warns(UserWarning, match="Left out b"):
+        assert average_ranks(scores)["mean"].tolist() == [90, 80]
+    with pytest.warns(UserWarning, match="Left out b"):
+        assert paired_tests(scores, "x", "y")["difference"].tolist() == [10]
+    with pytest.raises(ValueError, match="must be one of 'x', 'y'"):
+        paired_tests(scores, "z", "y")
 
 
 def test_the_table_leaves_missing_data_and_missing_published_numbers_empty():

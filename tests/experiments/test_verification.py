@@ -2,24 +2,46 @@ import io
 import tarfile
 from dataclasses import replace
 
+import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import norm
+from sklearn.metrics import roc_auc_score
+from sklearn.neighbors import NeighborhoodComponentsAnalysis
 
-from seaml_lib import ITML, SEAML, PairSVM
+from seaml_lib import ITML, KISSME, SEAML, PairSVM
 from seaml_lib.datasets.faces import load_benchmark, stand_in_benchmark
 from seaml_lib.datasets.sources import FILES, Source
-from seaml_lib.experiments import published
+from seaml_lib.decisions import equal_error_accuracy
+from seaml_lib.experiments import fold_scores, published, tasks, verification
 from seaml_lib.experiments import verification_methods as methods
 from seaml_lib.experiments import verification_tables as tables
-from seaml_lib.experiments.verification import Study, fit_split
+from seaml_lib.experiments.folds import fit_fold, fuse, make_fold, recentred
+from seaml_lib.experiments.runner import run_tasks
+from seaml_lib.experiments.verification import Study
+from seaml_lib.suite import Run
 
-ORIGINALS = ["lfw-sift", "lfw-attributes", "pubfig-attributes"]
+SOURCE = tasks.Source(None, False, run_tasks)
+DIGITS = stand_in_benchmark()
+FOLD = make_fold(DIGITS, 1, SOURCE)
 
 
-@pytest.fixture(scope="module")
-def study():
-    return Study(stand_in_benchmark())
+@pytest.fixture(autouse=True)
+def _three_folds_and_the_usual_style(monkeypatch):
+    monkeypatch.setattr(verification, "N_FOLDS", 3)
+    with matplotlib.rc_context():
+        yield
+
+
+def load_digits_fold(source, name, fold, digits):
+    return make_fold(DIGITS, fold - 1, source)
+
+
+@pytest.fixture
+def study(tmp_path):
+    """Pairs of digits, under an option that no record has."""
+    return Study(Run(data_dir=str(tmp_path)), "lfw-sift", load=load_digits_fold, digits=True)
 
 
 @pytest.fixture(scope="module")
@@ -65,28 +87,20 @@ def originals(tmp_path_factory):
 
 
 def test_tables_3_to_5_from_files_in_the_real_formats(originals):
-    studies, missing = tables.load_studies(ORIGINALS, originals)
-    assert not missing
-    for each in studies.values():
-        each.dimension = 5
-    pubfig = studies.pop(tables.PUBFIG)
-    single = tables.single_features(studies, tuned=False)
-    fused = tables.fused_features(studies, [["SIFT", "Attributes"]], ["SEA-ITML", "SEAML"])
-    on_pubfig = {
-        (pubfig.label, name): methods.run_method(pubfig, name, tuned=False) for name in published.TABLE5
-    }
+    run = Run(data_dir=str(originals))
+    sift, attributes = Study(run, "lfw-sift"), Study(run, "lfw-attributes")
+    pubfig = Study(run, "pubfig-attributes", unrestricted=True)
+    printed = {("SIFT", "SEAML"): published.TABLE3["SIFT"]["SEAML"]}
+    table = tables.with_published(tables.summarise(methods.run_method(sift, "SEAML", tuned=False)), printed)
+    assert list(table.columns) == tables.COLUMNS
+    assert table.loc[0, ["folds", "published"]].tolist() == [3, 83.2] and table.loc[0, "mean"] > 65
 
-    for table, cells in (
-        (tables.table3(single), 11),
-        (tables.table4(fused), 2),
-        (tables.table5(on_pubfig), 8),
-    ):
-        compared = table.dropna()
-        assert list(table.columns) == tables.COLUMNS
-        assert len(compared) == cells and (compared["folds"] == 3).all() and (compared["mean"] > 65).all()
-        assert tables.UNAVAILABLE not in set(tables.readable(table)["ours"])
+    fused = sift.test_fused("x", {each: each.choose("x", [None]) for each in (sift, attributes)})
+    assert set(fused["features"]) == {"SIFT + Attributes"}
     # The image without attributes is in two similar and two dissimilar pairs of the first fold.
-    assert tables.by_fold(fused)["pairs"].tolist() == [32, 36, 36] * 2
+    assert fused["n_test"].tolist() == [32, 36, 36]
+    curves = pubfig.test_fused("LMNN", {pubfig: pubfig.choose("LMNN", methods.candidates("LMNN")[3:4])})
+    assert set(curves["method"]) == {"LMNN (unrestricted)"} and tables.pooled_accuracy(curves) > 65
 
 
 def test_attribute_scores_are_damped_as_in_kissme(originals):
@@ -96,56 +110,79 @@ def test_attribute_scores_are_damped_as_in_kissme(originals):
     )
 
 
-def test_without_the_files_no_other_number_stands_beside_a_published_one(tmp_path, study):
-    studies, missing = tables.load_studies(ORIGINALS, tmp_path)
-    assert not studies and "lfw_attributes.txt" in missing["Attributes"]
-    results = {(study.label, "SEAML"): methods.run_method(study, "SEAML", tuned=False)}
-    for table in (tables.table3(results), tables.table4(results), tables.table5(results)):
-        assert (table["mean"].isna() == table["published"].notna()).all()
-        shown = tables.readable(table).query("method == 'SEAML' and published != ''")
-        assert set(shown["ours"]) == {"not run: data unavailable"}
+def test_a_published_number_stands_only_beside_a_result_on_its_own_features():
+    ours = pd.DataFrame([{"features": "our SIFT", "method": "SEAML", "mean": 80.0, "std": 1.0, "folds": 10}])
+    printed = {("SIFT", "SEAML"): published.TABLE3["SIFT"]["SEAML"]}
+    table = tables.with_published(ours, printed)
+    assert table["folds"].tolist() == [10, 0] and (table["mean"].isna() == table["published"].notna()).all()
+    shown = tables.side_by_side(ours, printed).loc["SEAML"]
+    assert list(shown.items()) == [("our SIFT", "80.0 ± 1.0"), ("published, SIFT", "83.2 ± 1.2")]
+
+
+def test_a_study_without_data_or_a_record_gives_no_rows_and_names_its_file(capsys):
+    run = Run()
+    study = Study(run, "pubfig-attributes")
+    assert study.test("KISSME", study.choose("KISSME", [KISSME(ridge=0.123), KISSME(ridge=0.456)])).empty
+    run.check()
+    assert "needs pubfig/pubfig_attributes.txt" in capsys.readouterr().out
+
+
+def test_a_learner_that_needs_identities_is_refused_unless_asked_for(study):
+    with pytest.raises(ValueError, match="NCA has no fit_pairs.*unrestricted"):
+        study.test("NCA", study.choose("NCA", [NeighborhoodComponentsAnalysis()]))
 
 
 @pytest.mark.parametrize("model", [ITML(), PairSVM()])
-def test_the_test_fold_influences_nothing_that_is_fitted_or_chosen(study, model):
-    benchmark, split = study.benchmark, study.splits[1]
-    X = benchmark.X.copy()
-    X[np.unique(split.indices[split.test])] *= 50
-    pairs = replace(benchmark.pairs, similar=split.similar ^ split.test)
-    altered = Study(replace(benchmark, X=X, pairs=pairs)).splits[1]
+def test_the_test_fold_influences_nothing_that_is_fitted_or_chosen(model):
+    X = DIGITS.X.copy()
+    X[np.unique(FOLD.indices[FOLD.test])] *= 50
+    pairs = replace(DIGITS.pairs, similar=FOLD.similar ^ FOLD.test)
+    altered = make_fold(replace(DIGITS, X=X, pairs=pairs), 1, SOURCE)
     for validate in (True, False):
-        expected, found = (fit_split(each, model, 8, validate) for each in (split, altered))
-        np.testing.assert_allclose(found.scores[split.train], expected.scores[split.train])
+        expected, found = (fit_fold(each, model, 8, validate) for each in (FOLD, altered))
+        np.testing.assert_allclose(found.scores[FOLD.train], expected.scores[FOLD.train])
         assert not (found.train & found.test).any()
         assert (found.accuracy == expected.accuracy) == validate
 
 
-def test_each_split_chooses_the_better_setting(study):
+def test_each_fold_chooses_the_better_setting_even_beyond_the_middle_of_its_grid(study):
     poor, good = SEAML(C=1.0, n_components=1), SEAML(C=1.0)
-    assert study.choose([poor, good]) == study.choose([good, poor]) == [good] * 4
+    assert (
+        study.choose("x", [poor, good]) == study.choose("x", [good], [poor]) == dict.fromkeys([1, 2, 3], good)
+    )
+    grid = [poor] * 5 + [SEAML(C=1.0, n_components=3), good, poor]
+    assert set(study.choose("x", grid).values()) == {good}
 
 
-def test_fusion_ignores_the_units_of_each_part(study):
-    first, second = study.run([None]), study.run([ITML()])
-    enlarged = [replace(outcome, scores=1e6 * outcome.scores) for outcome in second]
-    np.testing.assert_allclose(methods.fuse(first, enlarged)[0].scores, methods.fuse(first, second)[0].scores)
+def test_the_thinned_roc_curve_gives_the_area_and_equal_error_point_of_the_scores():
+    outcome = fit_fold(FOLD, KISSME())
+    row = pd.DataFrame([fold_scores.score_fusion([FOLD], [KISSME()])])
+    exact = outcome.similar[outcome.test], outcome.scores[outcome.test]
+    false, true = tables.pooled_scores(row)
+    assert np.trapezoid(true, false) == pytest.approx(roc_auc_score(*exact), abs=2e-3)
+    assert tables.pooled_accuracy(row) == pytest.approx(100 * equal_error_accuracy(*exact), abs=0.7)
 
 
-@pytest.mark.filterwarnings("ignore:The learned metric is zero")
-def test_the_metric_vanishes_just_above_the_vanishing_penalty(study):
-    split = study.splits[0]
-    penalty = methods.vanishing_penalty(split, 6, C=0.5)
+def test_fusion_ignores_the_units_of_each_part():
+    first, second = fit_fold(FOLD, None), fit_fold(FOLD, ITML())
+    enlarged = replace(second, scores=1e6 * second.scores)
+    np.testing.assert_allclose(fuse([first, enlarged]).scores, fuse([first, second]).scores)
+
+
+@pytest.mark.filterwarnings("ignore:.*metric is zero")
+def test_the_metric_vanishes_just_above_the_vanishing_penalty():
+    penalty = fold_scores.vanishing_penalty(FOLD, 6, C=0.5)
     below, above = (
-        fit_split(split, SEAML(C=0.5, d_max=methods.D_MAX, trace_penalty=factor * penalty), 6, False)
+        fit_fold(FOLD, SEAML(C=0.5, d_max=fold_scores.D_MAX, trace_penalty=factor * penalty, tol=1e-6), 6)
         for factor in (0.95, 1.05)
     )
     assert above.after.max() < 1e-3 * below.after.max()
 
 
-def test_recentring_undoes_any_overall_size_of_the_metric(study):
-    outcome = study.run([ITML()])[0]
+def test_recentring_undoes_any_overall_size_of_the_metric():
+    outcome = fit_fold(FOLD, ITML())
     resized = replace(outcome, before=7 * outcome.before)
-    np.testing.assert_allclose(methods.recentred(resized).scores, methods.recentred(outcome).scores)
+    np.testing.assert_allclose(recentred(resized).scores, recentred(outcome).scores)
 
 
 def test_percentile_bounds():
