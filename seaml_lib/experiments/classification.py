@@ -23,7 +23,7 @@ LEVEL = 0.05
 def table2_methods() -> dict[str, Any]:
     """Table 2's learners by name, each with its inner search. None is the Euclidean metric.
 
-    Every baseline starts from four settings and widens its grid while the best lies on an edge. Pair
+    Every baseline has four settings, and gamma's grid widens while the best lies on an edge. Pair
     learners try each setting under both pair rules. ``SEAML()`` tunes itself.
 
     Examples
@@ -35,13 +35,11 @@ def table2_methods() -> dict[str, Any]:
     margins = [{"n_neighbors": k, "push_weight": w} for k, w in ((3, 0.5), (3, 0.25), (3, 0.9), (5, 0.5))]
     soft_minima = [{"smoothing": s, "ridge": r} for s, r in ((0.3, 0.3), (0.1, 0.3), (1.0, 0.3), (0.3, 0.01))]
     more_gammas = {"gamma": [0.0004, 0.002, 12.0, 48.0]}
-    more_weights = {"push_weight": [0.03, 0.1, 0.97, 0.99]}
-    more_smoothing = {"smoothing": [0.01, 0.03, 3.0, 10.0]}
     return {
         "Euclidean": None,
         "ITML": Tuned(ITML(tol=1e-3), gammas, search_tol=3e-2, widen=more_gammas),
-        "LMNN": Tuned(LMNN(tol=1e-3), margins, search_tol=1e-2, widen=more_weights),
-        "DML-eig": Tuned(DMLEig(tol=1e-2), soft_minima, search_tol=3e-2, widen=more_smoothing),
+        "LMNN": Tuned(LMNN(tol=1e-3), margins, search_tol=1e-2),
+        "DML-eig": Tuned(DMLEig(tol=1e-2), soft_minima, search_tol=3e-2),
         "SEA-ITML": Tuned(SEAITML(tol=1e-3), gammas, search_tol=3e-2, widen=more_gammas),
         "SEAML": SEAML(),
     }

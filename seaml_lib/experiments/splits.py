@@ -13,7 +13,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from seaml_lib.datasets.registry import load_dataset
-from seaml_lib.experiments.tasks import Data, Source, describe_arguments, few_test_rows, tolerates
+from seaml_lib.experiments.tasks import Data, Row, Source, describe_arguments, few_test_rows, tolerates
 from seaml_lib.linalg import Array
 from seaml_lib.neighbours import knn_accuracy
 
@@ -102,7 +102,12 @@ def make_split(protocol: Protocol, seed: int) -> Split:
     return Split(X_train, y[train], X_test, y[test])
 
 
-@tolerates(accuracy=few_test_rows)
+def _unless_chosen_otherwise(row: Row) -> float:
+    """Rounding can tip a near tie of the inner search, and another setting learns another metric."""
+    return 0.02 * row["spread"] + 0.01 if row["same_text"] else np.inf
+
+
+@tolerates(accuracy=few_test_rows, spread=_unless_chosen_otherwise)
 def score_split(protocol: Protocol, learner: Any, seed: int, k: int = 3) -> dict[str, Any]:
     """Fit a copy of a learner on one random split, and score a nearest-neighbour vote on its test part.
 
@@ -121,7 +126,8 @@ def score_split(protocol: Protocol, learner: Any, seed: int, k: int = 3) -> dict
     -------
     dict
         ``n_train``, ``n_test``, the ``accuracy`` in percent, whether the fit ``converged``, and the
-        ``setting`` that its inner search chose.
+        ``setting`` that its inner search chose. ``spread`` is the percentage of the mapped test rows'
+        variance that lies within their classes: it shows a change of the metric that moves no vote.
 
     Examples
     --------
@@ -139,11 +145,15 @@ def score_split(protocol: Protocol, learner: Any, seed: int, k: int = 3) -> dict
             warnings.simplefilter("ignore", UserWarning if protocol.scaling == "raw" else ConvergenceWarning)
             model.fit(X_train, y_train)
         X_train, X_test = model.transform(X_train), model.transform(X_test)
-    chosen = {"pair_rule": model.pair_rule_} if model is not None and hasattr(model, "pair_rule_") else {}
+    chosen = {name[:-1]: getattr(model, name) for name in ("C_factor_", "pair_rule_") if hasattr(model, name)}
+    within = sum(
+        np.var(X_test[y_test == label], axis=0).sum() * np.mean(y_test == label) for label in set(y_test)
+    )
     return {
         "n_train": protocol.n_train,
         "n_test": protocol.n_test,
         "accuracy": 100 * knn_accuracy(X_train, y_train, X_test, y_test, k),
+        "spread": round(100 * within / (np.var(X_test, axis=0).sum() or 1.0), 4),
         "converged": getattr(model, "converged_", True),
         "setting": describe_arguments(getattr(model, "best_params_", chosen)),
     }

@@ -74,8 +74,8 @@ class Task:
 def tolerates(**tolerances: float | Callable[[Row], float]) -> Callable[[Function], Function]:
     """State how far each result of a task function may move on another processor.
 
-    A tolerance is a number, or a function of the recorded row. Other numbers must repeat to six decimals.
-    Text, such as the setting that an inner search chose, and booleans are not compared.
+    A tolerance is a number, or a function of the row, in which ``same_text`` says whether all text repeated,
+    such as the setting that an inner search chose. Other numbers must repeat to six decimals.
     """
 
     def mark(function: Function) -> Function:

@@ -1,6 +1,7 @@
 """Give any transformer the inner search that SEAML runs for itself."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -32,6 +33,9 @@ class Tuned(Learner):
         The parameters to try: one dict for each candidate, or a grid as in ``GridSearchCV``.
     search_tol : float, default=None
         The learner's ``tol`` during the search, where rough fits will do. The last fit keeps its own.
+    widen : dict of lists, default=None
+        Further values of a parameter. While the best setting has the smallest or the largest value tried, the
+        search tries the next one beyond it, on the same folds and pairs.
     random_state : int, Generator or None, default=None
         Seeds the folds and the pairs, and a learner that has no seed of its own.
 
@@ -60,6 +64,7 @@ class Tuned(Learner):
     settings: Sequence[Mapping[str, Any]] | Mapping[str, Sequence[Any]]
     _: KW_ONLY
     search_tol: float | None = None
+    widen: Mapping[str, Sequence[float]] | None = None
     random_state: Any = None
 
     def _check_ready(self, X: Any) -> None:
@@ -71,7 +76,7 @@ class Tuned(Learner):
 
     def _fit(self, data: LabelledRows) -> None:
         rng, learner = make_generator(self.random_state), clone(self.learner)
-        settings = ParameterGrid(self.settings) if isinstance(self.settings, Mapping) else self.settings
+        settings = list(ParameterGrid(self.settings) if isinstance(self.settings, Mapping) else self.settings)
         models = [clone(learner).set_params(**setting) for setting in settings]
         shares_pairs = isinstance(learner, PairLearner) and not any(map(sampling_settings, models))
         rough = {} if self.search_tol is None else {"tol": self.search_tol}
@@ -79,13 +84,24 @@ class Tuned(Learner):
         if not shares_pairs and getattr(learner, "random_state", 0) is None:
             seed = {"random_state": rng.integers(2**31)}
 
-        def candidates(train: LabelledRows) -> Iterator[tuple[tuple[str, int], Map]]:
-            for rule in PAIR_RULES if shares_pairs else ("",):
-                examples = train.draw_pairs(rule, None, rng) if rule else train
-                for index, model in enumerate(models):
-                    yield (rule, index), examples.teach(clone(model).set_params(**rough, **seed)).transform
+        rules, start = PAIR_RULES if shares_pairs else ("",), deepcopy(rng)
 
-        rule, index = best(cross_validate(data.folds(rng), candidates), ("", 0))
+        def search(first: int, wanted: Sequence[str], rng: Any) -> dict[tuple[str, int], float]:
+            def candidates(train: LabelledRows) -> Iterator[tuple[tuple[str, int], Map]]:
+                for rule in rules:  # all pairs are drawn, so that a later search draws the same ones
+                    examples = train.draw_pairs(rule, None, rng) if rule else train
+                    for index in range(first, len(settings)) if rule in wanted else ():
+                        model = clone(learner).set_params(**dict(settings[index]) | rough | seed)
+                        yield (rule, index), examples.teach(model).transform
+
+            return cross_validate(data.folds(rng), candidates)
+
+        scores = search(0, rules, rng)
+        rule, index = best(scores, ("", 0))
+        while scores and (further := _beyond_the_edge(settings[index], settings, self.widen or {})):
+            settings.append(further)
+            scores |= search(len(settings) - 1, [rule], deepcopy(start))
+            rule, index = best(scores, ("", 0))
         self.best_params_ = dict(settings[index]) | ({"pair_rule": rule} if rule else {})
         self.model_ = data.teach(learner.set_params(**seed | self.best_params_))
         self.converged_ = getattr(self.model_, "converged_", True)
@@ -96,3 +112,18 @@ class Tuned(Learner):
     @property
     def _n_features_out(self) -> int:
         return len(self.model_.get_feature_names_out())
+
+
+def _beyond_the_edge(
+    chosen: Mapping[str, Any], tried: Sequence[Mapping[str, Any]], widen: Mapping[str, Sequence[float]]
+) -> dict[str, Any] | None:
+    """``chosen`` moved one of ``widen``'s values outwards, if it lies on an edge of what was ``tried``."""
+    for name, values in widen.items():
+        if not all(name in setting for setting in tried):
+            raise ValueError(f"To widen {name}, every one of the settings must give it a value.")
+        seen = [setting[name] for setting in tried]
+        if chosen[name] == max(seen) and (above := [value for value in values if value > chosen[name]]):
+            return {**chosen, name: min(above)}
+        if chosen[name] == min(seen) and (below := [value for value in values if value < chosen[name]]):
+            return {**chosen, name: max(below)}
+    return None

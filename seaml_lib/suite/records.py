@@ -21,6 +21,7 @@ EXACT = 1e-6
 # Rounding moves a few results of a sample, and a changed solver moves most of them.
 MEAN_SHARE = 0.25
 MEAN_OF_AT_LEAST = 10
+OTHER_TEXT_SHARE = 0.75  # a search may end elsewhere now and then, but not in a third of the tasks
 
 
 class Record:
@@ -80,12 +81,16 @@ def as_recorded(result: Row) -> Row:
 
 def compare(function: Callable[..., Row], task: Task, recorded: Row, computed: Row) -> Comparison:
     """Compare every number of a task, under the tolerances that ``tolerates`` gave its function."""
-    worst = Comparison(task, 0.0, "")
+    texts = [
+        name for name, value in computed.items() if isinstance(value, str) and value != recorded.get(name)
+    ]
+    changes = ", ".join(f"{name} is {computed[name]}, not {recorded.get(name)}" for name in texts)
+    worst = Comparison(task, OTHER_TEXT_SHARE if texts else 0.0, f"{task}: {changes}")
     for name, value in computed.items():
         if isinstance(value, str | bool):
             continue
         tolerance = getattr(function, "tolerances", {}).get(name, EXACT)
-        allowed = tolerance(recorded | computed) if callable(tolerance) else tolerance
+        allowed = tolerance(computed | {"same_text": not texts}) if callable(tolerance) else tolerance
         gap = _gap(recorded.get(name, "nothing"), value)
         if gap / allowed > worst.share:
             change = f"differs by {gap:.4g}" if np.ndim(value) else f"is {value}, not {recorded.get(name)}"

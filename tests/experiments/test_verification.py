@@ -128,7 +128,7 @@ def test_a_study_without_data_or_a_record_gives_no_rows_and_names_its_file(capsy
 
 
 def test_a_learner_that_needs_identities_is_refused_unless_asked_for(study):
-    with pytest.raises(ValueError, match="NCA has no fit_pairs.*unrestricted"):
+    with pytest.raises(ValueError, match=r"NCA has no fit_pairs.*unrestricted"):
         study.test("NCA", study.choose("NCA", [NeighborhoodComponentsAnalysis()]))
 
 
