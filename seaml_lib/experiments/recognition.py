@@ -10,8 +10,9 @@ import scipy.linalg
 from seaml_lib.learners.ridge_search import RIDGES, best_ridge, ridge_path
 from seaml_lib.learners.selection import inner_folds
 from seaml_lib.linalg import Array
-from seaml_lib.neighbours import nearest
-from seaml_lib.scatter import class_scatter, graph_scatter, span_basis
+from seaml_lib.neighbours import knn_accuracy
+from seaml_lib.scatter import class_scatter, graph_scatter
+from seaml_lib.solvers.trace_ratio.analysis import ratio_trace
 from seaml_lib.solvers.trace_ratio.solve import solve_trace_ratio
 
 # For each scatter: the ratio-trace method, and the trace-ratio one.
@@ -27,6 +28,8 @@ def recognition_split(
     ``per_class`` rows of each class train, and up to 2,000 of the others test. Every method works in the span
     of the training rows, and has its ridge chosen for each dimension by three folds of them. LDA has no
     directions beyond one less than the number of classes, and no result there.
+
+    Returns one dict for each method and dimension, with its ``accuracy`` and the ``ridge`` that was chosen.
     """
     rng = np.random.default_rng(seed)
     order = rng.permutation(len(y))
@@ -36,7 +39,7 @@ def recognition_split(
     labels, n_features = y[train], X.shape[1]
 
     def row(method: str, d: int, W: Array, ridge: float = np.nan) -> dict[str, Any]:
-        accuracy = 100 * _accuracy(known @ W, labels, unknown @ W, y[test])
+        accuracy = 100 * knn_accuracy(known @ W, labels, unknown @ W, y[test], k=1)
         return {"method": method, "dimension": d, "accuracy": accuracy, "ridge": ridge, "seed": seed}
 
     dimensions = [d for d in dimensions if d <= known.shape[1]]
@@ -47,34 +50,23 @@ def recognition_split(
         for fit, held in folds:
             inner, outer = _principal_coordinates(known[fit], known[held])
             for method, d, ridge, W in _candidates(scatter, inner, labels[fit], dimensions, n_features):
-                scores[method, d][ridge] += _accuracy(inner @ W, labels[fit], outer @ W, labels[held])
+                scores[method, d][ridge] += knn_accuracy(inner @ W, labels[fit], outer @ W, labels[held], 1)
         A, B = _scatter(scatter, known, labels)
         for (method, d), by_ridge in scores.items():
             ridge = best_ridge(by_ridge)
             shifted = _with_ridge(B, ridge, n_features)
-            W = (
-                _ratio_trace(A, shifted)[:, :d]
-                if method == greedy
-                else solve_trace_ratio(A, shifted, d, tol=1e-9).W
-            )
-            rows.append(row(method, d, W, ridge))
+            if method == greedy:
+                rows.append(row(method, d, ratio_trace(A, shifted, d).W, ridge))
+            else:
+                rows.append(row(method, d, solve_trace_ratio(A, shifted, d, tol=1e-9).W, ridge))
     return rows
 
 
 def _principal_coordinates(train: Array, other: Array) -> tuple[Array, Array]:
     """Both sets along all principal axes of the first, the strongest first."""
     mean = train.mean(axis=0)
-    train, other = train - mean, other - mean
-    if len(train) > train.shape[1]:
-        axes = span_basis(train.T @ train)[0]
-    else:
-        axes = train.T @ span_basis(train @ train.T)[1]
-    axes = (axes / np.linalg.norm(axes, axis=0))[:, ::-1].copy()
-    return train @ axes, other @ axes
-
-
-def _accuracy(train: Array, train_labels: Array, test: Array, test_labels: Array) -> float:
-    return float(np.mean(train_labels[nearest(test, train, 1)[:, 0]] == test_labels))
+    axes = scipy.linalg.orth((train - mean).T, rcond=np.sqrt(min(train.shape) * np.finfo(float).eps))
+    return (train - mean) @ axes, (other - mean) @ axes
 
 
 def _scatter(name: str, X: Array, labels: Array) -> tuple[Array, Array]:
@@ -86,10 +78,6 @@ def _with_ridge(B: Array, ridge: float, n_features: int) -> Array:
     return B + ridge * np.trace(B) / n_features * np.eye(len(B))
 
 
-def _ratio_trace(A: Array, B: Array) -> Array:
-    return scipy.linalg.eigh(A, B)[1][:, ::-1].copy()
-
-
 def _candidates(
     scatter: str, X: Array, labels: Array, dimensions: Sequence[int], n_features: int
 ) -> Iterator[tuple[str, int, float, Array]]:
@@ -97,7 +85,7 @@ def _candidates(
     greedy, exact = FAMILIES[scatter]
     A, B = _scatter(scatter, X, labels)
     for ridge in RIDGES:
-        W = _ratio_trace(A, _with_ridge(B, ridge, n_features))
+        W = ratio_trace(A, _with_ridge(B, ridge, n_features), len(A)).W
         for d in dimensions:
             if scatter == "graph" or d < len(np.unique(labels)):
                 yield greedy, d, ridge, W[:, :d]

@@ -20,7 +20,7 @@ def dense_problem(size: int, n_classes: int, seed: int) -> tuple[Array, Array]:
 
 
 def synthetic_text(n_documents: int, n_words: int, n_topics: int, seed: int) -> tuple[sp.csr_array, Array]:
-    """A stand-in for a corpus: word counts that follow Zipf's law, tilted by topic, and each row's topic."""
+    """A synthetic corpus: word counts that follow Zipf's law, tilted by topic, and each row's topic."""
     rng = np.random.default_rng(seed)
     topics = np.arange(n_documents) % n_topics
     rates = np.exp(0.5 * rng.standard_normal((n_topics, n_words))) / (10 + np.arange(n_words))
