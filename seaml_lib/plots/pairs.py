@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 
 from seaml_lib.linalg import Array
-from seaml_lib.plots.style import GREY, plain_text
+from seaml_lib.plots.style import plain_text
 
 
 def draw_pair(
