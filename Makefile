@@ -1,7 +1,9 @@
 # Each target first builds .venv with what it needs, at the versions in constraints.txt.
 # To use the active environment instead (conda, say), add VENV= to the command.
+# To let pip choose the versions, on a system that has no wheels for the pinned ones, add PINS=.
 PYTHON ?= python3
 VENV ?= .venv
+PINS ?= constraints.txt
 ARGS ?=
 
 ifeq ($(VENV),)
@@ -12,10 +14,13 @@ endif
 needs = $(if $(VENV),$(VENV)/.installed-$(1))
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
 
-.PHONY: figures test test-oldest lint lab site notebooks benchmarks lock
+.PHONY: figures test test-oldest test-release lint lab site notebooks benchmarks lock
 .NOTPARALLEL:
 
-figures: $(call needs,base)
+# The paper profile computes face features and sentence embeddings. Given data, quick checks the faces too.
+PAPER := $(filter paper --profile=paper,$(ARGS))
+DATA := $(SEAML_DATA)$(filter --data --data=%,$(ARGS))
+figures: $(call needs,$(if $(PAPER),faces+text,$(if $(DATA),faces,base)))
 	$(PY) -m seaml_lib reproduce $(ARGS)
 
 # loadscope keeps the cells of a notebook together, in one kernel.
@@ -30,6 +35,9 @@ test-oldest:
 		| sed 's/>=/==/' > .venv-oldest/oldest.txt
 	.venv-oldest/bin/python -m pip install --quiet --constraint .venv-oldest/oldest.txt --editable . hypothesis pytest pytest-xdist
 	$(ONE_THREAD) .venv-oldest/bin/python -m pytest -q -n auto $(OLDEST) $(ARGS)
+
+test-release: $(call needs,test)
+	$(ONE_THREAD) $(PY) tools/check_release.py $(ARGS)
 
 lint: $(call needs,test)
 	$(PY) -m ruff check
@@ -55,13 +63,17 @@ lock:
 
 ifneq ($(VENV),)
 $(VENV)/.created:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=/path/to/python")'
+	@$(PYTHON) tools/check_platform.py $(PINS)
 	$(PYTHON) -m venv $(VENV)
 	@touch $@
 
+comma := ,
+ADVISE := { echo 'If pip found no wheel for a pinned version, add PINS= to the command.' >&2; exit 1; }
+
 # The font cache is built now, because its notice would otherwise turn up in a notebook's output.
 $(VENV)/.installed-%: pyproject.toml constraints.txt $(VENV)/.created
-	$(PY) -m pip install --quiet --constraint constraints.txt --editable '.$(if $(filter base,$*),,[$*])'
+	$(PY) -m pip install --quiet $(if $(PINS),--only-binary :all: --constraint $(PINS),--prefer-binary) \
+		--editable '.$(if $(filter base,$*),,[$(subst +,$(comma),$*)])' $(if $(PINS),|| $(ADVISE))
 	@$(PY) -c 'import matplotlib.font_manager'
 	@touch $@
 endif

@@ -20,7 +20,6 @@ dependencies:
   - nbformat>=5.10
   - numba>=0.60
   - numpy>=2.0
-  - openpyxl>=3.1.5
   - pandas>=2.2.2
   - papermill>=2.6
   - pillow>=10.3
@@ -31,7 +30,6 @@ dependencies:
   - scipy>=1.15
   - threadpoolctl>=3.5
   - tqdm>=4.66
-  - xlrd>=2.0.1
   # The explorers, a cluster, and the checks
   - jupyterlab>=4.2
   - dask-core>=2024.8

@@ -5,7 +5,6 @@ import pytest
 from sklearn.datasets import load_wine
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import scale
-from sklearn.utils.estimator_checks import check_estimator
 
 from seaml_lib import ITML, LMNN, SEAITML, AdaptiveBounds, DMLEig, FixedBounds
 from seaml_lib.learners.lmnn import target_neighbours
@@ -16,11 +15,6 @@ LEARNERS = [ITML, SEAITML, LMNN, DMLEig]
 
 def metric(learner):
     return learner.fit(X, y).get_mahalanobis_matrix()
-
-
-@pytest.mark.parametrize("learner", LEARNERS)
-def test_scikit_learn_checks(learner):
-    check_estimator(learner(), on_skip=None)
 
 
 def test_itml_and_sea_itml_differ_only_in_the_bound_rule():

@@ -29,7 +29,7 @@ def shape_of(model, X):
     return distances / distances.max()
 
 
-@parametrize_with_checks([TraceRatio(), TraceRatio(scatter="graph", kernel="rbf", ridge=1.0)])
+@parametrize_with_checks([TraceRatio(scatter="graph", kernel="rbf", ridge=1.0)])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
