@@ -1,16 +1,22 @@
 """`make site`: every notebook has a page, and mathematics is typeset without the network."""
 
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 
+import seaml_lib
 from seaml_lib.suite.notebooks import list_notebooks
 
 ROOT = Path(__file__).resolve().parents[1]
 UNTOUCHED = ".math.notranslate:not(:has(.MathJax))"
+TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll("article table")]
+    .filter(each => each.getBoundingClientRect().left + each.scrollWidth > innerWidth + 1)
+    .map(each => each.innerText.slice(0, 80))"""
 TYPESET = "() => new Promise(done => MathJax.Hub.Register.StartupHook('End', () => done()))"
 
 
@@ -27,7 +33,40 @@ def test_the_navigation_reaches_the_gallery_and_every_notebook(site):
     for page in ["figures/index.html", *(f"notebooks/{nb.group}/{nb.name}.html" for nb in list_notebooks())]:
         assert f'href="{page}"' in home
         assert (site / page).is_file()
+    for page in ["figures/report", "reference/index", *(f"docs/{md.stem}" for md in ROOT.glob("docs/*.md"))]:
+        assert re.search(f'class="toctree-l1[^>]*><a [^>]*href="{page}.html"', home), page
     assert not list(site.rglob("private"))
+
+
+def test_the_reference_describes_every_export(site):
+    assert [
+        name for name in seaml_lib.__all__ if not (site / f"reference/seaml_lib.{name}.html").exists()
+    ] == []
+    page = (site / "reference/seaml_lib.SEAML.html").read_text("utf-8")
+    for expected in ('id="seaml_lib.SEAML.fit_pairs"', "Parameters", "components_"):
+        assert expected in page
+
+
+def test_every_link_within_the_site_leads_to_a_file(site):
+    broken = set()
+    for path in site.rglob("*.html"):
+        article = "".join(re.findall(r"<article.*</article>", path.read_text("utf-8"), re.DOTALL))
+        targets = re.findall(r'(?:href|src)="(?!\w+:|#)([^"#]+)', article)
+        broken |= {(path.name, to) for to in targets if not (path.parent / unquote(to)).is_file()}
+        broken |= {(path.name, text) for text in re.findall(r'class="xref[^"]* myst">([^<]*)', article)}
+    assert not broken
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
+def test_no_page_or_table_is_too_wide_for_a_phone(site):
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
+    pages = ["index", "figures/report", "figures/index", "docs/datasets", "notebooks/paper/table2"]
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 390, "height": 844})
+        for name in [*pages, "reference/index", "reference/seaml_lib.SEAML"]:
+            page.goto((site / f"{name}.html").as_uri())
+            assert page.evaluate(TOO_WIDE) == [], name
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")

@@ -3,6 +3,7 @@
 Notebooks are shown with their committed outputs. Usage: build_site.py [FOLDER]   (default: site)
 """
 
+import re
 import shutil
 import sys
 import tempfile
@@ -10,6 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import nbformat
+from reference import write_reference
 from sphinx.cmd.build import build_main
 
 from seaml_lib.suite.gallery import render_gallery
@@ -19,15 +21,11 @@ ROOT = Path(__file__).resolve().parents[1]
 UNPUBLISHED = shutil.ignore_patterns(
     ".*", "__pycache__", "private", "executed", "quick", "custom", "index.html"
 )
+REPORT_PAGE = "report.md"
 WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGET_NOTE = (
     "<p><em>These controls need a running kernel: open this notebook with <code>make lab</code>.</em></p>"
 )
-STYLE = """
-.main, .content { min-width: 0; }
-.content { width: 58em; max-width: 100%; }
-.cell_output .text_html { overflow-x: auto; }
-"""
 
 
 def gather(source: Path) -> None:
@@ -35,11 +33,12 @@ def gather(source: Path) -> None:
     for folder in ("docs", "notebooks", "figures", "benchmarks", "seaml_lib"):
         if (ROOT / folder).is_dir():
             shutil.copytree(ROOT / folder, source / folder, ignore=UNPUBLISHED)
-    for name in ("LICENSE", "environment.yml"):
+    for name in ("LICENSE", "CITATION.cff", "environment.yml"):
         shutil.copy(ROOT / name, source)
     shutil.copy(ROOT / "tools" / "site_conf.py", source / "conf.py")
     shutil.copytree(str(files("jupyter_server_mathjax") / "static"), source / "_static" / "mathjax")
-    (source / "_static" / "site.css").write_text(STYLE)
+    shutil.copytree(ROOT / "tools" / "static", source / "_static", dirs_exist_ok=True)
+    write_reference(source / "reference")
 
     notebooks = list_notebooks()
     for notebook in notebooks:
@@ -49,12 +48,14 @@ def gather(source: Path) -> None:
     for group, heading in GROUPS.items():
         sections[heading] = [f"notebooks/{group}/{each.name}" for each in notebooks if each.group == group]
     sections["Manual"] = [f"docs/{page.stem}" for page in sorted((ROOT / "docs").glob("*.md"))]
+    sections["Manual"].append("reference/index")
+    sections["Results"][:0] = [f"figures/{page.stem}" for page in source.glob(f"figures/{REPORT_PAGE}")]
     navigation = "".join(
         "\n".join(["\n```{toctree}", ":hidden:", f":caption: {heading}", "", *pages, "```\n"])
         for heading, pages in sections.items()
     )
     (source / "index.md").write_text((ROOT / "README.md").read_text("utf-8") + navigation, "utf-8")
-    for page in [source / "index.md", *source.glob("docs/*.md")]:
+    for page in [*source.rglob("*.md"), *source.rglob("*.ipynb")]:
         page.write_text(relink(page.read_text("utf-8")), "utf-8")
 
 
@@ -79,15 +80,18 @@ def write_gallery_page(source: Path) -> None:
         if results.is_dir():
             shutil.copytree(results, folder, ignore=UNPUBLISHED, dirs_exist_ok=True)
     for table in (source / "figures").glob("*.md"):  # pages outside the navigation, for the manual's links
-        table.write_text(f"---\norphan: true\n---\n# {table.stem}\n\n{table.read_text('utf-8')}", "utf-8")
+        if table.name != REPORT_PAGE:
+            text = f"---\norphan: true\n---\n# {table.stem}\n\n{table.read_text('utf-8')}"
+            table.write_text(text, "utf-8")
     content = render_gallery(results, whole_page=False)
     page = f"# Figures and tables\n\n`````{{raw}} html\n{content}\n`````\n"
     (source / "figures" / "index.md").write_text(page, "utf-8")
 
 
 def relink(markdown: str) -> str:
-    """On the site, the gallery and the README are pages."""
-    return markdown.replace("figures/index.html)", "figures/index.md)").replace("README.md)", "index.md)")
+    """On the site, the README is the front page. MyST is told to leave links into the gallery as they are."""
+    markdown = re.sub(r"(\]\([\w./]*\bindex\.html(#[\w-]+)?\))(?!\{)", r"\1{.external}", markdown)
+    return re.sub(r"(\]\((?:\.\./)+)README\.md", r"\1index.md", markdown)
 
 
 def build(target: Path) -> int:
