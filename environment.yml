@@ -30,6 +30,7 @@ dependencies:
   - scipy>=1.15
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - traitlets>=5.14
   # The explorers, a cluster, and the checks
   - jupyterlab>=4.2
   - dask-core>=2024.8

@@ -4,7 +4,7 @@ A rule is called with the pairs' squared Euclidean distances and their labels, a
 an upper bound where the pair is similar, a lower bound where it is not. Any such function will do.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -90,6 +90,34 @@ class FixedBounds:
         low, high = np.percentile(distances[distances > 0], [5, 95])
         upper = low if self.upper is None else self.upper
         return np.where(similar, upper, high if self.lower is None else self.lower)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawnBounds:
+    """Two curves given by their heights at a few knots: the playground's freehand rule.
+
+    The knots are evenly spaced in plain distance, from zero to the longest pair, and the curves are straight
+    between them in plain distance. The rule scales with the data.
+
+    Parameters
+    ----------
+    upper_curve, lower_curve : sequence of float
+        The squared bounds of similar and of dissimilar pairs at the knots, as multiples of D_max.
+
+    Examples
+    --------
+    >>> rule = DrawnBounds(upper_curve=[0, 0.25], lower_curve=[1, 4])
+    >>> rule(np.array([4.0, 16.0]), np.array([True, False])).tolist()
+    [1.0, 64.0]
+    """
+
+    upper_curve: Sequence[float]
+    lower_curve: Sequence[float]
+
+    def __call__(self, distances: Array, similar: Array) -> Array:
+        d_max, roots = np.max(distances), map(np.sqrt, (self.upper_curve, self.lower_curve))
+        curves = [np.interp(np.sqrt(distances / d_max), np.linspace(0, 1, len(r)), r) for r in roots]
+        return d_max * np.where(similar, *curves) ** 2
 
 
 def apply_rule(rule: BoundRule | None, distances: Array, similar: Array) -> Array:

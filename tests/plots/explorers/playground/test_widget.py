@@ -1,0 +1,73 @@
+"""The playground's Python side, which needs no browser."""
+
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+
+from seaml_lib import SEAML, AdaptiveBounds, FixedBounds
+from seaml_lib.plots.explorers import Playground
+
+X, y = load_iris(return_X_y=True)
+
+
+def test_the_rule_follows_the_state_and_goes_into_the_estimator():
+    playground = Playground(N_s=2, upper=3)
+    assert playground.rule == AdaptiveBounds(N_s=2)
+    playground.set(bounds="fixed")
+    assert playground.rule == FixedBounds(upper=3)
+    playground.set(bounds="freehand", upper_curve=[0.04, 0.04], lower_curve=np.array([0.8, 0.8, 0.8]))
+    drawn, fixed = (
+        SEAML(bounds=rule, C=1, pair_rule="near").fit(X, y).get_mahalanobis_matrix()
+        for rule in (pickle.loads(pickle.dumps(playground.rule)), FixedBounds(upper=2, lower=40))
+    )
+    np.testing.assert_allclose(drawn, fixed, rtol=1e-2)
+
+
+@pytest.mark.parametrize(("columns", "view", "suffix"), [(2, "bounds", ""), (3, "trace_ratio", "_3d")])
+def test_own_points_keep_their_shape_and_half_of_each_class_is_held_out(columns, view, suffix):
+    state = Playground(1e6 * X[:, :columns] + 1e9, np.array(["a", "b", "c"])[y]).state
+    points, held_out = np.array(state[f"points{suffix}"]), np.array(state[f"held_out{suffix}"])
+    assert state["view"] == view
+    assert points[:, -1].tolist() == held_out[:, -1].tolist() == y[::2].tolist()
+    shown, given = points[:, :-1] - points[0, :-1], X[::2, :columns] - X[0, :columns]
+    np.testing.assert_allclose(shown / abs(shown).max(), given / abs(given).max(), atol=1e-3)
+    assert Playground(**state).state == state
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"c": 1}, "name must be one of"),
+        ({"data": "spirals"}, "'roofs'"),
+        ({"C": 0}, "C must be a number from 0.0001 to 1000"),
+        ({"C": [1, 2]}, "C must be a number"),
+        ({"C": None}, "C"),
+        ({"D_c": float("nan")}, "D_c"),
+        ({"steps": 1.5}, "steps must be a whole number"),
+        ({"upper_curve": []}, "upper_curve must be a list"),
+        ({"lower_curve": [1, -1]}, "lower_curve must be a list"),
+    ],
+)
+def test_a_wrong_setting_changes_nothing(settings, message):
+    playground = Playground()
+    with pytest.raises(ValueError, match=message):
+        playground.set(seed=5, **settings)
+    assert playground.state == Playground().state
+
+
+@pytest.mark.parametrize(
+    "points",
+    [
+        (X, y),
+        (X[:, 0], y),
+        (X[:, :2], None),
+        (X[:, :2], y[1:]),
+        (X[:, :2], 0 * y),
+        (X[:, :2], np.arange(150)),
+    ],
+)
+def test_points_that_cannot_be_shown_are_refused(points):
+    with pytest.raises(ValueError, match=r"2 or 3 columns|no label"):
+        Playground(*points)
