@@ -9,15 +9,13 @@ import pandas as pd
 
 from seaml_lib.checks import check_choice
 from seaml_lib.experiments.published import TABLE2
-from seaml_lib.experiments.significance import corrected_t_test, holm, signed_rank_test
+from seaml_lib.experiments.significance import LEVEL, corrected_t_test, holm, signed_rank_test
 from seaml_lib.experiments.splits import Protocol, score_split
 from seaml_lib.learners.dml_eig import DMLEig
 from seaml_lib.learners.itml import ITML, SEAITML
 from seaml_lib.learners.lmnn import LMNN
 from seaml_lib.learners.seaml import SEAML
 from seaml_lib.learners.tuned import Tuned
-
-LEVEL = 0.05
 
 
 def table2_methods() -> dict[str, Any]:

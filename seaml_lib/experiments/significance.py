@@ -6,6 +6,8 @@ from scipy import stats
 
 from seaml_lib.linalg import Array
 
+LEVEL = 0.05
+
 
 def corrected_t_test(differences: ArrayLike, test_to_train: float) -> tuple[float, float]:
     """The standard error and two-sided p-value of a mean paired difference (Nadeau and Bengio, 2003).

@@ -1,97 +1,34 @@
-"""Invented results, in which the right verdict is plain."""
-
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
-from seaml_lib.experiments import published
-from seaml_lib.experiments.claims import FAILS, HOLDS, UNTESTED, judge
-
-PAIR_METHODS = ["Euclidean", "LDML", "ITML", "DML-eig", "KISSME", "SEA-ITML", "SEAML"]
-
-
-def results(lead, features=("SIFT", "Attributes", "SIFT + Attributes", "PubFig attributes"), runs=10):
-    """Every table, with the adaptive methods about ``lead`` points ahead of the printed level."""
-    rng = np.random.default_rng(0)
-
-    def score(method, level):
-        return level + {"SEAML": 1.1 * lead, "SEA-ITML": lead}.get(method, 0) + rng.normal(0, 0.01)
-
-    means = pd.DataFrame(
-        {"features": name, "method": method, "mean": score(method, 85), "folds": 10}
-        for name in features
-        for method in PAIR_METHODS
-    )
-    common = {"features": features[0], "gain": lead, "p": 0.001}
-    return dict.fromkeys(["table3", "table4", "table5"], means) | {
-        "table2_runs": pd.DataFrame(
-            {"dataset": name, "method": method, "run": run, "n_train": size.train, "n_test": size.test}
-            | {"accuracy": score(method, published.TABLE2["SEAML"][name])}
-            for name, size in published.TABLE1.items()
-            for method in published.TABLE2
-            for run in range(runs)
-        ),
-        "ablation": pd.DataFrame(
-            common
-            | {"solver": "Frobenius", "strength": "tuned", "against": "fixed", "sets": 12, "runs": runs}
-            | {"d_max": [5, 50], "adaptive": [90, 90 + min(lead, 0)]}
-        ),
-        "table3_folds": pd.DataFrame(
-            {"features": features[0], "method": method, "fold": fold, "accuracy": score(method, 80)}
-            for method in PAIR_METHODS
-            for fold in range(10)
-        ),
-        "ablation_lfw_tuned": pd.DataFrame(
-            [common | {"learner": "SEAML", "adaptive": 80 + lead, "fixed": 80}]
-        ),
-        "fig1": pd.DataFrame(
-            {"data": "UMIST", "method": ["ITML", "SEA-ITML"], "mean": [50, 50 + lead], "runs": runs}
-        ),
-        "delta_rule": pd.DataFrame([common | {"method": "SEAML", "bounds": "adaptive"}]),
-        "fig4": pd.DataFrame(
-            {"features": features[0], "setting": "untuned", "method": method, "dimension": dimension}
-            | {"mean": score(method, 80) + (score(method, -lead) if dimension == 200 else 0)}
-            for method in PAIR_METHODS
-            for dimension in (100, 200)
-        ),
-    }
+from seaml_lib.experiments.claims import FAILS, HOLDS, INCONCLUSIVE, UNTESTED, Effect
+from seaml_lib.suite.notebooks import shipped
 
 
-def experimental(tables):
-    """The verdicts that depend on result tables."""
-    claims = judge(tables.get)
-    return claims[~claims["evidence"].isin(["the formula", "one random problem"])]
+@pytest.mark.parametrize("shift", [-0.6, -0.3, 0.3, 0.6])
+def test_each_verdict_is_a_one_sided_t_test(shift):
+    differences = np.linspace(-1, 1, 12) + shift
+    above, below = (stats.ttest_1samp(differences, 0, alternative=side).pvalue for side in ("greater", "less"))
+    expected = HOLDS if above < 0.05 else FAILS if below < 0.05 else INCONCLUSIVE
+    assert Effect.over_sets(differences).verdict() == expected == {-0.6: FAILS, 0.6: HOLDS}.get(shift, INCONCLUSIVE)
 
 
-def test_without_results_only_the_formulas_are_judged():
-    assert judge({}.get)["verdict"].tolist()[:3] == [HOLDS, FAILS, HOLDS]
-    assert set(experimental({})["verdict"]) == {UNTESTED}
+def test_folds_get_a_wider_interval_than_independent_sets():
+    differences = np.linspace(0, 1, 10)
+    folds, sets = Effect.over_folds(differences), Effect.over_sets(differences)
+    assert (folds.high - folds.low) / (sets.high - sets.low) == pytest.approx(np.sqrt(1 + 10 / 9))
 
 
-def test_every_claim_can_hold():
-    assert set(experimental(results(4))["verdict"]) == {HOLDS}
+def test_no_difference_contradicts_only_a_claim_of_some_size():
+    nothing = Effect.over_folds(np.zeros(10))
+    assert (nothing.verdict(), nothing.verdict(1), Effect().verdict()) == (INCONCLUSIVE, FAILS, UNTESTED)
 
 
-def test_every_claim_can_fail():
-    tables = results(-10)
-    tables["fig4"].loc[lambda t: (t["method"] == "SEAML") & (t["dimension"] == 200), "mean"] -= 20
-    assert set(experimental(tables)["verdict"]) == {FAILS}
-
-
-def test_stand_ins_and_few_runs_decide_nothing():
-    assert set(experimental(results(4, ["stand-in digits"], runs=2))["verdict"]) == {UNTESTED}
-
-
-@pytest.mark.parametrize("change", [lambda t: t[t["dataset"] != "letter"], lambda t: t.assign(n_train=400)])
-def test_a_partial_or_shrunken_table_2_decides_nothing(change):
-    claims = experimental({"table2_runs": change(results(4)["table2_runs"])})
-    assert set(claims["verdict"]) == {UNTESTED}
-
-
-def test_our_features_test_comparisons_but_no_printed_accuracy():
-    claims = experimental(results(4, ["our SIFT"])).set_index("claim")
-    printed = claims.loc["SEAML and SEA-ITML reach the printed accuracies with SIFT"]
-    compared = claims.loc["Adaptive bounds raise ITML's accuracy on LFW"]
-    assert printed["verdict"] == UNTESTED
-    assert "on our SIFT, SEAML 89.4" in printed["ours"]
-    assert (compared["verdict"], compared["evidence"]) == (HOLDS, "LFW, our SIFT")
+def test_the_findings_have_their_columns_and_an_interval_round_each_estimate():
+    findings = pd.read_csv(shipped("figures") / "findings.csv")
+    assert list(findings) == ["claim", "verdict", "estimate", "low", "high", "evidence"]
+    assert set(findings["verdict"]) <= {HOLDS, FAILS, INCONCLUSIVE, UNTESTED}
+    tested = findings[findings["verdict"] != UNTESTED]
+    assert tested["estimate"].between(tested["low"], tested["high"]).all()
