@@ -10,9 +10,15 @@ from seaml_lib.suite.notebooks import shipped
 @pytest.mark.parametrize("shift", [-0.6, -0.3, 0.3, 0.6])
 def test_each_verdict_is_a_one_sided_t_test(shift):
     differences = np.linspace(-1, 1, 12) + shift
-    above, below = (stats.ttest_1samp(differences, 0, alternative=side).pvalue for side in ("greater", "less"))
+    above, below = (
+        stats.ttest_1samp(differences, 0, alternative=side).pvalue for side in ("greater", "less")
+    )
     expected = HOLDS if above < 0.05 else FAILS if below < 0.05 else INCONCLUSIVE
-    assert Effect.over_sets(differences).verdict() == expected == {-0.6: FAILS, 0.6: HOLDS}.get(shift, INCONCLUSIVE)
+    assert (
+        Effect.over_sets(differences).verdict()
+        == expected
+        == {-0.6: FAILS, 0.6: HOLDS}.get(shift, INCONCLUSIVE)
+    )
 
 
 def test_folds_get_a_wider_interval_than_independent_sets():
