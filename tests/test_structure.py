@@ -65,6 +65,14 @@ def test_imports_run_one_way():
     assert not wrong
 
 
+def test_plots_import_no_experiment():
+    drawing = [path for path in SOURCES if layer(path) == "plots" and not only_forwards(path)]
+    assert drawing
+    assert not [
+        name for path in drawing for name in imports(path) if name.startswith("seaml_lib.experiments")
+    ]
+
+
 def test_only_the_public_api_of_scikit_learn_is_imported():
     assert not [name for path in SOURCES for name in imports(path) if re.match(r"sklearn.*\._", name)]
 

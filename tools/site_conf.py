@@ -23,6 +23,7 @@ nb_render_markdown_format = "myst"
 # The interface reference, whose pages reference.py writes.
 extensions += ["sphinx.ext.autodoc", "numpydoc"]
 include_patterns += ["reference/*.rst"]
+smartquotes = False  # "auto" and --data must stay as they are typed
 default_role = "literal"
 autodoc_typehints = "none"
 autosummary_generate = False

@@ -40,13 +40,37 @@ def run_tasks(
     cache_dir: str | os.PathLike[str] | None = None,
     progress: Callable[[Progress], None] | None = None,
 ) -> list[Result]:
-    """Return `function(**task)` for each dict, or `function(*task)` for each tuple, in the tasks' order.
+    """Call a function once for each task, and return the results in the tasks' order.
 
-    Every task gets one BLAS thread, so results do not depend on `jobs` (-1: every core) or on `scheduler`
-    (the address of a dask scheduler). Data and seeds must travel in the task: workers read no files.
+    Every task gets one BLAS thread, so the results do not depend on where it runs. Data and seeds must
+    travel in the task, because a cluster's workers may have none of your files.
 
-    With `cache_dir`, each result is stored as it arrives, so a run that was killed resumes; see
-    `cache.task_keys` for what makes an entry stale. `progress` is called as tasks end.
+    Parameters
+    ----------
+    function : callable
+        Called as ``function(**task)`` for a dict, and as ``function(*task)`` for a tuple.
+    tasks : iterable of dict or tuple
+        The arguments of each call.
+    jobs : int, default=1
+        Processes to use on this computer; -1 means one for each core.
+    scheduler : str, default=None
+        The address of a dask scheduler, whose workers then run all the tasks.
+    cache_dir : path, default=None
+        A folder in which each result is stored as it arrives, so that a run that was killed resumes. A
+        result is computed again when its arguments or any code that it can reach have changed.
+    progress : callable, default=None
+        Called with ``(done, total, reused_seconds)``, as one named tuple, whenever a task ends.
+
+    Returns
+    -------
+    list
+        One result for each task.
+
+    Examples
+    --------
+    >>> from seaml_lib.experiments.runner import run_tasks
+    >>> run_tasks(pow, [(2, 3), {"base": 3, "exp": 2}])
+    [8, 9]
     """
     tasks = list(tasks)
     if not all(isinstance(task, Mapping | tuple) for task in tasks):

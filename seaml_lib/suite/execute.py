@@ -24,11 +24,11 @@ WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
 
 
 class NotebookFailed(ValueError):
-    """Names the notebook and the failing cell. `error_name` and `error_text` are what that cell raised."""
+    """Names the notebook and the failing cell. `error_text` is the message of what that cell raised."""
 
-    def __init__(self, message: str, error_name: str = "", error_text: str = "") -> None:
+    def __init__(self, message: str, error_text: str = "") -> None:
         super().__init__(message)
-        self.error_name, self.error_text = error_name, error_text
+        self.error_text = error_text
 
 
 class Execution:
@@ -144,7 +144,7 @@ class Execution:
             with suppress(OSError):  # on a full disk, the message above is the one that matters
                 write_text(self._kept(".error.txt"), COLOURS.sub("", "\n".join([*traceback, ""])))
                 message.append(f"Details: {self._kept('.error.txt')}")
-        return NotebookFailed("\n".join(message), name, text)
+        return NotebookFailed("\n".join(message), text)
 
     def _kept(self, suffix: str) -> Path:
         return ignored_folder(self.out_dir / "executed") / (self.notebook.name + suffix)

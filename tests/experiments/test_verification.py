@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import norm
+from sklearn.datasets import load_digits
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import NeighborhoodComponentsAnalysis
 
 from seaml_lib import ITML, KISSME, SEAML, PairSVM
-from seaml_lib.datasets.faces import load_benchmark, stand_in_benchmark
+from seaml_lib.datasets.faces import PairBenchmark, load_benchmark
+from seaml_lib.datasets.faces.benchmark import PairList
 from seaml_lib.datasets.sources import FILES, Source
 from seaml_lib.decisions import equal_error_accuracy
 from seaml_lib.experiments import fold_scores, published, tasks, verification
@@ -20,10 +22,26 @@ from seaml_lib.experiments import verification_tables as tables
 from seaml_lib.experiments.folds import fit_fold, fuse, make_fold, recentred
 from seaml_lib.experiments.runner import run_tasks
 from seaml_lib.experiments.verification import Study
+from seaml_lib.pairs import sample_pairs
 from seaml_lib.suite import Run
 
 SOURCE = tasks.Source(None, False, run_tasks)
-DIGITS = stand_in_benchmark()
+
+
+def digit_pairs():
+    """Four folds of 150 pairs of handwritten digits, in place of faces. No picture is in two folds."""
+    X, y = load_digits(return_X_y=True)
+    indices, similar = [], []
+    for fold, rows in enumerate(np.array_split(np.arange(len(X)), 4)):
+        drawn = sample_pairs(X[rows], y[rows], n_pairs=150, random_state=fold)
+        indices.append(rows[drawn.indices])
+        similar.append(drawn.similar)
+    names = tuple(f"digit_{digit}_{row:04d}" for row, digit in enumerate(y))
+    pairs = PairList(names, np.vstack(indices), np.concatenate(similar), np.repeat(np.arange(4), 150))
+    return PairBenchmark("stand-in digit pixels", pairs, X, np.ones(len(X), dtype=bool), 12)
+
+
+DIGITS = digit_pairs()
 FOLD = make_fold(DIGITS, 1, SOURCE)
 
 

@@ -34,7 +34,7 @@ class TraceRatioResult:
         The global optimum lies between ``rho`` and this, up to rounding. It is infinite for a Lanczos run
         that stopped short, which has proved nothing.
     residual : float
-        (upper_bound - rho) / |rho|. For rho near zero the divisor is 1e-4 times A's size over B's.
+        (upper_bound - rho) / abs(rho). For rho near zero the divisor is 1e-4 times A's size over B's.
     converged : bool
         Whether ``residual`` is within ``tol``, or as small as rounding allows for these matrices.
     history : array
