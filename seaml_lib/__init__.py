@@ -9,12 +9,14 @@ from seaml_lib.learners.kissme import KISSME
 from seaml_lib.learners.ldml import LDML
 from seaml_lib.learners.lmnn import LMNN
 from seaml_lib.learners.pair_svm import PairSVM
+from seaml_lib.learners.rca import RCA
 from seaml_lib.learners.seaml import SEAML
 from seaml_lib.learners.trace_ratio import TraceRatio
 from seaml_lib.learners.tuned import Tuned
 from seaml_lib.learners.verifier import PairVerifier
 from seaml_lib.model_files.archive import load_model, save_model
 from seaml_lib.pairs import sample_pairs
+from seaml_lib.retrieval import retrieval_scores
 from seaml_lib.solvers.seaml import SEAMLResult, solve_seaml
 from seaml_lib.solvers.trace_ratio import TraceRatioResult, solve_trace_ratio
 
@@ -23,6 +25,7 @@ __all__ = [
     "KISSME",
     "LDML",
     "LMNN",
+    "RCA",
     "SEAITML",
     "SEAML",
     "AdaptiveBounds",
@@ -38,6 +41,7 @@ __all__ = [
     "load_model",
     "load_pairs",
     "load_table",
+    "retrieval_scores",
     "sample_pairs",
     "save_model",
     "solve_seaml",

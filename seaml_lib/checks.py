@@ -65,6 +65,16 @@ def as_labels(labels: Any) -> Array:
     return np.asarray(labels, dtype=object if mixed else None)
 
 
+def as_labelled(X: Any, y: Any, name: str) -> tuple[Array, Array]:
+    """A finite matrix that is not empty, and one label for each of its rows."""
+    rows, labels = as_finite_floats(X, name), as_labels(y)
+    if rows.ndim != 2 or labels.shape != (len(rows),) or not rows.size:
+        raise ValueError(
+            f"{name} must be a matrix with one label a row; got {rows.shape} and {labels.shape}."
+        )
+    return rows, labels
+
+
 def _is_missing(label: Any) -> bool:
     # NaN is unequal to itself, and pandas' NA does not even compare to a bool.
     same = label == label

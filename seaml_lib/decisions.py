@@ -11,14 +11,14 @@ _TIE = 1e-8
 _DELTA_STEPS = 20  # as in the paper: 0 to 3 in steps of 0.15
 
 
-def best_threshold(distances: Array, similar: Array) -> float:
+def best_threshold(distances: Array, similar: Array, weights: Array | float = 1.0) -> float:
     """The b for which "similar if the distance is at most b" is right most often.
 
     b lies midway between two distinct distances. Of equally good ones it is the median.
     """
     order = np.argsort(distances)
     ordered = distances[order]
-    gains = np.concatenate([[0], np.cumsum(np.where(similar[order], 1, -1))])
+    gains = np.concatenate([[0], np.cumsum(np.where(similar, weights, -weights)[order])])
     beyond = ordered[-1] or 1.0
     first = ordered[0] / 2 if ordered[0] > 0 else -beyond
     cuts = np.concatenate([[first], (ordered[:-1] + ordered[1:]) / 2, [2 * beyond]])
@@ -42,11 +42,18 @@ def two_step_scores(before: Array, after: Array, threshold: float, delta: float)
     return np.where(accepted, np.maximum(scores, np.finfo(float).tiny), scores)
 
 
-def best_delta(before: Array, after: Array, similar: Array, threshold: float, largest: float) -> float:
+def best_delta(
+    before: Array,
+    after: Array,
+    similar: Array,
+    threshold: float,
+    largest: float,
+    weights: Array | float = 1.0,
+) -> float:
     """The smallest of 21 even steps from 0 to ``largest`` at which the two-step rule is right most often."""
     deltas = np.linspace(0, largest, _DELTA_STEPS + 1)
-    right = [np.sum((two_step_scores(before, after, threshold, delta) > 0) == similar) for delta in deltas]
-    return float(deltas[np.argmax(right)])
+    right = [(two_step_scores(before, after, threshold, delta) > 0) == similar for delta in deltas]
+    return float(deltas[np.argmax(np.sum(np.array(right) * weights, axis=1))])
 
 
 def equal_error_accuracy(similar: ArrayLike, scores: ArrayLike) -> float:

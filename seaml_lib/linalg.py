@@ -13,6 +13,12 @@ def squared_norms(rows: Array) -> Array:
     return np.einsum("ij,ij->i", rows, rows)
 
 
+def typical_sizes(centred: Array) -> Array:
+    """The median of each column's non-zero sizes. A column of zeros gets the largest of the others'."""
+    sizes = np.array([np.median(column[column > 0]) if column.any() else 0 for column in np.abs(centred).T])
+    return np.where(sizes > 0, sizes, sizes.max())
+
+
 def positive_factor(symmetric: Array) -> Array:
     """L such that LL' is the positive semidefinite matrix nearest to ``symmetric``.
 

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seaml_lib.checks import as_finite_floats, as_labels, check_choice, check_count, class_codes
+from seaml_lib.checks import DataWarning, as_labelled, check_choice, check_count, class_codes
 from seaml_lib.linalg import Array, squared_norms
 from seaml_lib.neighbours import nearest, snap_to_grid
 
-PAIR_RULES = ("near", "random")
+PAIR_RULES = ("near", "random")  # those that the inner searches try
+ALL_PAIR_RULES = (*PAIR_RULES, "mixed")
 _NEIGHBOURS = 3
 # Larger sets are searched in random parts of this size, so that the time stays linear in the rows.
 _SEARCH_ROWS = 20_000
@@ -41,37 +42,58 @@ def scaled_to(differences: Array, d_max: float | None) -> tuple[Array, float]:
 def sample_pairs(
     X: Array, y: Array, *, rule: str = "random", n_pairs: int | None = None, random_state: Seed = None
 ) -> Pairs:
-    """Draw pairs of rows of ``X``.
+    """Draw similar and dissimilar pairs of rows from their class labels.
+
+    No pair is drawn twice, and no dissimilar pair joins two identical points.
 
     Parameters
     ----------
-    X : array of shape (n_samples, n_features)
-    y : array of shape (n_samples,)
-        Class labels.
-    rule : {"random", "near"}
-        "random" draws uniformly, half of the pairs similar where that many exist. "near" joins each point
-        to its nearest neighbours in its own class and in the others.
-    n_pairs : int, optional
-        How many to draw; all that exist, with a warning, if there are fewer. By default "near" takes three
-        neighbours of each kind, and "random" five pairs a point, at least 1,000 and at most 20,000.
-    random_state : int or Generator, optional
+    X : array-like of shape (n_samples, n_features)
+        The rows.
+    y : array-like of shape (n_samples,)
+        Class labels of any type.
+    rule : {"random", "near", "mixed"}, default="random"
+        "random" draws uniformly, half of the pairs similar where that many exist; it draws whole classes
+        together. "near" joins each point to its nearest neighbours in its own class and in the others; it
+        suits nearest-neighbour classification. "mixed" takes both, which suits retrieval.
+    n_pairs : int, default=None
+        How many to draw, half by each rule for "mixed"; all that exist, with a warning, if there are fewer.
+        By default "near" takes three neighbours of each kind, and "random" five pairs a point, at least
+        1,000 and at most 20,000.
+    random_state : int, Generator or None, default=None
+        Seeds the draw.
+
+    Returns
+    -------
+    Pairs
+        A named tuple of ``indices``, of shape (n_pairs, 2), and the booleans ``similar``. Its method
+        ``differences(X)`` gives what ``solve_seaml`` takes.
+
+    Examples
+    --------
+    >>> from seaml_lib import sample_pairs
+    >>> indices, similar = sample_pairs([[0.0], [1.0], [5.0]], ["a", "a", "b"], rule="near")
+    >>> indices.tolist(), similar.tolist()
+    ([[0, 1], [0, 2], [1, 2]], [True, False, False])
     """
-    check_choice(rule, "The pair rule", PAIR_RULES)
+    check_choice(rule, "The pair rule", ALL_PAIR_RULES)
     if n_pairs is not None:
         check_count(n_pairs, "n_pairs", at_least=2)
-    X, y = as_finite_floats(X, "X"), as_labels(y)
-    if X.ndim != 2 or y.shape != (len(X),) or len(X) < 2:
-        raise ValueError(f"Pairs need at least 2 rows and one label a row; got X {X.shape} and y {y.shape}.")
+    X, y = as_labelled(X, y, "X")
+    if len(X) < 2:
+        raise ValueError("Pairs need at least 2 rows, but X has 1.")
     classes = class_codes(y)
     rng = np.random.default_rng(random_state)
-    if rule == "near":
-        indices = _near(snap_to_grid(X), classes, n_pairs, rng)
-    else:
-        indices = _random(X, classes, n_pairs or int(np.clip(5 * len(X), 1_000, 20_000)), rng)
+    parts = []
+    if rule != "near":
+        count = n_pairs // 2 if n_pairs and rule == "mixed" else n_pairs
+        parts.append(_random(X, classes, count or int(np.clip(5 * len(X), 1_000, 20_000)), rng))
+    if rule != "random":
+        parts.append(_near(snap_to_grid(X), classes, n_pairs, rng))
+    indices = _first_of_each(np.vstack(parts), len(X))[:n_pairs]
     if n_pairs is not None and len(indices) < n_pairs:
-        warnings.warn(
-            f"{n_pairs} pairs were asked for, but only {len(indices)} usable ones were found.", stacklevel=2
-        )
+        message = f"{n_pairs} pairs were asked for, but only {len(indices)} usable ones were found."
+        warnings.warn(message, DataWarning, stacklevel=2)
     return Pairs(indices, classes[indices[:, 0]] == classes[indices[:, 1]])
 
 

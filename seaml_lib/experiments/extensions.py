@@ -3,34 +3,44 @@
 import numpy as np
 
 from seaml_lib.experiments.splits import Protocol, make_split
-from seaml_lib.learners.auto import N_MEMBERS, best, search, weight
-from seaml_lib.learners.recipes import RECIPES, Recipe
+from seaml_lib.learners.auto import AutoMetric, Search, blend
+from seaml_lib.learners.recipes import Recipe, recipes_for
 from seaml_lib.learners.seaml import SEAML
+from seaml_lib.learners.supervision import LabelledRows
 from seaml_lib.learners.validation import make_generator
 from seaml_lib.neighbours import knn_accuracy
 from seaml_lib.pairs import sample_pairs
 
-INGREDIENTS = tuple(dict.fromkeys(recipe.ingredient for recipe in RECIPES))
+# "paper" is SEAML with no other step. Each of the rest is a step of some of AutoMetric's candidates.
+INGREDIENTS = ("paper", "kernel", "LDA", "whitening", "unit length")
 
 
-def score_ingredients(protocol: Protocol, seed: int, budget: int = len(RECIPES)) -> dict[str, float]:
-    """3-NN test accuracies in percent, all from the one inner search that ``AutoMetric`` makes on this split.
+def has_ingredient(recipe: Recipe, ingredient: str) -> bool:
+    methods = " ".join(method for method, _ in recipe if method != "PCA")
+    return methods == "SEAML" if ingredient == "paper" else ingredient in methods
 
-    "X only" is the best variant with that ingredient, and "without X" is AutoMetric when denied it.
+
+def score_ingredients(protocol: Protocol, seed: int, budget: int = AutoMetric.budget) -> dict[str, float]:
+    """3-NN test accuracies in percent, all from the folds and fits of ``AutoMetric`` on this split.
+
+    "X only" is the best candidate with that ingredient, and "without X" is AutoMetric when denied it.
     """
     X_train, y_train, X_test, y_test = make_split(protocol, seed)
-    mean, recipes = X_train.mean(axis=0), RECIPES[:budget]
-    classes = np.unique(y_train, return_inverse=True)[1]
-    scores, fitter = search(X_train - mean, classes, recipes, make_generator(seed))
+    data = LabelledRows(X_train, np.unique(y_train, return_inverse=True)[1])
+    search, recipes = Search(data, make_generator(seed)), recipes_for(data, budget)
 
-    choices = {"AutoMetric": best(recipes, scores, N_MEMBERS), "best single": best(recipes, scores, 1)}
-    for name in dict.fromkeys(recipe.ingredient for recipe in recipes):
-        choices[f"{name} only"] = best([r for r in recipes if r.ingredient == name], scores, 1)
-        choices[f"without {name}"] = best([r for r in recipes if r.ingredient != name], scores, N_MEMBERS)
+    def race(ingredient: str, wanted: bool) -> list[Recipe]:
+        return search.race(
+            {r: family for r, family in recipes.items() if has_ingredient(r, ingredient) == wanted}
+        )[0]
+
+    choices = {"AutoMetric": search.race(recipes)[0]}
+    choices["best single"] = choices["AutoMetric"][:1]
+    for name in INGREDIENTS:
+        choices |= {f"{name} only": race(name, True)[:1], f"without {name}": race(name, False)}
 
     def accuracy(chosen: tuple[Recipe, ...]) -> float:
-        members = [(fitter.fit(recipe), weight(fitter.fit(recipe), fitter)) for recipe in chosen]
-        train, test = (np.hstack([w * m.transform(X - mean) for m, w in members]) for X in (X_train, X_test))
+        train, test = (blend(*search.refit(list(chosen)), X - search.centre) for X in (X_train, X_test))
         return 100 * knn_accuracy(train, y_train, test, y_test)
 
     accuracies = {chosen: accuracy(chosen) for chosen in set(map(tuple, choices.values()))}

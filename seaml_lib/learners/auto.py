@@ -1,142 +1,167 @@
 """The self-tuning estimator."""
 
-import warnings
-from collections.abc import Sequence
-from typing import Any, Self
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.pipeline import Pipeline
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.pipeline import make_pipeline
 
-from seaml_lib.checks import check_count
-from seaml_lib.learners.recipes import RECIPES, Fitter, Recipe
+from seaml_lib.learners.base import FitsPairs
+from seaml_lib.learners.recipes import PROBES, Fitter, Recipe, describe, recipes_for
 from seaml_lib.learners.seaml import SEARCH_OPTIONS
-from seaml_lib.learners.selection import inner_folds, neighbour_score
-from seaml_lib.learners.validation import (
-    all_or_nothing,
-    check_classes,
-    check_features,
-    make_generator,
-    warn_of_unlike_units,
-)
-from seaml_lib.limits import check_metric_size
+from seaml_lib.learners.selection import best
+from seaml_lib.learners.supervision import PairedRows, Supervision, separating_axes
+from seaml_lib.learners.validation import make_generator
 from seaml_lib.linalg import Array
 from seaml_lib.solvers.threads import threads_for
 
-N_MEMBERS = 3
-FINAL_TOL = 1e-3
+FINAL_TOL = 1e-2  # a smaller duality gap gives the same neighbours
+# After each fold, a candidate is dropped if it is this many standard errors behind the best of its family,
+# or behind the best of all.
+_BEHIND_FAMILY, _BEHIND_ALL = 1.0, 4.0
 
 
-class AutoMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """The best metric that this library can find for nearest neighbours, with nothing to set.
+@dataclass(kw_only=True, eq=False, repr=False)
+class AutoMetric(FitsPairs):
+    """A metric for nearest neighbours, retrieval and verification, with nothing to set.
 
-    Scores variants of SEAML by three-fold 3-NN cross-validation on at most 1,500 training rows: other losses
-    and bounds, a prior, a low rank, and Nystroem kernel features. It refits the best three and adds their
-    squared distances, which is steadier than trusting the winner. The map may be nonlinear, so there is
-    no Mahalanobis matrix. Standardise features that have different units first.
+    This is the learner to try first, on tables and on embeddings, with class labels or with pairs. It clips
+    gross outliers, and standardises the features if that scores better than their own units. It then scores
+    a few candidates by cross-validation on at most 1,500 rows or 15,000 pairs, dropping poor ones after each
+    fold. They come in three families: linear maps (Euclidean distance, LDA, and SEAML with or without
+    whitening and unit length), SEAML on kernel features, and LDA on kernel features. The best of each family
+    that is left is fitted on all the data, and their squared distances are added.
+
+    The map is not linear, so there is no Mahalanobis matrix. Use ``SEAML`` or ``RCA`` if you need one.
 
     Parameters
     ----------
-    budget : int
-        How many variants to try, from 1 to 22. Each costs three rough fits.
-    random_state : int, Generator or None
-        Seeds the folds, the pairs and the kernel's landmarks.
+    n_components : int, default=None
+        Keep at most this many directions of the output: those in which the classes lie furthest apart.
+    budget : int, default=22
+        The most candidates to try. There are 11 for class labels and 13 for pairs.
+    verbose : bool, default=False
+        Print each candidate's mean score as the folds go by.
+    random_state : int, Generator or None, default=None
+        Seeds the folds, the pairs and the kernels' landmarks.
 
     Attributes
     ----------
     scores_ : dict
-        Each variant's cross-validated score, by name; empty if the data was too small to split.
+        Each candidate's mean score over the folds that it took part in, by name: a 3-NN score for class
+        labels, and the area under the ROC curve for pairs. Empty if the data was too small to split.
     chosen_ : list of str
-        The names of the variants in use, the best first.
+        The names of the candidates in use, the best first.
     members_ : list of Pipeline
         Their fitted maps, which take ``X - mean_``.
-    weights_ : array
-        The factor on each map, which makes its spread within the classes 1.
-    mean_ : array of shape (n_features,)
+    weights_ : ndarray of shape (n_members,)
+        The factor on each map, which makes their spreads within the classes equal.
+    mean_ : ndarray of shape (n_features,)
+        The centre of the training rows: each column's median, which an outlier cannot move.
+    projection_ : ndarray of shape (n_components, n_member_outputs) or None
+        The directions that ``n_components`` keeps.
     converged_ : bool
+        Whether every member's solver reached its tolerance.
+
+    References
+    ----------
+    O. Maron and A. W. Moore, "The racing algorithm: model selection for lazy learners", Artificial
+    Intelligence Review 11, 1997.
 
     Examples
     --------
     >>> from sklearn.datasets import make_circles
-    >>> X, y = make_circles(120, noise=0.1, factor=0.3, random_state=0)
-    >>> len(AutoMetric(budget=6, random_state=0).fit(X, y).chosen_)
-    3
+    >>> from seaml_lib import AutoMetric, retrieval_scores
+    >>> X, y = make_circles(200, noise=0.1, factor=0.3, random_state=0)
+    >>> learner = AutoMetric(random_state=0).fit(X[:100], y[:100])
+    >>> round(retrieval_scores(X[100:], y[100:]).map_at_r, 1)
+    0.6
+    >>> retrieval_scores(learner.transform(X[100:]), y[100:]).map_at_r > 0.9
+    True
     """
 
-    def __init__(self, *, budget: int = 22, random_state: Any = None) -> None:
-        self.budget = budget
-        self.random_state = random_state
+    n_components: int | None = None
+    budget: int = 22
+    verbose: bool = False
+    random_state: Any = None
 
-    @all_or_nothing
-    def fit(self, X: Any, y: Any) -> Self:
-        """Choose and fit the variants from the class labels ``y``."""
-        X = check_features(self, X, reset=True)
-        classes = check_classes(y, len(X))
-        check_metric_size(X.shape[1])
-        recipes = RECIPES[: check_count(self.budget, "budget", at_most=len(RECIPES))]
-        warn_of_unlike_units(self, X)
-        mean = X.mean(axis=0)
-        with threads_for(X.shape[1]), config_context(transform_output="default"):
-            scores, fitter = search(X - mean, classes, recipes, make_generator(self.random_state))
-            chosen = best(recipes, scores, N_MEMBERS)
-            members = [fitter.fit(recipe) for recipe in chosen]
-            self.weights_ = np.array([weight(member, fitter) for member in members])
-        self.scores_ = {recipe.name: score for recipe, score in scores.items()}
-        self.chosen_ = [recipe.name for recipe in chosen]
-        self.converged_ = all(member[-1].converged_ for member in members)
-        self.mean_, self.members_ = mean, members
-        return self
+    _counts = ("budget",)
+    _minds_units = _minds_outliers = False
+    projection_ = None  # files saved before there was n_components have none
 
-    def transform(self, X: Any) -> Array:
-        """Map ``X`` to the space in which Euclidean distance is the learned distance."""
-        check_is_fitted(self)
-        centred = check_features(self, X, reset=False) - self.mean_
-        with config_context(transform_output="default"):
-            maps = zip(self.weights_, self.members_, strict=True)
-            return np.hstack([factor * member.transform(centred) for factor, member in maps])
+    def _fit(self, data: Supervision) -> None:
+        with threads_for(data.X.shape[1]), config_context(transform_output="default"):
+            search = Search(data, make_generator(self.random_state), self.verbose)
+            chosen, scores = search.race(recipes_for(data, self.budget))
+            self.members_, self.weights_ = search.refit(chosen)
+        self.mean_, self.chosen_, self.projection_ = search.centre, list(map(describe, chosen)), None
+        self.scores_ = {describe(recipe): score for recipe, score in scores.items()}
+        self.converged_ = all(getattr(step, "converged_", True) for each in self.members_ for step in each)
+        if self.n_components is not None:
+            between, within = data._replace(X=self._map(data.X)).scatter()
+            self.projection_ = separating_axes(between.toarray(), within.toarray(), self.n_components)
+
+    def _map(self, X: Array) -> Array:
+        mapped = blend(self.members_, self.weights_, X - self.mean_)
+        return mapped if self.projection_ is None else mapped @ self.projection_.T
 
     @property
     def _n_features_out(self) -> int:
-        return sum(len(member[-1].components_) for member in self.members_)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "members_")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
+        return self._map(self.mean_[None]).shape[1]
 
 
-def search(
-    X: Array, classes: Array, recipes: Sequence[Recipe], rng: np.random.Generator
-) -> tuple[dict[Recipe, float], Fitter]:
-    """Each recipe's mean held-out score, and a fitter for all of ``X``."""
-    seed, found = int(rng.integers(2**31)), []
-    for train, held in inner_folds(classes, rng) if len(recipes) > 1 else ():
-        if (X[train] == X[train[0]]).all():
-            continue
-        fitter = Fitter(X[train], classes[train], seed, **SEARCH_OPTIONS)
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # rough fits stop short
-            maps = [fitter.fit(recipe).transform for recipe in recipes]
-        found.append([neighbour_score(f(X[train]), classes[train], f(X[held]), classes[held]) for f in maps])
-    scores = dict(zip(recipes, np.mean(found, axis=0).tolist(), strict=True)) if found else {}
-    return scores, Fitter(X, classes, seed, tol=FINAL_TOL)
+def blend(members: list[Any], weights: Array, centred: Array) -> Array:
+    """The members' maps side by side, so that their squared distances add up."""
+    with config_context(transform_output="default"):
+        return np.hstack(
+            [weight * each.transform(centred) for weight, each in zip(weights, members, strict=True)]
+        )
 
 
-def best(recipes: Sequence[Recipe], scores: dict[Recipe, float], count: int) -> list[Recipe]:
-    """The highest scoring recipes, the earlier among equals; just the first if there are no scores."""
-    return sorted(recipes, key=lambda recipe: -scores[recipe])[:count] if scores else [recipes[0]]
+class Search:
+    """One training set's folds. Fits and scores are kept, so that several races can share them."""
 
+    def __init__(self, data: Supervision, rng: np.random.Generator, verbose: bool = False) -> None:
+        data = data.distinct() if isinstance(data, PairedRows) else data
+        self.centre, self.say = np.median(data.X, axis=0), print if verbose else lambda line: None
+        data, seed = data._replace(X=data.X - self.centre), int(rng.integers(2**31))
+        folds = list(data.folds(rng))
+        rough = {
+            standardise: [Fitter(*fold, standardise, seed=seed, **SEARCH_OPTIONS) for fold in folds]
+            for standardise in (True, False)
+        }
+        scores = {
+            (key, probe): sum(fold.score(probe) for fold in rough[key]) for key in rough for probe in PROBES
+        }
+        standardise = best(scores, (True, ()))[0]
+        self.say("Standardising the features" if standardise else "Keeping the features' own units")
+        self.folds, self.final = rough[standardise], Fitter(data, None, standardise, seed=seed, tol=FINAL_TOL)
 
-def weight(member: Pipeline, fitter: Fitter) -> float:
-    """One over the root mean squared distance of the mapped training points from their class means."""
-    mapped, classes = member.transform(fitter.X), fitter.classes
-    means = np.zeros((classes.max() + 1, mapped.shape[1]))
-    np.add.at(means, classes, mapped)
-    within = np.sum((mapped - (means / np.bincount(classes)[:, None])[classes]) ** 2) / len(mapped)
-    spread = max(within, 1e-6 * mapped.var(axis=0).sum())  # a map may collapse each class to a point
-    return float(spread**-0.5) if spread else 0.0
+    def race(self, families: Mapping[Recipe, str]) -> tuple[list[Recipe], dict[Recipe, float]]:
+        """The winner of each family that keeps up, the best first, and every recipe's mean score."""
+        left, scores, n_held = list(families), dict[Recipe, float](), 0
+        for count, fold in enumerate(self.folds, start=1):
+            for recipe in left:
+                scores[recipe] = sum(each.score(recipe) for each in self.folds[:count]) / count
+                self.say(f"Fold {count} of {len(self.folds)}: {scores[recipe]:.3f} for {describe(recipe)}")
+            left.sort(key=lambda recipe: -round(scores[recipe], 9))
+            n_held += len(fold.held.weights if isinstance(fold.held, PairedRows) else fold.held.classes)
+            top = scores[left[0]]
+            # One more mistake is counted, so that a perfect score on a few rows still has an error.
+            error = np.sqrt((top * (1 - top) + 1 / n_held) / n_held)
+            leaders = {families[recipe]: scores[recipe] for recipe in reversed(left)}
+            least = {
+                name: max(lead - _BEHIND_FAMILY * error, top - _BEHIND_ALL * error)
+                for name, lead in leaders.items()
+            }
+            left = [recipe for recipe in left if scores[recipe] >= least[families[recipe]]]
+        winners = {families[recipe]: recipe for recipe in reversed(left if scores else left[:1])}
+        return [recipe for recipe in left if recipe in winners.values()], scores
+
+    def refit(self, recipes: list[Recipe]) -> tuple[list[Any], Array]:
+        """The recipes fitted on all the data, and their weights."""
+        self.say(f"Fitting on all the data: {'; '.join(map(describe, recipes))}")
+        members = [make_pipeline(*self.final.fit(recipe)[0]) for recipe in recipes]
+        return members, np.array([self.final.weight(recipe) for recipe in recipes])

@@ -16,6 +16,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
@@ -23,7 +24,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from seaml_lib.checks import as_similar, as_weights, check_count, check_number, check_spread
 from seaml_lib.learners import validation
-from seaml_lib.learners.supervision import LabelledRows, PairedRows, Supervision
+from seaml_lib.learners.supervision import LabelledRows, PairedRows, Supervision, separating_axes
 from seaml_lib.limits import check_metric_size
 from seaml_lib.linalg import Array, components_from_metric, squared_norms
 from seaml_lib.pairs import Pairs, scaled_to
@@ -35,14 +36,15 @@ class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     # The parameters that must be positive numbers, and those that must be whole numbers from 1.
     _positive: tuple[str, ...] = ()
     _counts: tuple[str, ...] = ()
-    # Whether the method does badly on features of unlike units.
-    _minds_units = False
+    # Whether the method does badly on features of unlike units, and with a gross outlier.
+    _minds_units = _minds_outliers = True
     _takes_sparse = False
     _is_linear = False
+    n_components: int | None = None
     converged_: bool
 
     @validation.all_or_nothing
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from class labels.
 
         Parameters
@@ -106,9 +108,10 @@ class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if not self._takes_sparse:
             check_metric_size(X.shape[1])
         self._check_parameters()
+        ordinary = validation.warn_of_outliers(X) if self._minds_outliers else X
         # With d_max=None the user has asked for the data to be taken as it is.
-        if self._minds_units and self.get_params().get("d_max", True) is not None:
-            validation.warn_of_unlike_units(self, X)
+        if self._minds_units and self.get_params().get("d_max", True) is not None and not issparse(X):
+            validation.warn_of_unlike_units(self, ordinary)
 
     def _check_parameters(self) -> None:
         """Refuse parameters that are out of range."""
@@ -116,6 +119,12 @@ class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             check_number(getattr(self, name), name, above=0)
         for name in self._counts:
             check_count(getattr(self, name), name)
+        # A kernel's feature space may have more dimensions than X.
+        if self.n_components is not None:
+            most = self.n_features_in_ if self._is_linear else None
+            check_count(
+                self.n_components, f"n_components, with n_features={self.n_features_in_},", at_most=most
+            )
 
     def _fit(self, data: Any) -> None:
         """Learn from checked ``LabelledRows`` or ``PairedRows``, and set ``converged_``."""
@@ -133,6 +142,8 @@ class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
 class FitsPairs(Learner):
     """Adds ``fit_pairs`` to a learner whose ``_fit`` also takes ``PairedRows``."""
+
+    _needs_dissimilar = True
 
     @validation.all_or_nothing
     def fit_pairs(
@@ -157,7 +168,7 @@ class FitsPairs(Learner):
             The fitted estimator.
         """
         X, indices = validation.check_pair_points(self, pairs, X, reset=True, sparse=self._takes_sparse)
-        labels = as_similar(similar, len(indices))
+        labels = as_similar(similar, len(indices), need_both=self._needs_dissimilar)
         self._check_ready(X)
         validation.warn_of_unused_sampling(self)
         self._fit(PairedRows(X, Pairs(indices, labels), as_weights(sample_weight, len(labels))).usable())
@@ -200,6 +211,13 @@ class MetricLearner(Learner):
     def _map(self, X: Any) -> Array:
         return X @ self.components_.T
 
+    def _reduce(self, components: Array, data: Supervision) -> Array:
+        """The map cut down to ``n_components`` rows."""
+        if self.n_components is None:
+            return components
+        between, within = (components @ scatter.toarray() @ components.T for scatter in data.scatter())
+        return separating_axes(between, within, self.n_components) @ components
+
     def _store(self, components: Array, *, scale: float, converged: bool, n_iter: int) -> None:
         """Keep a map learned on squared distances times ``scale``, and warn if it stopped short."""
         self.components_: Array = components * np.sqrt(scale)
@@ -227,11 +245,10 @@ class MetricLearner(Learner):
 class PairLearner(FitsPairs, MetricLearner):
     """A Mahalanobis metric learned from pairs, which ``fit`` draws from the class labels."""
 
+    n_components: int | None = None
     pair_rule: str = "random"
     n_pairs: int | None = None
     random_state: Any = None
-
-    _minds_units = True
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -244,11 +261,8 @@ class PairLearner(FitsPairs, MetricLearner):
         differences, scale = scaled_to(data.differences, self.d_max)
         result = self._solve(differences, data.pairs.similar, data.weights)
         self.gap_ = result.gap
-        components = self._reduce(components_from_metric(result.metric))
+        components = self._reduce(components_from_metric(result.metric), data)
         self._store(components, scale=scale, converged=result.converged, n_iter=result.n_iter)
-
-    def _reduce(self, components: Array) -> Array:
-        return components
 
     def _solve(self, differences: Array, similar: Array, weights: Array) -> Any:
         """A ``BaselineResult`` or ``SEAMLResult`` for the scaled pairs."""

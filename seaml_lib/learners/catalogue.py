@@ -13,6 +13,7 @@ from seaml_lib.learners.itml import ITML, SEAITML
 from seaml_lib.learners.kissme import KISSME
 from seaml_lib.learners.ldml import LDML
 from seaml_lib.learners.lmnn import LMNN
+from seaml_lib.learners.rca import RCA
 from seaml_lib.learners.seaml import SEAML
 from seaml_lib.learners.trace_ratio import TraceRatio
 
@@ -34,6 +35,7 @@ METHODS = {
     "LDML": Method(LDML, "#E69F00", "P"),
     "KISSME": Method(KISSME, "#332288", "*"),
     "DML-eig": Method(DMLEig, "#CC79A7", "v"),
+    "RCA": Method(RCA, "#882255", "d"),
     "TraceRatio": Method(TraceRatio, "#D55E00", "h"),
     "AutoMetric": Method(AutoMetric, "#000000", "p"),
 }

@@ -27,7 +27,9 @@ class DMLEig(PairLearner):
         The relative duality gap at which to stop.
     max_iter : int, default=2000
         The most L-BFGS steps.
-    pair_rule : {"random", "near"}, default="random"
+    n_components : int, default=None
+        Keep only this many directions: those in which the classes lie furthest apart under the metric.
+    pair_rule : {"random", "near", "mixed"}, default="random"
         How ``fit`` draws pairs from class labels; see ``sample_pairs``.
     n_pairs : int, default=None
         How many pairs ``fit`` draws. The default depends on the rule and the rows.

@@ -42,7 +42,9 @@ class ITML(_LogDetLearner):
         The relative duality gap at which to stop.
     max_iter : int, default=1000
         The most sweeps over the pairs.
-    pair_rule : {"random", "near"}, default="random"
+    n_components : int, default=None
+        Keep only this many directions: those in which the classes lie furthest apart under the metric.
+    pair_rule : {"random", "near", "mixed"}, default="random"
         How ``fit`` draws pairs from class labels; see ``sample_pairs``.
     n_pairs : int, default=None
         How many pairs ``fit`` draws. The default depends on the rule and the rows.
@@ -78,7 +80,6 @@ class ITML(_LogDetLearner):
     """
 
     _default_rule = FixedBounds()
-    _minds_units = False
     d_max = None  # percentile bounds follow the data's units by themselves
 
 
@@ -101,7 +102,9 @@ class SEAITML(_LogDetLearner):
         The relative duality gap at which to stop.
     max_iter : int, default=1000
         The most sweeps over the pairs.
-    pair_rule : {"random", "near"}, default="random"
+    n_components : int, default=None
+        Keep only this many directions: those in which the classes lie furthest apart under the metric.
+    pair_rule : {"random", "near", "mixed"}, default="random"
         How ``fit`` draws pairs from class labels; see ``sample_pairs``.
     n_pairs : int, default=None
         How many pairs ``fit`` draws. The default depends on the rule and the rows.

@@ -1,7 +1,9 @@
 """The KISSME estimator."""
 
+import warnings
 from dataclasses import dataclass
 
+from seaml_lib.checks import DataWarning
 from seaml_lib.learners.base import PairLearner
 from seaml_lib.linalg import Array
 from seaml_lib.solvers.baselines.kissme import solve_kissme
@@ -14,12 +16,15 @@ class KISSME(PairLearner):
 
     S and D are the second moments of the similar and the dissimilar pairs' differences. Choose it for speed,
     when there are many times more pairs of each kind than features. The features' units do not matter.
+    With over 20 features, fewer than 20 pairs of a kind for each, and a ridge below 0.1, it warns.
 
     Parameters
     ----------
     ridge : float, default=1e-3
         Added to the diagonals of S and D, as a fraction of each feature's mean squared difference.
-    pair_rule : {"random", "near"}, default="random"
+    n_components : int, default=None
+        Keep only this many directions: those in which the classes lie furthest apart under the metric.
+    pair_rule : {"random", "near", "mixed"}, default="random"
         How ``fit`` draws pairs from class labels; see ``sample_pairs``.
     n_pairs : int, default=None
         How many pairs ``fit`` draws. The default depends on the rule and the rows.
@@ -60,4 +65,13 @@ class KISSME(PairLearner):
     _minds_units = False
 
     def _solve(self, differences: Array, similar: Array, weights: Array) -> BaselineResult:
+        count, n_features = min(similar.sum(), (~similar).sum()), differences.shape[1]
+        # Sampling noise in inv(S) - inv(D) grows with features per pair, and a ridge near 1 damps it.
+        if n_features > 20 and count < 20 * n_features and self.ridge < 0.1:
+            warnings.warn(
+                f"{count} pairs of a kind are few for {n_features} features, so KISSME may do worse than "
+                "Euclidean distance. Raise ridge towards 1, reduce the features with PCA, or use RCA.",
+                DataWarning,
+                stacklevel=5,
+            )
         return solve_kissme(differences, similar, weights, ridge=self.ridge)

@@ -6,7 +6,7 @@ import numpy as np
 
 from seaml_lib.learners.base import MetricLearner
 from seaml_lib.learners.supervision import LabelledRows
-from seaml_lib.linalg import Array, components_from_metric
+from seaml_lib.linalg import Array, components_from_metric, typical_sizes
 from seaml_lib.neighbours import nearest, snap_to_grid
 
 
@@ -24,6 +24,8 @@ class LMNN(MetricLearner):
         Target neighbours a point; fewer in a class that is too small. Copies of the point do not count.
     push_weight : float, default=0.5
         The weight of pushing, between 0 and 1; pulling has the rest.
+    n_components : int, default=None
+        Keep only this many directions: those in which the classes lie furthest apart under the metric.
     tol : float, default=1e-4
         Stop when neither further steps nor further impostors change the objective by this fraction.
     max_iter : int, default=2000
@@ -57,6 +59,7 @@ class LMNN(MetricLearner):
 
     n_neighbors: int = 3
     push_weight: float = 0.5
+    n_components: int | None = None
     tol: float = 1e-4
     max_iter: int = 2000
 
@@ -75,7 +78,7 @@ class LMNN(MetricLearner):
         metric = result.metric / np.outer(units, units)
         # The margin sets the metric's size, so "shrunk" is judged against its mean eigenvalue.
         scale = float(np.trace(metric)) / len(metric) or 1.0
-        components = components_from_metric(metric / scale)
+        components = self._reduce(components_from_metric(metric / scale), data)
         self._store(components, scale=scale, converged=result.converged, n_iter=result.n_iter)
 
 
@@ -86,8 +89,7 @@ def _without_units(X: Array) -> tuple[Array, Array]:
     16 bits of its own typical size, and the columns keep their relative sizes to a part in a thousand.
     """
     centred = X - np.median(X, axis=0)
-    sizes = np.array([np.median(column[column > 0]) if column.any() else 0 for column in np.abs(centred).T])
-    sizes[sizes == 0] = sizes.max()
+    sizes = typical_sizes(centred)
     relative = 2 ** (np.round(1024 * np.log2(sizes / sizes.max())) / 1024)
     return np.round(centred / sizes * 2**16) / 2**16 * relative, sizes / relative
 

@@ -14,36 +14,84 @@ from seaml_lib.linalg import Array
 
 
 class PairSVM(PairClassifier):
-    """A linear SVM on each pair's absolute differences and products, feature by feature (Kumar et al., 2009).
+    """A linear SVM on each pair's absolute differences and products, feature by feature.
 
-    It learns no metric. The loss is the squared hinge, as in the KISSME study that Table 5 copies. Points
-    are centred and scaled by one factor to a mean variance of 1, so the data's units do not matter.
+    It learns no metric, so choose it as a baseline for ``PairVerifier``. The loss is the squared hinge, as in
+    the KISSME study that the paper's Table 5 copies. Points are centred and scaled by one factor to a mean
+    variance of 1, so the data's units do not matter.
 
     Parameters
     ----------
-    C : float
+    C : float, default=1.0
         The weight of the loss.
 
     Attributes
     ----------
     svm_ : LinearSVC
+        The fitted SVM.
+    classes_ : ndarray of shape (2,)
+        The labels for dissimilar and for similar.
+
+    References
+    ----------
+    N. Kumar, A. C. Berg, P. N. Belhumeur and S. K. Nayar, "Attribute and simile classifiers for face
+    verification", ICCV 2009.
+
+    Examples
+    --------
+    >>> from seaml_lib import PairSVM
+    >>> pairs = [[[0.0], [1.0]], [[5.0], [4.0]], [[0.0], [5.0]], [[4.0], [0.0]]]
+    >>> PairSVM().fit(pairs, [1, 1, 0, 0]).predict(pairs).tolist()
+    [1, 1, 0, 0]
     """
 
     def __init__(self, *, C: float = 1.0) -> None:
         self.C = C
 
     @all_or_nothing
-    def fit(self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None) -> Self:
-        """Learn from pairs. ``similar`` is true, or 1, for a same-class pair."""
+    def fit(
+        self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Learn from labelled pairs.
+
+        Parameters
+        ----------
+        pairs : array-like of shape (n_pairs, 2, n_features) or (n_pairs, 2)
+            The pairs' points, or their row indices into ``X``.
+        similar : array-like of shape (n_pairs,)
+            True, or 1, for a same-class pair; False, 0 or -1 otherwise.
+        X : array-like of shape (n_samples, n_features), default=None
+            The rows that index pairs refer to.
+        sample_weight : array-like of shape (n_pairs,), default=None
+            How much each pair counts.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
         check_number(self.C, "C", above=0)
-        points, indices, labels = self._start_fit(pairs, similar, X)
-        used = points[indices.ravel()]
+        points, (indices, labels), weights = self._start_fit(pairs, similar, X, sample_weight)
+        used = points[indices[weights > 0].ravel()]
         self.centre_, self.spread_ = used.mean(axis=0), float(np.sqrt(used.var(axis=0).mean())) or 1.0
-        self.svm_ = LinearSVC(C=self.C, dual=False).fit(self._describe(points, indices), labels)
+        self.svm_ = LinearSVC(C=self.C, dual=False).fit(self._describe(points, indices), labels, weights)
         return self
 
     def decision_function(self, pairs: ArrayLike, *, X: Any = None) -> Array:
-        """The SVM's margin, positive for a similar pair."""
+        """Score pairs by the SVM's margin.
+
+        Parameters
+        ----------
+        pairs : array-like of shape (n_pairs, 2, n_features) or (n_pairs, 2)
+            The pairs' points, or their row indices into ``X``.
+        X : array-like of shape (n_samples, n_features), default=None
+            The rows that index pairs refer to.
+
+        Returns
+        -------
+        ndarray of shape (n_pairs,)
+            Positive for the pairs that are taken to be similar.
+        """
         check_is_fitted(self, "svm_")
         return self.svm_.decision_function(self._describe(*check_pair_points(self, pairs, X, reset=False)))
 

@@ -1,113 +1,129 @@
-"""The variants of SEAML that ``AutoMetric`` chooses among."""
+"""The candidates of ``AutoMetric``: short chains of steps, in three families."""
 
 import warnings
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
+from sklearn.decomposition import PCA
 from sklearn.kernel_approximation import Nystroem
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer, StandardScaler
 
-from seaml_lib.bounds import AdaptiveBounds
-from seaml_lib.checks import DataWarning
+from seaml_lib.learners.base import Learner
+from seaml_lib.learners.kissme import KISSME
+from seaml_lib.learners.rca import RCA
+from seaml_lib.learners.robust import RobustColumns
 from seaml_lib.learners.seaml import SEAML
+from seaml_lib.learners.supervision import LabelledRows, Supervision
 from seaml_lib.linalg import Array
 
-_LANDMARKS = 80
+# A recipe is its steps in order. A step is a method and its one setting, which ``make_step`` explains.
+Recipe = tuple[tuple[str, float], ...]
+_NEAR, _WHITEN, _LDA, _UNIT = ("SEAML", 3), ("whitening", 1), ("LDA", 0.1), ("unit length", 0)
+
+# Each recipe with its family. The families err in different places, so the best of each is kept.
+# A budget of n tries the first n, so every family and every method appears early.
+RECIPES: dict[Recipe, str] = {
+    (_NEAR,): "linear",
+    (("small kernel", 1), ("SEAML", 30)): "kernel SEAML",
+    (_WHITEN, ("kernel", 1.5), _LDA): "kernel LDA",
+    (): "linear",
+    (_WHITEN, _NEAR): "linear",
+    (("LDA", 1), _UNIT, ("kernel", 1.5), ("LDA", 1), _UNIT): "kernel LDA",
+    (_WHITEN, _UNIT, ("mixed SEAML", 30), _UNIT): "linear",
+    (_NEAR, ("small kernel", 1), ("SEAML", 10)): "kernel SEAML",
+    (("kernel", 0.7), _LDA): "kernel LDA",
+    (("kernel", 3), _LDA): "kernel LDA",
+    (_LDA,): "linear",
+}
+# Given pairs are not chosen for being hard, and often join classes that will never be seen again. They call
+# for a smaller C and for fuller whitening.
+_FOR_PAIRS = {(("whitening", ridge), _UNIT, ("SEAML", 0.3)): "linear" for ridge in (0.3, 0.03)}
+# These two decide whether to standardise. A table's own units can flatter Euclidean distance and still hide
+# a narrow feature, which LDA finds.
+PROBES: tuple[Recipe, ...] = ((), (_LDA,))
+# SEAML's time grows with the square of the features, so above _WIDE it sees principal components instead.
+_WIDE, _PCA = 200, ("PCA", 128)
 
 
-class Recipe(NamedTuple):
-    """SEAML's settings, and what it is given.
+def recipes_for(data: Supervision, budget: int) -> dict[Recipe, str]:
+    """The first ``budget`` recipes that suit the data, each with its family."""
+    recipes = RECIPES if isinstance(data, LabelledRows) else _FOR_PAIRS | RECIPES
+    start = (_PCA,) if data.X.shape[1] > _WIDE else ()
+    chosen = list(recipes)[:budget]
+    return {(start + each if "SEAML" in describe(each) else each): recipes[each] for each in chosen}
 
-    With ``sharpness``, it sees Nystroem features of a Gaussian kernel, whose gamma is that multiple of one
-    over the mean squared distance. With ``in_learned_metric``, it uses a first SEAML's distance.
+
+def describe(recipe: Recipe) -> str:
+    return ", ".join(f"{name} ({value:g})" if value else name for name, value in recipe) or "Euclidean"
+
+
+def make_step(name: str, value: float, data: Supervision, seed: int, **solver_options: Any) -> Any:
+    """The unfitted step for the rows that it will see.
+
+    ``value`` is the ridge of whitening and of LDA, the dimension of PCA, SEAML's multiple of the natural C,
+    and a Gaussian kernel's gamma as a multiple of one over the mean squared distance.
     """
-
-    ingredient: str
-    label: str
-    C_factor: float
-    settings: tuple[tuple[str, Any], ...] = ()
-    rank_share: float = 1.0
-    sharpness: float = 0.0
-    in_learned_metric: bool = False
-
-    @property
-    def name(self) -> str:
-        return f"{self.label}, C x {self.C_factor:g}"
-
-
-def _with(ingredient: str, label: str, C_factor: float, **settings: Any) -> Recipe:
-    return Recipe(ingredient, label, C_factor, tuple(settings.items()))
-
-
-def _kernel(C_factor: float, sharpness: float, in_learned_metric: bool) -> Recipe:
-    label = f"kernel {sharpness:g} on {'learned' if in_learned_metric else 'Euclidean'} distance"
-    return Recipe("kernel", label, C_factor, sharpness=sharpness, in_learned_metric=in_learned_metric)
-
-
-def _bounds(C_factor: float, d_max: float, **constants: float) -> Recipe:
-    label = ", ".join(f"{name} = {value:g}" for name, value in {"D_max": d_max, **constants}.items())
-    return _with("bounds", label, C_factor, d_max=d_max, bounds=AdaptiveBounds(**constants))
-
-
-# A budget of n tries the first n, so every ingredient appears early.
-RECIPES = (
-    _with("paper", "near pairs", 3),
-    _with("paper", "random pairs", 3000, pair_rule="random"),
-    _kernel(30, 1, False),
-    _with("prior", "Euclidean prior", 3, prior=3.0),
-    _kernel(30, 1, True),
-    _with("loss", "squared hinge", 30, loss="squared_hinge"),
-    _bounds(30, 50, D_c=10, N_d=30),
-    _with("low rank", "trace penalty 10", 3, trace_penalty=10.0),
-    _with("paper", "near pairs", 30),
-    _kernel(3, 4, True),
-    _with("paper", "random pairs", 30, pair_rule="random"),
-    _with("paper", "near pairs", 0.3),
-    _with("prior", "Euclidean prior", 30, prior=3.0),
-    _kernel(3, 1, False),
-    _kernel(3, 1, True),
-    _with("loss", "squared hinge", 3, loss="squared_hinge"),
-    _with("loss", "squared hinge, random pairs", 3000, loss="squared_hinge", pair_rule="random"),
-    _bounds(3, 50, D_c=10, N_d=30),
-    _bounds(10, 50, D_c=10, N_s=2, N_d=3),
-    _bounds(3, 5),
-    _with("loss", "logistic", 10, loss="logistic"),
-    Recipe("low rank", "half the directions", 10, rank_share=0.5),
-)
+    n_rows, n_features = data.X.shape
+    match name, data:
+        case "PCA", _:
+            return PCA(min(int(value), n_rows), random_state=seed)
+        case "whitening", _:
+            return RCA(ridge=value)
+        case "unit length", _:
+            return make_pipeline(StandardScaler(with_std=False), Normalizer())
+        case "LDA", LabelledRows():
+            return RCA(ridge=value, n_components=min(len(set(data.classes)) - 1, n_features))
+        case "LDA", _:  # pairs do not say how many classes there are, and KISSME finds the rank itself
+            return KISSME(ridge=value)
+        case "kernel" | "small kernel", _:
+            # SEAML's time grows quickly with the features, so it gets fewer landmarks than LDA.
+            landmarks, spread = 400 if name == "kernel" else 80, float(data.X.var(axis=0).sum()) or 1.0
+            return Nystroem(
+                gamma=value / (2 * spread), n_components=min(landmarks, n_rows), random_state=seed
+            )
+    rule = "auto" if not isinstance(data, LabelledRows) else "mixed" if name == "mixed SEAML" else "near"
+    return SEAML(C_factors=[value], pair_rule=rule, random_state=seed, **solver_options)
 
 
 class Fitter:
-    """Fits recipes on one centred training set, sharing the steps that they have in common."""
+    """Fits recipes on one training set and scores them on held-out data. They share their first steps."""
 
-    def __init__(self, X: Array, classes: Array, seed: int, **solver_options: Any) -> None:
-        self.X, self.classes, self.seed, self.solver_options = X, classes, seed, solver_options
-        self._fitted: dict[Recipe, Pipeline] = {}
-        self._inputs: dict[tuple[float, bool], tuple[list[tuple[str, Any]], Array]] = {}
+    def __init__(self, train: Supervision, held: Any, standardise: bool, **options: Any) -> None:
+        self.train, self.held, self.options = train, held, options
+        first = RobustColumns(standardise).fit(train.X)
+        rows = train.X if held is None else np.vstack([train.X, held.X])
+        # For each recipe so far: its fitted steps, and the training and held-out rows after them.
+        self._done: dict[Recipe, tuple[list[Any], Array]] = {(): ([first], first.transform(rows))}
+        self._scores: dict[Recipe, float] = {}
 
-    def fit(self, recipe: Recipe) -> Pipeline:
-        if recipe not in self._fitted:
-            steps, features = self._input(recipe.sharpness, recipe.in_learned_metric)
-            settings: dict[str, Any] = {"pair_rule": "near", **dict(recipe.settings), **self.solver_options}
-            rank = max(1, round(recipe.rank_share * features.shape[1]))
-            learner = SEAML(
-                C_factors=[recipe.C_factor], n_components=rank, random_state=self.seed, **settings
-            )
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", DataWarning)  # AutoMetric says so, once
-                learner.fit(features, self.classes)
-            self._fitted[recipe] = Pipeline([*steps, ("seaml", learner)])
-        return self._fitted[recipe]
+    def fit(self, recipe: Recipe) -> tuple[list[Any], Array]:
+        if recipe not in self._done:
+            steps, rows = self.fit(recipe[:-1])
+            data = self.mapped(recipe[:-1])
+            step = make_step(*recipe[-1], data, **self.options)
+            try:
+                # Rough fits stop short, and doubts about the prepared rows would mean nothing to the user.
+                with warnings.catch_warnings(action="ignore", category=UserWarning):
+                    data.teach(step) if isinstance(step, Learner) else step.fit(data.X)
+            except ValueError:  # the data was checked, so an earlier step has left nothing to separate
+                return steps, rows
+            self._done[recipe] = [*steps, step], step.transform(rows)
+        return self._done[recipe]
 
-    def _input(self, sharpness: float, in_learned_metric: bool) -> tuple[list[tuple[str, Any]], Array]:
-        if not sharpness:
-            return [], self.X
-        key = sharpness, in_learned_metric
-        if key not in self._inputs:
-            steps = [("linear", self.fit(RECIPES[0])[-1])] if in_learned_metric else []
-            points = steps[0][1].transform(self.X) if steps else self.X
-            kernel = Nystroem(
-                gamma=float(sharpness / (2 * points.var(axis=0).sum())),
-                n_components=min(_LANDMARKS, len(points)),
-                random_state=self.seed,
-            )
-            self._inputs[key] = [*steps, ("kernel", kernel)], kernel.fit_transform(points)
-        return self._inputs[key]
+    def mapped(self, recipe: Recipe) -> Supervision:
+        """The training data after the recipe."""
+        return self.train._replace(X=self.fit(recipe)[1][: len(self.train.X)])
+
+    def score(self, recipe: Recipe) -> float:
+        if recipe not in self._scores:
+            held = self.held._replace(X=self.fit(recipe)[1][len(self.train.X) :])
+            self._scores[recipe] = self.mapped(recipe).score(held, np.asarray)
+        return self._scores[recipe]
+
+    def weight(self, recipe: Recipe) -> float:
+        """The factor that brings the recipe's scatter within the classes to 1 for each row."""
+        data = self.mapped(recipe)
+        between, within = (scatter.diagonal().sum() / len(data.X) for scatter in data.scatter())
+        spread = max(within, 1e-6 * between)  # a map may collapse each class to a point
+        return float(spread**-0.5) if spread else 0.0

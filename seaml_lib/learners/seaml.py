@@ -17,7 +17,7 @@ from seaml_lib.learners.selection import best, cross_validate, linear_map
 from seaml_lib.learners.supervision import LabelledRows, Map, Supervision
 from seaml_lib.learners.validation import make_generator
 from seaml_lib.linalg import Array, components_from_metric, squared_norms
-from seaml_lib.pairs import PAIR_RULES, scaled_to
+from seaml_lib.pairs import ALL_PAIR_RULES, PAIR_RULES, scaled_to
 from seaml_lib.solvers.seaml import SOLVERS, SEAMLResult, solve_seaml
 from seaml_lib.solvers.seaml.losses import LOSSES
 from seaml_lib.solvers.threads import threads_for
@@ -26,6 +26,7 @@ from seaml_lib.solvers.threads import threads_for
 C_FACTORS = {
     "near": (0.3, 3.0, 30.0, 300.0),
     "random": (3.0, 30.0, 300.0, 3000.0),
+    "mixed": (3.0, 30.0, 300.0, 3000.0),
     "given": (0.3, 3.0, 30.0, 300.0),
 }
 # Neighbours settle long before the objective does, so the search solves roughly.
@@ -50,7 +51,7 @@ class SEAML(PairLearner):
     C_factors : sequence of float, default=None
         The values that "auto" tries instead, as multiples of the C that balances the two terms of Eq. (6) on
         the pairs at hand. One value sets C with no search.
-    pair_rule : {"auto", "near", "random"}, default="auto"
+    pair_rule : {"auto", "near", "random", "mixed"}, default="auto"
         How ``fit`` draws pairs from labels; see ``sample_pairs``. "auto" tries "near" and "random".
     n_pairs : int, default=None
         How many pairs ``fit`` draws. The default depends on the rule and the rows.
@@ -113,7 +114,6 @@ class SEAML(PairLearner):
     pair_rule: str = "auto"
     bounds: BoundRule | None = None
     d_max: float | None = 50.0
-    n_components: int | None = None
     loss: str = "hinge"
     trace_penalty: float = 0.0
     prior: ArrayLike | None = None
@@ -149,7 +149,10 @@ class SEAML(PairLearner):
                 result = None
                 for factor in factors:  # rough fits for rising C, each started from the last
                     result = self._solve_at(*problem, factor, warm_start=result, **SEARCH_OPTIONS)
-                    yield (rule, factor), linear_map(self._reduce(components_from_metric(result.metric)))
+                    yield (
+                        (rule, factor),
+                        linear_map(components_from_metric(result.metric)[: self.n_components]),
+                    )
 
         scores = cross_validate(data.folds(rng), candidates) if sum(map(len, grid.values())) > 1 else {}
         return best(scores, (rules[0], grid[rules[0]][0]))
@@ -194,7 +197,7 @@ class SEAML(PairLearner):
         stretch = (weights @ lower) / (weights @ distances[~similar])
         return float(stretch**2 * differences.shape[1] / LOSSES[self.loss].total(lower, weights))
 
-    def _reduce(self, components: Array) -> Array:
+    def _reduce(self, components: Array, data: Supervision) -> Array:
         return components[: self.n_components]
 
     def _check_parameters(self) -> None:
@@ -206,12 +209,10 @@ class SEAML(PairLearner):
                 raise ValueError("C_factors must be a list of at least one number, and needs C='auto'.")
             for factor in self.C_factors:
                 check_number(factor, "Each of C_factors", above=0)
-        check_choice(self.pair_rule, "pair_rule", ("auto", *PAIR_RULES))
+        check_choice(self.pair_rule, "pair_rule", ("auto", *ALL_PAIR_RULES))
         check_choice(self.loss, "loss", LOSSES)
         check_choice(self.solver, "solver", SOLVERS)
         if self.n_pairs is not None:
             check_count(self.n_pairs, "n_pairs", at_least=2)
-        if self.n_components is not None:
-            check_count(self.n_components, "n_components", at_most=self.n_features_in_)
         if isinstance(self.prior, Real):
             check_number(self.prior, "prior", at_least=0)

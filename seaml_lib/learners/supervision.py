@@ -9,14 +9,15 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy.linalg
 import scipy.sparse as sp
 from sklearn.metrics import roc_auc_score
 
 from seaml_lib.checks import DataWarning, check_spread
 from seaml_lib.learners.selection import SEARCH_PAIRS, inner_folds, neighbour_score
-from seaml_lib.linalg import Array, squared_norms
+from seaml_lib.linalg import Array, fix_signs, squared_norms
 from seaml_lib.pairs import Pairs, sample_pairs
-from seaml_lib.scatter import Scatter, class_scatter, row_squares
+from seaml_lib.scatter import Scatter, class_scatter, row_squares, without_offset
 
 Map = Callable[[Array], Array]
 
@@ -39,16 +40,22 @@ class PairedRows(NamedTuple):
         pairs = Pairs(indices.reshape(-1, 2), self.pairs.similar[chosen])
         return PairedRows(self.X[rows], pairs, self.weights[chosen])
 
+    def distinct(self) -> "PairedRows":
+        """With one row for each point, however many pairs it is in and in whichever form they were given."""
+        X, (indices, similar), weights = self.take(np.arange(len(self.weights)))
+        X, position = np.unique(X, axis=0, return_inverse=True)
+        return PairedRows(X, Pairs(position.ravel()[indices], similar), weights)
+
     def usable(self) -> "PairedRows":
         """Without the pairs of zero weight and, with a warning, the dissimilar pairs of identical points."""
         differences, similar = self.differences, self.pairs.similar
         check_spread(abs(differences).max() or 1.0)
         impossible = ~similar & (row_squares(differences) == 0)
         keep = ~impossible & (self.weights > 0)
-        if set(similar[keep]) != set(similar):
+        if set(similar[keep]) != {True, *similar}:
             raise ValueError(
-                "Both similar and dissimilar pairs are needed, but one kind is left with none once zero "
-                "weights and dissimilar pairs of identical points are set aside."
+                "No similar pair, or no dissimilar one, is left once zero weights and dissimilar pairs of "
+                "identical points are set aside."
             )
         if impossible.any():
             message = f"Left out {impossible.sum()} dissimilar pair(s) of identical points."
@@ -69,7 +76,8 @@ class PairedRows(NamedTuple):
     def scatter(self) -> tuple[Scatter, Scatter]:
         """The scatter of the dissimilar pairs' differences, and of the similar pairs'."""
         rows, similar = sp.diags_array(np.sqrt(self.weights)) @ self.differences, self.pairs.similar
-        return Scatter(rows[~similar]), Scatter(rows[similar])
+        # With similar pairs alone, the rows' whole spread stands in for that of dissimilar pairs.
+        return Scatter(without_offset(self.X) if similar.all() else rows[~similar]), Scatter(rows[similar])
 
     def teach(self, learner: Any) -> Any:
         return learner.fit_pairs(*self.pairs, X=self.X, sample_weight=self.weights)
@@ -110,3 +118,9 @@ class LabelledRows(NamedTuple):
 
 
 Supervision = LabelledRows | PairedRows
+
+
+def separating_axes(between: Array, within: Array, count: int) -> Array:
+    """Orthonormal rows along which the classes lie furthest apart, and after those, vary the most."""
+    top = max(len(between) - count, 0), len(between) - 1
+    return fix_signs(scipy.linalg.eigh(between + 1e-6 * within, subset_by_index=top)[1].T[::-1])

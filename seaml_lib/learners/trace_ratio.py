@@ -1,5 +1,6 @@
 """The orthogonal projection with the largest ratio of between scatter to within scatter."""
 
+import warnings
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -45,8 +46,8 @@ class TraceRatio(FitsPairs, MetricLearner):
     Parameters
     ----------
     n_components : int, default=None
-        The dimension of the projection. None means one less than the number of classes; for ``fit_pairs``,
-        half the features and at most 50.
+        The dimension of the projection. None means one less than the number of classes, or three quarters of
+        the features if that would be all of them; for ``fit_pairs``, half the features and at most 50.
     scatter : {"classes", "graph", "pairs"}, default="classes"
         How ``fit`` builds A and B: as LDA does; from each point's nearest neighbours in other classes and in
         its own (graph embedding); or from random pairs.
@@ -177,7 +178,13 @@ class TraceRatio(FitsPairs, MetricLearner):
 
     def _dimension(self, default: int, available: int) -> int:
         if self.n_components is None:
-            return min(default, available)
+            # With more classes than features, keeping them all would be a rotation.
+            return default if default < available else max(3 * available // 4, 1)
+        if self.n_components == available > 1 and self._is_linear:
+            message = (
+                f"n_components={available} keeps every feature, so it changes no distance. Ask for fewer."
+            )
+            warnings.warn(message, stacklevel=5)
         space = "the kernel's feature space" if self.kernel else "X"
         name = f"n_components, with n_features={available} in {space},"
         return check_count(self.n_components, name, at_most=available)

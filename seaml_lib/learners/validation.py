@@ -16,10 +16,17 @@ from sklearn.utils.validation import column_or_1d, validate_data
 
 from seaml_lib.checks import DataWarning, as_finite_floats, as_labels, check_finite, class_codes, unmask
 from seaml_lib.linalg import Array
+from seaml_lib.scatter import row_squares
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 # Standardised features, pixels and principal components stay well below this ratio of spreads.
 _UNLIKE_SPREADS = 100
+# In units of the median distance from the centre. The skewed tables of Table 1 stay below it.
+_FAR_OUT = 30
+_TRIPLETS = (
+    "Triplets of (anchor, positive, negative) become pairs as np.concatenate([T[:, [0, 1]], T[:, [0, 2]]]), "
+    "of which the first half is similar."
+)
 
 
 def all_or_nothing(fit: Method) -> Method:
@@ -44,6 +51,10 @@ def check_features(estimator: BaseEstimator, X: Any, *, reset: bool, sparse: boo
         raise ValueError(
             f"{type(estimator).__name__} does not take sparse input. Convert it with X.toarray(), or reduce "
             "it with TruncatedSVD. Only TraceRatio, on its own, takes it."
+        )
+    if getattr(X, "ndim", 2) == 3:
+        raise ValueError(
+            f"X must be a matrix. To learn from pairs, call fit_pairs(pairs, similar). {_TRIPLETS}"
         )
     _check_columns(X)
     X = validate_data(
@@ -79,22 +90,39 @@ def _check_columns(X: Any) -> None:
             )
 
 
+def warn_of_outliers(X: Any) -> Any:
+    """Name the rows that lie so far out that they would decide the metric, and return the others."""
+    centred = X if scipy.sparse.issparse(X) else X - np.median(X, axis=0)
+    lengths = np.sqrt(row_squares(centred / abs(centred).max()))
+    ratios = lengths / np.median(lengths[lengths > 0])
+    if ratios.max() > _FAR_OUT:
+        warnings.warn(
+            f"{np.sum(ratios > _FAR_OUT)} row(s) lie far from the rest, and may spoil the metric: row "
+            f"{ratios.argmax()} (counted from 0) is {ratios.max():.3g} times as far out as a typical one. "
+            "Correct or drop such rows, or use AutoMetric, which clips them.",
+            DataWarning,
+            stacklevel=5,
+        )
+        return X[ratios <= _FAR_OUT]
+    return X
+
+
 def warn_of_unlike_units(estimator: BaseEstimator, X: Array) -> None:
     """For learners whose penalty or bounds keep narrow features from counting beside a far wider one."""
     ranges = np.ptp(X, axis=0)
-    # Ranges cannot overflow as variances can, and they show a gross outlier too.
+    # Ranges cannot overflow as variances can.
     varying = ranges[ranges > 1e-9 * ranges.max()]
     if len(varying) < 2:
         return
     widest = int(ranges.argmax())
-    ratio = ranges[widest] / np.median(np.sort(varying)[:-1])
+    ratio = ranges[widest] / np.quantile(np.sort(varying)[:-1], 0.25)
     if ratio > _UNLIKE_SPREADS:
         names = getattr(estimator, "feature_names_in_", None)
         column = f"{widest} (counted from 0)" if names is None else repr(names[widest])
         warnings.warn(
             f"The features seem to have unlike units: column {column} spans {ratio:.3g} times as much as a "
-            f"typical one, so {type(estimator).__name__} will make little use of the others. Put a "
-            "StandardScaler before it, and remove any gross outliers.",
+            f"narrow one, so {type(estimator).__name__} will make little use of the others. Put a "
+            "StandardScaler before it, or use AutoMetric.",
             DataWarning,
             stacklevel=5,
         )
@@ -146,7 +174,7 @@ def check_pair_points(
         if points.ndim != 3 or points.shape[1] != 2 or points.size == 0:
             raise ValueError(
                 "pairs must have shape (n_pairs, 2, n_features), or (n_pairs, 2) as row indices together "
-                f"with X=, and must not be empty; got shape {points.shape}."
+                f"with X=, and must not be empty; got shape {points.shape}. {_TRIPLETS}"
             )
         points = points.reshape(-1, points.shape[2])
         if reset:
@@ -162,7 +190,7 @@ def check_pair_points(
     if indices.ndim != 2 or indices.shape[1] != 2 or indices.size == 0 or indices.dtype.kind not in "iu":
         raise ValueError(
             "With X=, pairs must be whole row indices of shape (n_pairs, 2), and must not be empty; "
-            f"got {indices.dtype} of shape {indices.shape}."
+            f"got {indices.dtype} of shape {indices.shape}. {_TRIPLETS}"
         )
     outside = ((indices < 0) | (indices >= points.shape[0])).any(axis=1)
     if outside.any():

@@ -13,10 +13,12 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from seaml_lib.checks import as_finite_floats, as_similar, check_number
+from seaml_lib.checks import as_finite_floats, as_similar, as_weights, check_number
 from seaml_lib.decisions import best_delta, best_threshold, two_step_scores
+from seaml_lib.learners.supervision import PairedRows
 from seaml_lib.learners.validation import all_or_nothing, check_pair_points
 from seaml_lib.linalg import Array, squared_norms
+from seaml_lib.pairs import Pairs
 
 
 class PairClassifier(ClassifierMixin, BaseEstimator):
@@ -29,23 +31,55 @@ class PairClassifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def predict(self, pairs: ArrayLike, *, X: Any = None) -> Array:
-        """Whether each pair is similar, in the coding (bool, 0/1 or -1/+1) that ``fit`` was given."""
+        """Decide whether each pair is similar.
+
+        Parameters
+        ----------
+        pairs : array-like of shape (n_pairs, 2, n_features) or (n_pairs, 2)
+            The pairs' points, or their row indices into ``X``.
+        X : array-like of shape (n_samples, n_features), default=None
+            The rows that index pairs refer to.
+
+        Returns
+        -------
+        ndarray of shape (n_pairs,)
+            In the coding (bool, 0/1 or -1/+1) that ``fit`` was given.
+        """
         accepted = self.decision_function(pairs, X=X) > 0
         return self.classes_[accepted.astype(int)]
 
     def score(
         self, pairs: ArrayLike, similar: ArrayLike, sample_weight: ArrayLike | None = None, *, X: Any = None
     ) -> float:
-        """The share of pairs decided rightly. ``similar`` may be in any of the three codings."""
+        """Compute the accuracy on labelled pairs.
+
+        Parameters
+        ----------
+        pairs : array-like of shape (n_pairs, 2, n_features) or (n_pairs, 2)
+            The pairs' points, or their row indices into ``X``.
+        similar : array-like of shape (n_pairs,)
+            True, or 1, for a same-class pair; False, 0 or -1 otherwise.
+        sample_weight : array-like of shape (n_pairs,), default=None
+            How much each pair counts.
+        X : array-like of shape (n_samples, n_features), default=None
+            The rows that index pairs refer to.
+
+        Returns
+        -------
+        float
+            The share of the pairs that are decided rightly.
+        """
         accepted = self.decision_function(pairs, X=X) > 0
         truth = as_similar(similar, len(accepted), need_both=False)
         return float(accuracy_score(truth, accepted, sample_weight=sample_weight))
 
-    def _start_fit(self, pairs: ArrayLike, similar: ArrayLike, X: Any) -> tuple[Array, Array, Array]:
+    def _start_fit(
+        self, pairs: ArrayLike, similar: ArrayLike, X: Any, weights: ArrayLike | None
+    ) -> PairedRows:
         points, indices = check_pair_points(self, pairs, X, reset=True)
         labels = as_similar(similar, len(indices))
         self.classes_ = np.unique(np.asarray(similar).tolist())
-        return points, indices, labels
+        return PairedRows(points, Pairs(indices, labels), as_weights(weights, len(labels)))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -55,19 +89,21 @@ class PairClassifier(ClassifierMixin, BaseEstimator):
 
 
 class PairVerifier(PairClassifier):
-    """The paper's section 4: a threshold b on the learned distance, and Eq. (13) within delta of it.
+    """Decide whether two points are of one class, by a threshold on a learned distance.
 
-    A pair is similar if its learned squared distance is at most b. If that distance is within delta of b, the
-    pair is instead similar if learning shrank it. Both numbers maximise accuracy on the training pairs.
+    This is section 4 of the SEAML paper. A pair is similar if its learned squared distance is at most b. If
+    that distance is within delta of b, the pair is instead similar if learning shrank it, by Eq. (13). Both
+    numbers maximise accuracy on the training pairs. Choose it for verification: faces, duplicates, matches.
 
     Parameters
     ----------
-    learner : estimator, optional
-        A learner with ``fit_pairs``, or a Pipeline that ends in one; earlier steps, such as scaling or PCA,
-        are fitted on the distinct points of the training pairs. A metric learned from class labels (LMNN,
-        NCA) must be fitted already, and is only calibrated. Wrap any fitted learner in scikit-learn's
-        ``FrozenEstimator`` to keep it as it is, through a grid search too. By default, Euclidean distance.
-    delta_range : float
+    learner : estimator, default=None
+        A learner with ``fit_pairs``, or a Pipeline that ends in one. Earlier steps learn from the pairs if
+        they can, as ``RCA`` does, and otherwise from the pairs' distinct points, as scaling and PCA do. A
+        metric learned from class labels (LMNN, NCA) must be fitted already, and is only calibrated. Wrap any
+        fitted learner in scikit-learn's ``FrozenEstimator`` to keep it as it is, through a grid search too.
+        None is Euclidean distance.
+    delta_range : float, default=0.5
         The largest delta tried, in standard deviations of the training pairs' learned distances. 0 gives a
         plain threshold.
 
@@ -75,17 +111,23 @@ class PairVerifier(PairClassifier):
     ----------
     learner_ : estimator or None
         The fitted copy of ``learner``.
-    threshold_, delta_ : float
-        In learned squared distances.
-    classes_ : array of shape (2,)
+    threshold_ : float
+        b, as a learned squared distance.
+    delta_ : float
+        The half-width of the band round b, in the same units.
+    classes_ : ndarray of shape (2,)
         The labels for dissimilar and for similar.
+
+    References
+    ----------
+    Q. Wang, W. Zuo, L. Zhang and P. Li, "Shrinkage expansion adaptive metric learning", ECCV 2014.
 
     Examples
     --------
-    >>> import numpy as np
-    >>> pairs = np.array([[[0.0], [1.0]], [[0.0], [3.0]]])
-    >>> PairVerifier().fit(pairs, [True, False]).threshold_
-    5.0
+    >>> from seaml_lib import PairVerifier
+    >>> verifier = PairVerifier().fit([[[0.0], [1.0]], [[0.0], [3.0]]], [True, False])
+    >>> verifier.threshold_, verifier.predict([[[7.0], [9.0]]]).tolist()
+    (5.0, [True])
     """
 
     def __init__(self, learner: Any = None, *, delta_range: float = 0.5) -> None:
@@ -93,27 +135,77 @@ class PairVerifier(PairClassifier):
         self.delta_range = delta_range
 
     @all_or_nothing
-    def fit(self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None) -> Self:
-        """Learn the metric, then b and delta. ``similar`` is true, or 1, for a same-class pair."""
-        check_number(self.delta_range, "delta_range", at_least=0)
-        points, indices, labels = self._start_fit(pairs, similar, X)
-        names = getattr(self, "feature_names_in_", None)
-        self.learner_ = _fit_learner(self.learner, points, indices, labels, names)
-        return self.calibrate(pairs, labels, X=X)
+    def fit(
+        self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Learn the metric, then b and delta.
 
-    def calibrate(self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None) -> Self:
-        """Choose b and delta again and keep the metric: on held-out pairs, if the learner overfits."""
+        Parameters
+        ----------
+        pairs : array-like of shape (n_pairs, 2, n_features) or (n_pairs, 2)
+            The pairs' points, or their row indices into ``X``.
+        similar : array-like of shape (n_pairs,)
+            True, or 1, for a same-class pair; False, 0 or -1 otherwise.
+        X : array-like of shape (n_samples, n_features), default=None
+            The rows that index pairs refer to.
+        sample_weight : array-like of shape (n_pairs,), default=None
+            How much each pair counts.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        check_number(self.delta_range, "delta_range", at_least=0)
+        data = self._start_fit(pairs, similar, X, sample_weight)
+        self.learner_ = _fit_learner(self.learner, data, getattr(self, "feature_names_in_", None))
+        return self.calibrate(pairs, similar, X=X, sample_weight=sample_weight)
+
+    def calibrate(
+        self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Choose b and delta again and keep the metric: on held-out pairs, if the learner overfits.
+
+        Parameters
+        ----------
+        pairs : array-like of shape (n_pairs, 2, n_features) or (n_pairs, 2)
+            The pairs' points, or their row indices into ``X``.
+        similar : array-like of shape (n_pairs,)
+            True, or 1, for a same-class pair; False, 0 or -1 otherwise.
+        X : array-like of shape (n_samples, n_features), default=None
+            The rows that index pairs refer to.
+        sample_weight : array-like of shape (n_pairs,), default=None
+            How much each pair counts.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
         before, after = self.distances(pairs, X=X)
-        labels = as_similar(similar, len(after))
+        labels, weights = as_similar(similar, len(after)), as_weights(sample_weight, len(after))
+        before, after, labels, weights = (each[weights > 0] for each in (before, after, labels, weights))
         largest = check_number(self.delta_range, "delta_range", at_least=0) * np.sort(after).std()
-        self.threshold_ = best_threshold(after, labels)
-        self.delta_ = best_delta(before, after, labels, self.threshold_, largest)
+        self.threshold_ = best_threshold(after, as_similar(labels, len(labels)), weights)
+        self.delta_ = best_delta(before, after, labels, self.threshold_, largest, weights)
         return self
 
     def distances(self, pairs: ArrayLike, *, X: Any = None) -> tuple[Array, Array]:
-        """Each pair's squared distance before and after learning.
+        """Compute each pair's squared distance before and after learning.
 
-        "Before" is what the learner saw: after a pipeline's earlier steps, times the learner's ``scale_``.
+        Parameters
+        ----------
+        pairs : array-like of shape (n_pairs, 2, n_features) or (n_pairs, 2)
+            The pairs' points, or their row indices into ``X``.
+        X : array-like of shape (n_samples, n_features), default=None
+            The rows that index pairs refer to.
+
+        Returns
+        -------
+        before : ndarray of shape (n_pairs,)
+            What the learner saw: after a pipeline's earlier steps, times the learner's ``scale_``.
+        after : ndarray of shape (n_pairs,)
+            The learned squared distances.
         """
         check_is_fitted(self, "learner_")
         points, indices = check_pair_points(self, pairs, X, reset=False)
@@ -131,7 +223,20 @@ class PairVerifier(PairClassifier):
         return before * (scale if np.isscalar(scale) else 1.0), after
 
     def decision_function(self, pairs: ArrayLike, *, X: Any = None) -> Array:
-        """b less the learned distance, with the band of the two-step rule re-sorted by Eq. (13)."""
+        """Score pairs: b less the learned distance, with the band near b re-sorted by Eq. (13).
+
+        Parameters
+        ----------
+        pairs : array-like of shape (n_pairs, 2, n_features) or (n_pairs, 2)
+            The pairs' points, or their row indices into ``X``.
+        X : array-like of shape (n_samples, n_features), default=None
+            The rows that index pairs refer to.
+
+        Returns
+        -------
+        ndarray of shape (n_pairs,)
+            Positive for the pairs that are taken to be similar.
+        """
         before, after = self.distances(pairs, X=X)
         return two_step_scores(before, after, self.threshold_, self.delta_)
 
@@ -165,7 +270,7 @@ def steps_of(learner: Any) -> list[Any]:
     return [] if learner is None or learner == "passthrough" else [learner]
 
 
-def _fit_learner(learner: Any, points: Array, indices: Array, similar: Array, names: Array | None) -> Any:
+def _fit_learner(learner: Any, data: PairedRows, names: Array | None) -> Any:
     steps = steps_of(learner)
     if not steps:
         return None
@@ -181,16 +286,15 @@ def _fit_learner(learner: Any, points: Array, indices: Array, similar: Array, na
                 "class labels first and pass FrozenEstimator(fitted), or use a pair learner such as SEAML()."
             ) from None
         return deepcopy(learner)
-    learner = clone(learner)
-    *earlier, last = steps_of(learner)
-    used, indices = np.unique(indices, return_inverse=True)
-    points, indices = points[used], indices.reshape(-1, 2)
-    if earlier:
-        # A point counts once, however many pairs it is in and in whichever form they were given.
-        points, position = np.unique(points, axis=0, return_inverse=True)
-        indices = position.ravel()[indices]
-    for step in earlier:
-        table = _named(points, names)  # a ColumnTransformer may pick its columns by name
-        points, names = _transform(step.fit(table, None), table), None
-    last.fit_pairs(indices, similar, X=points)
+    learner, last = clone(learner), len(steps) - 1
+    data = data.distinct() if last else data.take(np.arange(len(data.weights)))
+    for number, step in enumerate(steps_of(learner)):
+        table = _named(data.X, names if number == 0 < last else None)  # columns may be picked by name
+        if hasattr(step, "fit_pairs"):
+            weights = {} if (data.weights == 1).all() else {"sample_weight": data.weights}
+            step.fit_pairs(*data.pairs, X=table, **weights)
+        else:
+            step.fit(table, None)
+        if number < last:
+            data = data._replace(X=_transform(step, table))
     return learner

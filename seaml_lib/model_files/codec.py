@@ -15,17 +15,19 @@ from sklearn.base import BaseEstimator
 from seaml_lib.bounds import AdaptiveBounds, FixedBounds
 from seaml_lib.learners.catalogue import METHODS
 from seaml_lib.learners.pair_svm import PairSVM
+from seaml_lib.learners.robust import RobustColumns
 from seaml_lib.learners.tuned import Tuned
 from seaml_lib.learners.verifier import PairVerifier
 
 # The classes' names are part of the format, so none may be renamed.
-_PARTS = (Tuned, PairVerifier, PairSVM, AdaptiveBounds, FixedBounds)
+_PARTS = (Tuned, RobustColumns, PairVerifier, PairSVM, AdaptiveBounds, FixedBounds)
 OURS = {part.__name__: part for part in (*(method.learner for method in METHODS.values()), *_PARTS)}
 # scikit-learn's steps, with the documented attributes that are kept of each.
 THEIRS = {
     "Pipeline": ("pipeline", ""),
     "FrozenEstimator": ("frozen", ""),
     "StandardScaler": ("preprocessing", "mean_ var_ scale_ n_samples_seen_"),
+    "Normalizer": ("preprocessing", ""),
     "SimpleImputer": ("impute", "statistics_"),
     "PCA": (
         "decomposition",

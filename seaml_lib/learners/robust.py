@@ -1,0 +1,40 @@
+"""The first step of ``AutoMetric``, which tames outliers, heavy tails and unlike units."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from seaml_lib.linalg import Array, typical_sizes
+
+# asinh is nearly linear up to this many median deviations, which is 2.7 standard deviations of normal data.
+_LINEAR_RANGE = 4
+
+
+@dataclass(eq=False, repr=False)
+class RobustColumns(TransformerMixin, BaseEstimator):
+    """Clip columns whose medians are zero; with ``standardise``, compress their tails and scale them too.
+
+    Each column is clipped at twice the range of its middle 98%, which leaves normal data untouched.
+    """
+
+    standardise: bool = True
+
+    def fit(self, X: Array, y: Any = None) -> Self:
+        # Rounding inwards leaves out at least one row at each end, however few rows there are.
+        low, high = (
+            np.quantile(X, 0.01, axis=0, method="higher"),
+            np.quantile(X, 0.99, axis=0, method="lower"),
+        )
+        # A column that is nearly constant has no range of its own, but its rare values may matter.
+        margin = np.where(high > low, high - low, (high - low).max() or np.inf) / 2
+        self.low_, self.high_ = low - margin, high + margin
+        self.unit_, self.spread_ = _LINEAR_RANGE * typical_sizes(X), np.ones(X.shape[1])
+        spread = self.transform(X).std(axis=0)
+        self.spread_[spread > 0] = spread[spread > 0]
+        return self
+
+    def transform(self, X: Array) -> Array:
+        clipped = np.clip(X, self.low_, self.high_)
+        return np.arcsinh(clipped / self.unit_) / self.spread_ if self.standardise else clipped
