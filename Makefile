@@ -44,8 +44,9 @@ lint: $(call needs,test)
 	$(PY) -m ruff format --check
 	$(PY) -m mypy
 
+# The whole checkout is served, so that the notebooks' links to the manual and the report open.
 lab: $(call needs,lab)
-	$(PY) -m jupyterlab notebooks $(ARGS)
+	$(PY) -m jupyterlab --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks/start.ipynb $(ARGS)
 
 site: $(call needs,site)
 	$(PY) tools/build_site.py $(ARGS)

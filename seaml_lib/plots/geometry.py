@@ -1,15 +1,17 @@
 """Points, metrics and pairs, each drawn on an Axes. The course and the explorers share these."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from seaml_lib.linalg import Array
-from seaml_lib.plots.style import BLACK, BLUE, GREY, ORANGE
+from seaml_lib.plots.style import BLACK, BLUE, GREY, ORANGE, plain_text
 
 # Each kind has a shape as well as a colour, and the classes have colours of their own (Paul Tol's),
 # ordered so that the first five stay far apart under each kind of colour blindness.
@@ -17,6 +19,8 @@ SIMILAR: dict[str, Any] = {"color": BLUE, "marker": "o", "label": "similar"}
 DISSIMILAR: dict[str, Any] = {"color": ORANGE, "marker": "^", "label": "dissimilar"}
 _CLASS_COLOURS = "#332288 #CC6677 #88CCEE #DDCC77 #117733 #AA4499 #44AA99 #999933 #882255 #777777".split()  # noqa: SIM905
 _CLASS_MARKERS = "osDv^P<X>*"
+_KEY: dict[str, Any] = {"loc": "upper left", "ncols": 4, "fontsize": 8, "markerscale": 1.6}
+_KEY |= {"handlelength": 1, "handletextpad": 0.1, "columnspacing": 0.5, "labelspacing": 0.15}
 
 
 def draw_classes(ax: Axes, points: Array, y: Array, *, size: float = 3.5, alpha: float = 0.85) -> None:
@@ -25,6 +29,23 @@ def draw_classes(ax: Axes, points: Array, y: Array, *, size: float = 3.5, alpha:
         colour, marker = _CLASS_COLOURS[code % 10], _CLASS_MARKERS[(code + code // 10) % 10]
         ax.plot(*points[y == label, :2].T, marker, color=colour, ms=size, mew=0, alpha=alpha)
     ax.set(xticks=[], yticks=[])
+
+
+def draw_framed(ax: Axes, points: Array, y: Array, names: Sequence[str] = ()) -> float:
+    """``draw_classes`` in a square frame about the origin. Returns the distance that is drawn as 1.
+
+    ``names``, one for each class code, gives a legend of up to 12 classes below the frame.
+    """
+    zoom = np.abs(points).max() or 1.0
+    draw_classes(ax, points / zoom, y, size=3.5 if len(y) < 300 else 2.5)
+    ax.set(xlim=(-1.08, 1.08), ylim=(-1.08, 1.08), aspect="equal")
+    ax.spines[:].set(visible=True, color="#CCCCCC")
+    if names:
+        labels = [plain_text(names[code][:12]) for code in np.unique(y)]
+        title = f"the first 12 of {len(labels)} classes" if len(labels) > 12 else None
+        key = Legend(ax, ax.lines[:12], labels[:12], title=title, bbox_to_anchor=(-0.05, -0.08), **_KEY)
+        ax.add_artist(key)
+    return zoom
 
 
 def draw_ball(

@@ -3,11 +3,13 @@
 import html
 import math
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+import anywidget
 import ipywidgets as widgets
 import matplotlib.pyplot as plt
 import numpy as np
@@ -15,11 +17,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.exceptions import ConvergenceWarning
 
+from seaml_lib.bounds import AdaptiveBounds, BoundRule, FixedBounds
 from seaml_lib.checks import check_number
 from seaml_lib.plots.explorers.canvas import Canvas
-from seaml_lib.plots.explorers.data import Sets, built_in, checked
-from seaml_lib.plots.style import use_style
+from seaml_lib.plots.explorers.data import built_in, checked
+from seaml_lib.plots.style import plain_text, use_style
 
+Sets = Mapping[str, tuple[Any, Any]]
+# Inches, at 100 pixels each. With three rows of controls it fits JupyterLab's pane on a 1366 x 768 screen.
+_SIZE = (9.0, 3.4)
 _SLIDERS = (widgets.FloatSlider, widgets.FloatLogSlider, widgets.IntSlider)
 
 
@@ -30,50 +36,68 @@ class Reading(NamedTuple):
     numbers: dict[str, float]
 
 
+class _IntoView(anywidget.AnyWidget):
+    """Shows nothing, and scrolls its explorer into view."""
+
+    _esm = Path(__file__).with_name("into_view.js")
+
+
 class Explorer:
     """Controls, a picture and a sentence. As the last line of a cell, it displays itself.
 
-    Making one applies the project's plot style.
+    This is the base of the four explorers. Making one applies the project's plot style.
 
     Parameters
     ----------
-    data : mapping from names to (X, y), optional
-        Sets to offer in place of the built-in ones. They are not standardised.
+    data : mapping from names to (X, y), default=None
+        Sets to offer in place of the built-in ones. Each has 2 to 200 features, and is not standardised.
 
     Attributes
     ----------
     controls : dict of widgets
+        The controls, by the names that ``set`` takes.
     sentence : str
-        What the picture shows, or why there is none.
+        What the picture shows, or why there is no solution.
     numbers : dict
         The numbers behind the picture; empty if the setting has no solution.
+    setting : str
+        The line ``explorer.set(...)`` that restores the controls, to six digits.
     """
 
     _sets: ClassVar[tuple[str, ...]]
-    _size: ClassVar[tuple[float, float]]
 
     def __init__(self, *, data: Sets | None = None) -> None:
         use_style()
-        self._data = built_in(self._sets) if data is None else checked(data)
+        if data is None:
+            self._data = {name: built_in(name) for name in self._sets}
+        elif isinstance(data, Mapping) and data:
+            self._data = {str(name): checked(name, given) for name, given in data.items()}
+        else:
+            raise ValueError("data must map at least one name to a set, as in {'mine': (X, y)}.")
         self._buttons: list[widgets.Button] = []
         self._muted = False
         self.controls = {"data": choice("Data", list(self._data)), **self._make_controls()}
-        self._canvas = Canvas(self._size)
+        self._canvas = Canvas(_SIZE)
         self._axes = self._make_axes(self._canvas.figure)
-        self._picture = widgets.Image(format="png", layout={"max_width": "100%", "object_fit": "contain"})
+        self._picture = widgets.Image(format="png", layout={"object_fit": "contain", "max_width": "100%"})
         self._picture.layout.align_self = "flex-start"
-        self._text = widgets.HTML(layout={"min_height": "4.8em", "max_width": "70em"})
-        self._text.add_class("seaml-sentence")
-        panel = widgets.Box([*self.controls.values(), *self._buttons], layout={"flex_flow": "row wrap"})
-        panel.layout.max_width = "70em"
-        self.widget = widgets.VBox([panel, self._text, self._picture])
+        self._text = widgets.HTML(layout={"min_height": "4.3em"}).add_class("seaml-sentence")
+        rows = {"flex_flow": "row wrap", "max_width": "85em"}
+        panel = widgets.Box([*self.controls.values(), *self._buttons], layout=rows)
+        self.widget = widgets.VBox([panel, self._text, self._picture, _IntoView()])
         for name, control in self.controls.items():
             control.observe(partial(self._on_change, name), "value")
         with self._then_redraw():
             self._follow("data")
 
     def set(self, **settings: Any) -> None:
-        """Move controls by name, in the order given, and redraw once."""
+        """Move controls by name, in the order given, and redraw once.
+
+        Parameters
+        ----------
+        **settings
+            A value for any of ``controls``. One that the control cannot hold raises ``ValueError``.
+        """
         with self._then_redraw():
             for name, value in settings.items():
                 self._check(name, value)
@@ -84,11 +108,24 @@ class Explorer:
                 self._follow(name)
 
     def still(self) -> Figure:
-        """The present picture as an ordinary figure. A setting with no solution raises ``ValueError``."""
-        figure = plt.figure(figsize=self._size, layout="none")
+        """Draw the present picture as an ordinary figure, with ``setting`` written below it.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+
+        Raises
+        ------
+        ValueError
+            If the setting has no picture.
+        """
+        figure = plt.figure(figsize=_SIZE)
+        # Given to plt.figure, "none" would last only until the first save.
+        figure.set_layout_engine("none")
+        figure.text(0.01, -0.01, plain_text(self.setting), va="top", fontsize=7.5, color="#555555")
         try:
             self._read(self._make_axes(figure))
-        except ValueError:
+        except Exception:
             plt.close(figure)
             raise
         return figure
@@ -111,9 +148,7 @@ class Explorer:
         """Bring the other controls into line with the one that was moved."""
 
     def _add_button(self, label: str, action: Callable[[], None]) -> None:
-        self._buttons.append(
-            widgets.Button(description=label, layout={"width": "auto", "margin": "2px 2px 2px 8.3em"})
-        )
+        self._buttons.append(widgets.Button(description=label, layout={"width": "32%"}))
         self._buttons[-1].on_click(lambda _: action())
 
     def _check(self, name: str, value: Any) -> None:
@@ -124,7 +159,8 @@ class Explorer:
         if isinstance(control, _SLIDERS):
             low, high = limits(control)
             whole = isinstance(control, widgets.IntSlider)
-            if not low <= check_number(value, name) <= high or (whole and value != int(value)):
+            # Rounded to six digits, as in ``setting``, the greatest value may lie just beyond the end.
+            if not low <= check_number(value, name) <= high * (1 + 1e-5) or (whole and value != int(value)):
                 kind = "a whole number " if whole else ""
                 raise ValueError(f"{name} must be {kind}between {low:g} and {high:g}, got {value:g}.")
         elif isinstance(control, widgets.Checkbox):
@@ -161,15 +197,35 @@ class Explorer:
 
     def _redraw(self) -> None:
         self._canvas.clear()
+        arguments = (f"{name}={_literal(control.value)}" for name, control in self.controls.items())
+        self.setting = f"explorer.set({', '.join(arguments)})"
         try:
             self.sentence, self.numbers = self._read(self._axes)
-        except ValueError as cause:
+        except Exception as cause:  # a user's rule may raise anything, which Jupyter would only log
             self.sentence, self.numbers = f"No solution. {cause}", {}
+            # Hidden, not removed, so that the page does not jump under a slider that is being dragged.
+            self._picture.layout.visibility = "hidden"
         else:
-            self._picture.value = self._canvas.png()
-        # Hidden, not removed, so that the page does not jump under a slider that is being dragged.
-        self._picture.layout.visibility = "visible" if self.numbers else "hidden"
-        self._text.value = f'<div style="line-height: 1.5">{html.escape(self.sentence)}</div>'
+            self._picture.value, self._picture.layout.visibility = self._canvas.png(), "visible"
+        line = f'<code style="font-size: 11px; user-select: all">{html.escape(self.setting)}</code>'
+        self._text.value = f'<div style="line-height: 1.35">{html.escape(self.sentence)}<br>{line}</div>'
+
+
+class RuleExplorer(Explorer):
+    """An explorer that offers a menu of bound rules: Eq. (4), fixed bounds, and those in ``rules``."""
+
+    def __init__(self, *, data: Sets | None = None, rules: Mapping[str, BoundRule] | None = None) -> None:
+        self._rules: dict[str, BoundRule] = {"adaptive": AdaptiveBounds(), "fixed": FixedBounds()}
+        if not isinstance(rules := rules or {}, Mapping) or not all(map(callable, rules.values())):
+            raise ValueError("rules must map names to functions of (D, similar), as in {'mine': rule}.")
+        if taken := rules.keys() & {"Euclidean", *self._rules}:
+            raise ValueError(f"The name {min(taken)!r} is taken. Give your rule another.")
+        self._rules |= {str(name): rule for name, rule in rules.items()}
+        super().__init__(data=data)
+
+
+def _literal(value: Any) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else repr(value)
 
 
 def limits(control: Any) -> tuple[float, float]:
@@ -180,7 +236,8 @@ def limits(control: Any) -> tuple[float, float]:
 
 
 def look(label: str) -> dict[str, Any]:
-    return {"description": label, "style": {"description_width": "7.5em"}, "layout": {"width": "48%"}}
+    """The options that give a control its label and a third of a row."""
+    return {"description": label, "style": {"description_width": "6.5em"}, "layout": {"width": "32%"}}
 
 
 def choice(label: str, options: list[Any]) -> widgets.Dropdown:
@@ -202,6 +259,6 @@ def move(slider: Any, value: float, *, high: float | None = None) -> None:
     """Set a slider from the kernel. A continuous one would report the move back as if it were the user's."""
     slider.continuous_update = False
     if high is not None:
-        slider.max = high
+        slider.max = max(high, value)
     slider.value = value
     slider.continuous_update = True

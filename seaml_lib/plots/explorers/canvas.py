@@ -14,7 +14,7 @@ from PIL import Image
 class Canvas:
     """An off-screen figure with a fixed layout, whose contents are replaced for each frame."""
 
-    def __init__(self, size: tuple[float, float], dpi: float = 110) -> None:
+    def __init__(self, size: tuple[float, float], dpi: float = 100) -> None:
         self.figure = Figure(figsize=size, dpi=dpi)
         self.figure.set_layout_engine("none")
         self._agg = FigureCanvasAgg(self.figure)
@@ -63,4 +63,4 @@ class Canvas:
 
 
 def _contents(ax: Axes) -> list[Artist]:
-    return [*ax.collections, *ax.patches, *ax.lines, *ax.texts]
+    return [*ax.collections, *ax.patches, *ax.lines, *ax.texts, *ax.artists]

@@ -1,6 +1,5 @@
 """The labelled sets that an explorer offers."""
 
-from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,38 +7,40 @@ import numpy as np
 from seaml_lib.checks import as_finite_floats, as_labels, class_codes
 from seaml_lib.datasets import load_dataset, toys
 from seaml_lib.linalg import Array
+from seaml_lib.neighbours import knn_accuracy
 from seaml_lib.pairs import Pairs, sample_pairs
 
-Sets = Mapping[str, tuple[Any, Any]]
 MAX_ROWS, MAX_FEATURES = 2000, 200
-_TOYS = {"stripes": toys.stripes, "arcs": toys.arcs, "rings": toys.rings}
+
+
+# The points, their class codes, and the name of each code.
+Labelled = tuple[Array, Array, list[str]]
 
 
 class Halves(NamedTuple):
+    """The points to learn from and the points held out, each with their class codes."""
+
     train: Array
     train_labels: Array
     test: Array
     test_labels: Array
 
+    def accuracy(self, W: Array) -> float:
+        """The held-out 3-NN accuracy in percent, on the points' coordinates along the columns of ``W``."""
+        return 100 * knn_accuracy(self.train @ W, self.train_labels, self.test @ W, self.test_labels)
 
-def built_in(names: Iterable[str]) -> dict[str, tuple[Array, Array]]:
-    return {name: _TOYS[name]() if name in _TOYS else _bundled(name) for name in names}
 
-
-def _bundled(name: str) -> tuple[Array, Array]:
-    """Pixels stay as they are. Other features are divided by their spread in the training half."""
+def built_in(name: str) -> Labelled:
+    """A synthetic or a bundled set. Features but pixels are divided by their spread in the training half."""
+    if name in ("stripes", "arcs", "rings"):
+        return checked(name, getattr(toys, name)())
     data = load_dataset(name, download=False)
-    return data.X if name == "digits" else data.X / halves(data.X, data.y).train.std(axis=0), data.y
+    spread = 1.0 if name == "digits" else halves(data.X, data.y).train.std(axis=0)
+    return data.X / spread, data.y, list(data.class_names)
 
 
-def checked(sets: Sets) -> dict[str, tuple[Array, Array]]:
-    """A user's sets as floats and class codes, thinned at random to ``MAX_ROWS``."""
-    if not isinstance(sets, Mapping) or not sets:
-        raise ValueError("data must map at least one name to a set, as in {'mine': (X, y)}.")
-    return {str(name): _checked_set(name, given) for name, given in sets.items()}
-
-
-def _checked_set(name: str, given: tuple[Any, Any]) -> tuple[Array, Array]:
+def checked(name: str, given: tuple[Any, Any]) -> Labelled:
+    """A set given as (X, y), thinned at random to ``MAX_ROWS``."""
     if not isinstance(given, tuple | list) or len(given) != 2:
         raise ValueError(f"The set {name!r} must be given as (X, y).")
     X, y = as_finite_floats(given[0], f"X of {name!r}"), as_labels(given[1])
@@ -51,12 +52,12 @@ def _checked_set(name: str, given: tuple[Any, Any]) -> tuple[Array, Array]:
             "Reduce a larger set with PCA first."
         )
     rows = np.sort(np.random.default_rng(0).permutation(len(X))[:MAX_ROWS])
-    codes = class_codes(y)[rows]
+    _, first, codes = np.unique(class_codes(y)[rows], return_index=True, return_inverse=True)
     if np.sum(np.bincount(codes) >= 4) < 2:
         raise ValueError(f"{name!r} needs two classes of at least 4 rows, to give pairs in both halves.")
     if not 1e-25 < np.ptp(X[rows], axis=0).max() < 1e25:
         raise ValueError(f"The rows of {name!r} are all equal, or their differences too extreme to square.")
-    return X[rows], codes
+    return X[rows], codes, [str(label) for label in y[rows][first]]
 
 
 def halves(X: Array, y: Array) -> Halves:

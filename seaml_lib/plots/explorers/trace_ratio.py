@@ -10,10 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from seaml_lib.linalg import Array, fix_signs
-from seaml_lib.neighbours import knn_accuracy
 from seaml_lib.plots.explorers.base import Explorer, Reading, linear_slider, look, move
 from seaml_lib.plots.explorers.data import Halves, halves
-from seaml_lib.plots.geometry import draw_classes, note
+from seaml_lib.plots.geometry import draw_framed, note
 from seaml_lib.plots.style import BLACK, GREY, method_style
 from seaml_lib.scatter import class_scatter
 from seaml_lib.solvers.trace_ratio import ratio_trace, solve_trace_ratio, trace_difference, trace_ratio_value
@@ -42,21 +41,50 @@ def draw_newton_step(ax: Axes, rho: float, value: float, following: float) -> No
     ax.plot(rho, value, "o", ms=6, color=BLACK, zorder=4, clip_on=False)
 
 
-def draw_projection(ax: Axes, points: Array, y: Array) -> None:
+def draw_projection(ax: Axes, points: Array, y: Array, names: list[str]) -> None:
     """The first two coordinates, to one scale and zoomed to fit. A single one is spread out upwards."""
     shown = points[:, :2] - (points[:, :2].max(axis=0) + points[:, :2].min(axis=0)) / 2
-    shown /= np.abs(shown).max() or 1.0
     if shown.shape[1] == 1:
-        shown = np.column_stack([shown, np.random.default_rng(0).uniform(-0.3, 0.3, len(y))])
-    draw_classes(ax, shown, y, size=3.5 if len(y) < 300 else 2.5)
-    ax.set(xlim=(-1.08, 1.08), ylim=(-1.08, 1.08), aspect="equal")
+        shown = np.column_stack([shown, shown.max() * np.random.default_rng(0).uniform(-0.3, 0.3, len(y))])
+    draw_framed(ax, shown, y, names)
 
 
 class TraceRatioExplorer(Explorer):
-    """Between-class over within-class scatter, on half of a set. Controls: data, d, ridge, rho."""
+    """Newton's method for the ratio of between-class to within-class scatter, on half of a set.
+
+    Choose it to see how the trace ratio is solved, and how its projection differs from LDA's. The controls
+    are data, d, ridge and rho. A new set starts at rho = 0, and a new d or ridge moves rho to the optimum.
+
+    Parameters
+    ----------
+    data : mapping from names to (X, y), default=None
+        Sets to offer in place of the built-in ones. Each has 2 to 200 features, and is not standardised.
+
+    Attributes
+    ----------
+    controls : dict of widgets
+        The controls, by the names that ``set`` takes.
+    sentence : str
+        What the picture shows, or why there is no solution.
+    numbers : dict
+        The numbers behind the picture; empty if the setting has no solution.
+    setting : str
+        The line ``explorer.set(...)`` that restores the controls.
+
+    References
+    ----------
+    Ngo, Bellalij and Saad, "The Trace Ratio Optimization Problem for Dimensionality Reduction", SIAM Journal
+    on Matrix Analysis and Applications, 2010.
+
+    Examples
+    --------
+    >>> explorer = TraceRatioExplorer()
+    >>> explorer.step()
+    >>> round(explorer.numbers["rho"], 2), round(explorer.numbers["optimum"], 2)
+    (4.57, 7.64)
+    """
 
     _sets = ("wine", "iris", "breast", "digits")
-    _size = (9.0, 3.5)
 
     def step(self) -> None:
         """Take one Newton step: rho becomes the ratio that W(rho) reaches."""
@@ -78,10 +106,11 @@ class TraceRatioExplorer(Explorer):
             name, d, ridge, rho = self.controls.values()
             d.max = min(self._data[name.value][0].shape[1], _MAX_COMPONENTS)
             with suppress(ValueError):  # the redraw meets it again, and shows it
-                move(rho, 0.0, high=self._solved(name.value, d.value, ridge.value).grid[-1])
+                solved = self._solved(name.value, d.value, ridge.value)
+                move(rho, 0.0 if moved == "data" else solved.optimum, high=solved.grid[-1])
 
     def _solve(self, name: str, d: int, ridge: float) -> _Solved:
-        split = halves(*self._data[name])
+        split = halves(*self._data[name][:2])
         between, within = class_scatter(split.train, split.train_labels)
         A, B = (each.toarray() / len(split.train) for each in (between, within.regularised(ridge)))
         if np.trace(B) <= 1e-20 * np.trace(A):
@@ -95,17 +124,13 @@ class TraceRatioExplorer(Explorer):
         return _Solved(split, A, B, optimum, grid, values, lda)
 
     def _make_axes(self, figure: Figure) -> dict[str, Axes]:
-        boxes = {
-            "f": (0.075, 0.15, 0.325, 0.72),
-            "ours": (0.42, 0.15, 0.28, 0.72),
-            "lda": (0.712, 0.15, 0.28, 0.72),
+        axes = {
+            "f": figure.add_axes((0.075, 0.13, 0.38, 0.79), title="Newton follows the tangent to zero"),
+            "ours": figure.add_axes((0.485, 0.28, 0.242, 0.64), title=r"Held-out points on $W(\rho)$"),
+            "lda": figure.add_axes((0.745, 0.28, 0.242, 0.64), title="The same points by LDA"),
         }
-        axes = {name: figure.add_axes(box) for name, box in boxes.items()}
-        axes["f"].set(xlabel=r"$\rho$", ylabel=r"$f(\rho)$", title="Newton follows the tangent to zero")
+        axes["f"].set(xlabel=r"$\rho$", ylabel=r"$f(\rho)$")
         axes["f"].locator_params(nbins=5)
-        for name, title in (("ours", r"Held-out points on $W(\rho)$"), ("lda", "The same points by LDA")):
-            axes[name].set_title(title)
-            axes[name].spines[:].set(visible=True, color="#CCCCCC")
         return axes
 
     def _draw(self, axes: dict[str, Axes], **settings: Any) -> Reading:
@@ -124,19 +149,19 @@ class TraceRatioExplorer(Explorer):
         draw_newton_step(ax, rho, value, following)
         note(ax, 0.7, 0.98, "the optimum", color=colour)
 
-        split, percents = solved.split, []
-        for name, directions in (("ours", W), ("lda", solved.lda)):
-            train, test = split.train @ directions, split.test @ directions
-            percents.append(100 * knn_accuracy(train, split.train_labels, test, split.test_labels))
-            draw_projection(axes[name], test, split.test_labels)
-            note(axes[name], 0.0, -0.1, f"d = {directions.shape[1]}, 3-NN accuracy {percents[-1]:.1f}%")
+        split, names, percents = solved.split, self._data[settings["data"]][2], []
+        for ax, directions, key in ((axes["ours"], W, names), (axes["lda"], solved.lda, [])):
+            percents.append(split.accuracy(directions))
+            draw_projection(ax, split.test @ directions, split.test_labels, key)
+            note(ax, 0.0, -0.09, f"d = {directions.shape[1]}, 3-NN accuracy {percents[-1]:.1f}%")
 
-        at_root = abs(rho - solved.optimum) <= 1e-6 * solved.optimum
-        place = "This is the root" if at_root else f"A Newton step leads to {following:.6g}"
-        sentence = (
-            f"At {RHO} = {rho:.6g}, f = {0 if at_root else value:.3g}. {place}; the optimum is "
-            f"{solved.optimum:.6g}."
-        )
+        if abs(rho - solved.optimum) <= 1e-5 * solved.optimum:
+            sentence = f"At {RHO} = {rho:.6g}, f = 0. This is the root, and the optimum."
+        else:
+            sentence = (
+                f"At {RHO} = {rho:.6g}, f = {value:.3g}. A Newton step leads to {following:.6g}; the optimum "
+                f"is {solved.optimum:.6g}. The points and their accuracy are not yet those of the optimum."
+            )
         numbers = {"rho": rho, "f": value, "next rho": following, "optimum": solved.optimum}
         if solved.lda.shape[1] == d:
             numbers["LDA's ratio"] = trace_ratio_value(A, B, np.linalg.qr(solved.lda)[0])

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from sklearn.metrics import roc_curve
 
+from seaml_lib.checks import check_number
 from seaml_lib.decisions import two_step_scores
 from seaml_lib.learners.seaml import SEAML
 from seaml_lib.learners.verifier import PairVerifier
@@ -56,38 +57,73 @@ def _rates(accepted: Array, similar: Array) -> tuple[float, float]:
 
 
 class VerificationExplorer(Explorer):
-    """Decisions on pairs of held-out points. Controls: data, C, b, delta."""
+    """The threshold b and the two-step rule of Eq. (13), deciding on pairs of held-out points.
+
+    Choose it to see how a learned distance becomes a decision. The controls are data, C, b and delta. A new
+    set fits b and delta on the training pairs, as ``PairVerifier`` does; a new C keeps them.
+
+    Parameters
+    ----------
+    data : mapping from names to (X, y), default=None
+        Sets to offer in place of the built-in ones. Each has 2 to 200 features, and is not standardised.
+
+    Attributes
+    ----------
+    controls : dict of widgets
+        The controls, by the names that ``set`` takes.
+    sentence : str
+        What the picture shows, or why there is no solution.
+    numbers : dict
+        The numbers behind the picture; empty if the setting has no solution.
+    setting : str
+        The line ``explorer.set(...)`` that restores the controls.
+
+    References
+    ----------
+    Wang, Zuo, Zhang and Li, "Shrinkage Expansion Adaptive Metric Learning", ECCV 2014, section 4.
+
+    Examples
+    --------
+    >>> explorer = VerificationExplorer()
+    >>> explorer.set(delta=0)
+    >>> explorer.numbers["mended"], explorer.numbers["spoiled"]
+    (0, 0)
+    """
 
     _sets = ("wine", "iris", "breast", "stripes", "arcs")
-    _size = (9.0, 4.4)
 
     def calibrate(self) -> None:
         """Move b and delta to the values that do best on the training pairs."""
         with self._then_redraw():
-            self._follow("C")
+            self._follow("data")
 
     def _make_controls(self) -> dict[str, Any]:
         self._learned = lru_cache(maxsize=8)(self._learn)
         self._add_button("Fit b and δ on the training pairs", self.calibrate)
         return {"C": log_slider("C", 0.01, 1e-3, 100), "b": linear_slider("b"), "delta": linear_slider("δ")}
 
+    def _check(self, name: str, value: Any) -> None:
+        if name in ("b", "delta"):  # a value that was kept from another C may lie beyond this one's range
+            self.controls[name].max = max(self.controls[name].max, check_number(value, name))
+        super()._check(name, value)
+
     def _follow(self, moved: str) -> None:
         if moved in ("data", "C"):
+            name, C, b, delta = self.controls.values()
             with suppress(ValueError):  # the redraw meets it again, and shows it
-                learned = self._learned(self.controls["data"].value, self.controls["C"].value)
-                reach = _reach(learned)
-                move(self.controls["b"], learned.b, high=reach)
-                move(self.controls["delta"], learned.delta, high=max(reach / 2, learned.delta))
+                learned = self._learned(name.value, C.value)
+                move(b, learned.b if moved == "data" else b.value, high=_reach(learned))
+                move(delta, learned.delta if moved == "data" else delta.value, high=_reach(learned) / 2)
 
     def _learn(self, name: str, C: float) -> _Learned:
-        split = halves(*self._data[name])
+        split = halves(*self._data[name][:2])
         pairs, (held, truth) = some_pairs(*split[:2]), some_pairs(*split[2:])
         verifier = PairVerifier(SEAML(C=C, d_max=20, tol=1e-6)).fit(*pairs, X=split.train)
         before, after = verifier.distances(held, X=split.test)
         return _Learned(before, after, truth, max(verifier.threshold_, 0.0), verifier.delta_)
 
     def _make_axes(self, figure: Figure) -> dict[str, Axes]:
-        margins = {"left": 0.07, "right": 0.98, "bottom": 0.12, "top": 0.88, "wspace": 0.22}
+        margins = {"left": 0.07, "right": 0.98, "bottom": 0.13, "top": 0.86, "wspace": 0.22}
         axes = figure.subplot_mosaic([["plane", "roc"]], width_ratios=[4, 3], gridspec_kw=margins)
         axes["plane"].set(xlabel="squared distance before learning", ylabel="after learning")
         axes["plane"].locator_params(nbins=5)
@@ -97,7 +133,7 @@ class VerificationExplorer(Explorer):
             Line2D([], [], label="border of the δ rule", **_BORDER),
             Line2D([], [], label="flipped by the δ rule", **_RING),
         ]
-        figure.legend(handles=key, loc="upper left", bbox_to_anchor=(0.06, 1), ncols=3)
+        figure.legend(handles=key, loc=(0.06, 0.87), ncols=3)
         key = [Line2D([], [], label=label, **style) for label, style in _CURVES.items()]
         axes["roc"].legend(handles=key, loc="lower right")
         axes["roc"].set(xlim=(-2, 102), ylim=(-2, 102), title="ROC, with the present decisions marked")
@@ -111,12 +147,12 @@ class VerificationExplorer(Explorer):
         plain, two_step = after <= b, scores > 0
         flipped = plain != two_step
 
-        plane, roc, reach = axes["plane"], axes["roc"], _reach(learned)
-        plane.set(xlim=(0, min(reach, 1.05 * before.max())), ylim=(0, reach))
+        plane, roc = axes["plane"], axes["roc"]
+        # Every pair that can flip is in view.
+        plane.set(xlim=(0, 1.05 * before.max()), ylim=(0, max(_reach(learned), 1.05 * (b + delta))))
         draw_decision_regions(plane, b, delta)
         draw_pair_distances(plane, before, after, similar)
-        rings = np.minimum(before[flipped], plane.get_xlim()[1]), np.minimum(after[flipped], reach)
-        plane.plot(*rings, **_RING)
+        plane.plot(before[flipped], after[flipped], **_RING)
 
         for values, style in zip((-before, -after, scores), _CURVES.values(), strict=True):
             false_accepts, true_accepts, _ = roc_curve(similar, values)

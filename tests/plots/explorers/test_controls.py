@@ -1,5 +1,6 @@
 """Every control at its extremes, and the wiring that all explorers share."""
 
+import html
 import io
 import itertools
 
@@ -36,7 +37,7 @@ def extremes(control):
 
 
 def parts(explorer):
-    panel, text, picture = explorer.widget.children
+    panel, text, picture, _ = explorer.widget.children
     return [each for each in panel.children if isinstance(each, widgets.Button)], text, picture
 
 
@@ -47,13 +48,15 @@ def pixels(explorer):
 def assert_picture_or_known_refusal(explorer):
     now = {name: control.value for name, control in explorer.controls.items()}
     unsolvable = {
-        BoundsExplorer: lambda: now["auto_N_d"] and now["D_c"] <= 2,
+        BoundsExplorer: lambda: now["bounds"] == "adaptive" and now["auto_N_d"] and now["D_c"] <= 2,
         MetricExplorer: lambda: now["bounds"] == "adaptive" and now["d_max"] <= 2,
         VerificationExplorer: lambda: False,
         TraceRatioExplorer: lambda: now["data"] == "digits" and now["ridge"] == 0 and now["d"] <= 3,
     }[type(explorer)]()
     assert explorer.sentence.startswith("No solution") == unsolvable, (now, explorer.sentence)
-    assert (parts(explorer)[2].layout.visibility == "hidden") == unsolvable == (not explorer.numbers)
+    assert unsolvable == (not explorer.numbers)
+    hidden = unsolvable and not isinstance(explorer, BoundsExplorer)
+    assert (parts(explorer)[2].layout.visibility == "hidden") == hidden
     assert np.isfinite(list(explorer.numbers.values())).all(), now
 
 
@@ -79,7 +82,7 @@ def test_every_combination_of_extremes(kind, no_pixels):
         with explorer._then_redraw():
             for name, end in [("data", None), *zip(names, ends, strict=True)]:
                 control = explorer.controls[name]
-                control.value = data if end is None else extremes(control)[end]  # ranges follow the data
+                control.value = data if end is None else extremes(control)[-end]  # ranges follow the data
                 explorer._follow(name)
         assert_picture_or_known_refusal(explorer)
         for button in parts(explorer)[0]:
@@ -110,16 +113,83 @@ def test_the_live_picture_keeps_nothing_stale(kind, moves):
 
 
 def test_no_solution_is_a_sentence_and_the_picture_comes_back(no_pixels):
-    explorer = BoundsExplorer()
-    explorer.controls["d_max"].value = 2
-    assert "needs D_c above 2" in parts(explorer)[1].value
+    explorer = MetricExplorer()
+    explorer.controls["d_max"].value = 1.5
+    assert "needs it above 2" in parts(explorer)[1].value
     open_before = plt.get_fignums()
     with pytest.raises(ValueError, match="undefined"):
         explorer.still()
     assert plt.get_fignums() == open_before
     explorer.controls["d_max"].value = 20
-    assert "0 ≤ f_s &lt; D_c" in parts(explorer)[1].value
     assert parts(explorer)[2].layout.visibility == "visible"
+
+
+def test_the_map_stays_where_eq_4_is_undefined(no_pixels):
+    explorer = BoundsExplorer()
+    explorer.set(d_max=1.5)
+    assert "needs D_c above 2" in explorer.sentence
+    assert parts(explorer)[2].layout.visibility == "visible"
+    assert explorer._axes["map"].lines[-1].get_xdata() == pytest.approx([1.5])
+
+
+@pytest.mark.parametrize(
+    ("kind", "moves"),
+    [
+        (BoundsExplorer, [{"data": "iris", "d_max": 100 / 3}, {"N_d": 2}, {"auto_N_d": True, "D_c": 7}]),
+        (MetricExplorer, [{"data": "iris", "bounds": "fixed", "C": 1e3, "d_max": 100 / 3}]),
+        (VerificationExplorer, [{"C": 100, "b": 30}, {"C": 1e-3}]),
+        (TraceRatioExplorer, [{"data": "iris", "ridge": 0.1}, {"rho": 1 / 3}]),
+    ],
+)
+def test_the_line_that_is_shown_restores_the_setting(kind, moves, no_pixels):
+    explorer = kind()
+    for move in moves:
+        explorer.set(**move)
+        assert html.escape(explorer.setting) in parts(explorer)[1].value
+        fresh = kind()
+        exec(explorer.setting, {"explorer": fresh})
+        assert fresh.setting == explorer.setting
+        assert fresh.numbers == pytest.approx(explorer.numbers, rel=1e-4, abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", EXPLORERS)
+def test_a_still_names_its_setting_and_saves_the_same_picture_twice(kind, no_pixels):
+    explorer, files = kind(), [io.BytesIO(), io.BytesIO()]
+    figure = explorer.still()
+    for file in files:
+        figure.savefig(file, format="png", dpi=50)
+    plt.close(figure)
+    assert files[0].getvalue() == files[1].getvalue()
+    assert [text.get_text() for text in figure.texts] == [explorer.setting]
+
+
+@pytest.mark.parametrize(("kind", "axes"), [(MetricExplorer, "before"), (TraceRatioExplorer, "ours")])
+def test_the_legend_names_the_classes_of_the_present_set_as_text(kind, axes):
+    X, y = toys.stripes()
+    explorer = kind(data={"a": (X, y), "<b>": (X, np.array(["$^$", "b", "c"])[y])})
+    explorer.set(data="<b>")
+    (legend,) = explorer._axes[axes].artists
+    assert [text.get_text() for text in legend.get_texts()] == [r"\$^\$", "b", "c"]
+    assert "<b>" not in parts(explorer)[1].value
+
+
+@pytest.mark.parametrize("kind", [BoundsExplorer, MetricExplorer])
+def test_a_rule_that_fails_gives_a_sentence_and_spoils_no_other(kind, no_pixels):
+    explorer = kind(rules={"short": lambda D, similar: D[:3], "broken": lambda D, similar: 1 / 0})
+    start = explorer.numbers
+    for rule, cause in [("short", "shape (3,)"), ("broken", "division by zero")]:
+        explorer.set(bounds=rule)
+        assert cause in explorer.sentence
+    explorer.set(bounds="adaptive")
+    assert explorer.numbers == start == kind().numbers
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"), [(np.where, "must map"), ({"mine": 2}, "must map"), ({"fixed": np.where}, "taken")]
+)
+def test_unusable_rules_are_refused(rules, message):
+    with pytest.raises(ValueError, match=message):
+        MetricExplorer(rules=rules)
 
 
 def test_one_move_is_one_redraw_though_other_controls_follow(monkeypatch):

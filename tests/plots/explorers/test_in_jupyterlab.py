@@ -3,20 +3,23 @@
 import json
 import os
 import secrets
+import shlex
 import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
-
-from seaml_lib.suite.notebooks import notebook_root
 
 sync_api = pytest.importorskip("playwright.sync_api", reason="needs playwright, from the test extra")
 pytest.importorskip("jupyterlab", reason="needs the lab extra")
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
 
+ROOT = Path(__file__).resolve().parents[3]
+# What a browser leaves of a 1366 x 768 screen, and what JupyterLab leaves of that for a notebook.
+WINDOW, PANE = {"width": 1366, "height": 650}, 520
 PATIENCE = 180  # seconds; it only stops a hang
 OFFLINE_BROWSER = [
     "--disable-gpu",
@@ -28,7 +31,6 @@ OFFLINE_BROWSER = [
 ]
 LAB_SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    "notebook-extension/tracker": {"windowingMode": "none"},
 }
 
 
@@ -40,9 +42,12 @@ def announcement(folder):
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    """JupyterLab on loopback, with copies of the notebooks and none of the user's settings."""
+    """JupyterLab as `make lab` starts it, on loopback, with copied files and none of the user's settings."""
     home = tmp_path_factory.mktemp("lab")
-    shutil.copytree(notebook_root(), home / "notebooks")
+    for folder in ("notebooks", "docs"):
+        shutil.copytree(ROOT / folder, home / folder)
+    (home / "figures").mkdir()
+    shutil.copy(ROOT / "figures" / "report.md", home / "figures")
     for name, settings in LAB_SETTINGS.items():
         path = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True)
@@ -56,7 +61,8 @@ def server(tmp_path_factory):
     ]
     environment = os.environ | {name: str(home / name.lower()) for name in folders}
     environment |= {"JUPYTERLAB_SETTINGS_DIR": str(home / "settings"), "JUPYTER_TOKEN": secrets.token_hex()}
-    command = [sys.executable, "-m", "jupyterlab", "notebooks", "--no-browser", "--allow-root"]
+    (recipe,) = (line for line in (ROOT / "Makefile").read_text().splitlines() if "-m jupyterlab" in line)
+    command = [sys.executable, *shlex.split(recipe)[1:-1], "--no-browser", "--allow-root"]
     command += [
         "--ip=127.0.0.1",
         "--port=0",
@@ -82,10 +88,10 @@ def server(tmp_path_factory):
 def page(server):
     with sync_api.sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE_BROWSER)
-        page = browser.new_page(viewport={"width": 1400, "height": 1100})
+        page = browser.new_page(viewport=WINDOW)
         page.set_default_timeout(1000 * PATIENCE)
         sync_api.expect.set_options(timeout=1000 * PATIENCE)
-        page.goto(f"{server['url']}lab?token={server['token']}")
+        page.goto(f"{server['url']}?token={server['token']}")
         page.wait_for_function("window.jupyterapp")
         page.evaluate("jupyterapp.restored.then(() => null)")
         yield page
@@ -103,14 +109,20 @@ class Tab:
                 await tab.sessionContext.session.kernel.info;
                 window.tab = tab;
             }""",
-            f"explore/explore_{name}.ipynb",
+            f"notebooks/explore/explore_{name}.ipynb",
         )
-        self.page, self.root = page, page.locator(".jp-NotebookPanel:visible")
+        self.page, self.root = page, page.locator("#" + page.evaluate("tab.id"))
         page.wait_for_function("jupyterapp.shell.currentWidget === tab")
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
         self.sentence = self.root.locator(".seaml-sentence")
         self.picture = self.root.locator("img.widget-image")
-        self.picture.scroll_into_view_if_needed()
+        self.explorer = self.root.locator(".widget-vbox")
+
+    def is_in_view(self):
+        """Without any scrolling of ours, the controls and the whole picture lie within the pane."""
+        self.page.wait_for_function("image => image.naturalWidth", arg=self.picture.element_handle())
+        pane, box = self.root.locator(".jp-WindowedPanel-outer").bounding_box(), self.explorer.bounding_box()
+        return pane["y"] - 1 <= box["y"] and box["y"] + box["height"] <= pane["y"] + pane["height"] + 1
 
     def control(self, label):
         return self.root.locator(".widget-inline-hbox").filter(has=self.page.get_by_text(label, exact=True))
@@ -135,8 +147,11 @@ class Tab:
 
 
 @pytest.fixture
-def tab(page, request, tmp_path):
+def tab(page, request, tmp_path, wait_for):
+    """An explorer after Run All, which must leave all of it in view."""
     opened = Tab(page, request.param)
+    wait_for(opened.is_in_view)
+    assert opened.explorer.bounding_box()["height"] <= PANE
     yield opened
     page.screenshot(path=tmp_path / f"{request.param}.png")
     errors = page.locator(
@@ -151,15 +166,23 @@ def opens(name):
     return pytest.mark.parametrize("tab", [name], indirect=True)
 
 
+def test_the_start_notebook_opens_first_and_leads_to_the_manual_and_the_report(page):
+    for link, file in [("the Python interface", "docs/api.md"), ("The report", "figures/report.md")]:
+        page.get_by_role("tab", name="start.ipynb").click()
+        page.get_by_role("link", name=link).click()
+        heading = (ROOT / file).read_text("utf-8").splitlines()[0].removeprefix("# ")
+        sync_api.expect(page.locator(".jp-MarkdownViewer h1", has_text=heading)).to_be_visible()
+
+
 @opens("bounds")
 def test_the_scale_redraws_the_bounds_until_they_are_undefined(tab, wait_for):
-    tab.says("D_c = 20 and N_d = 9.49")
+    tab.says("D_c=20, N_d=9.49")
     first = tab.look()
     tab.slide("Scale D_max", -0.1)
     tab.says("No solution. Eq. (4) is undefined")
-    sync_api.expect(tab.picture).to_be_hidden()
+    sync_api.expect(tab.picture).to_be_visible()
     tab.slide("Scale D_max", 1.1)
-    tab.says("D_c = 1000 and N_d = 499")  # N_d still follows: the kernel's moves are not taken for the user's
+    tab.says("D_c=1000, N_d=499")  # N_d still follows: the kernel's moves are not taken for the user's
     wait_for(lambda: tab.look() != first)
 
 
@@ -177,7 +200,7 @@ def test_the_metric_is_solved_again(tab, wait_for):
 @opens("verification")
 def test_delta_flips_pairs_and_the_button_fits_it_again(tab, wait_for):
     tab.says("mends")
-    fitted, first = tab.sentence.inner_text().strip(), tab.look()
+    fitted, first = tab.sentence.text_content().strip(), tab.look()
     tab.slide("δ", -0.1)
     tab.says("mends 0 and spoils 0")
     wait_for(lambda: tab.look() != first)
@@ -194,4 +217,5 @@ def test_newton_steps_reach_the_root(tab, wait_for):
     tab.says("This is the root")
     wait_for(lambda: tab.look() != first)
     tab.slide("d", 1.1)
-    tab.says("A Newton step leads to")
+    tab.says("d=12")
+    tab.says("This is the root")
