@@ -15,7 +15,7 @@ from reference import write_reference
 from sphinx.cmd.build import build_main
 
 from seaml_lib.suite.gallery import render_gallery
-from seaml_lib.suite.notebooks import GROUPS, Notebook, list_notebooks
+from seaml_lib.suite.notebooks import GROUPS, Notebook, list_notebooks, read_notebook
 
 ROOT = Path(__file__).resolve().parents[1]
 UNPUBLISHED = shutil.ignore_patterns(
@@ -43,8 +43,9 @@ def gather(source: Path) -> None:
     notebooks = list_notebooks()
     for notebook in notebooks:
         write_still_copy(notebook, source / "notebooks" / notebook.group / notebook.path.name)
+    write_still_copy(read_notebook(ROOT / "notebooks" / "start.ipynb"), source / "notebooks" / "start.ipynb")
     write_gallery_page(source)
-    sections = {"Results": ["figures/index"]}
+    sections = {"Overview": ["notebooks/start"], "Results": ["figures/index"]}
     for group, heading in GROUPS.items():
         sections[heading] = [f"notebooks/{group}/{each.name}" for each in notebooks if each.group == group]
     sections["Manual"] = [f"docs/{page.stem}" for page in sorted((ROOT / "docs").glob("*.md"))]
@@ -64,6 +65,8 @@ def write_still_copy(notebook: Notebook, target: Path) -> None:
     node = nbformat.read(notebook.path, as_version=4)
     node.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     for cell in node.cells:
+        if cell.cell_type == "markdown":
+            cell.source = relink(cell.source)
         for output in cell.get("outputs", ()):
             if WIDGET in output.get("data", {}):
                 output.data = {"text/html": WIDGET_NOTE}

@@ -14,7 +14,7 @@ from nbclient import NotebookClient
 
 from seaml_lib.files import write_text
 from seaml_lib.suite.kernel import Kernel
-from seaml_lib.suite.notebooks import find_notebook, list_notebooks
+from seaml_lib.suite.notebooks import find_notebook, list_notebooks, notebook_root
 
 METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
@@ -42,6 +42,7 @@ def refresh(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    chosen = [find_notebook(name) for name in sys.argv[1:]] or list_notebooks()
+    start = notebook_root() / "start.ipynb"  # it has no results, so it is not among the suite's notebooks
+    chosen = [start if name == "start" else find_notebook(name).path for name in sys.argv[1:]]
     with ThreadPoolExecutor(joblib.cpu_count()) as pool:
-        list(pool.map(refresh, [notebook.path for notebook in chosen]))
+        list(pool.map(refresh, chosen or [start, *(notebook.path for notebook in list_notebooks())]))

@@ -13,6 +13,11 @@ class ShipNotebooks(BuildHookInterface):
         for path in Path(self.root).glob("notebooks/*/*.ipynb"):
             if not path.parent.name.startswith("."):
                 build_data["force_include"][str(path)] = f"seaml_lib/notebooks/{path.parent.name}/{path.name}"
-        for pattern in ("figures/*.csv", "figures/records/*.csv", "figures/records/*.json"):
+        for pattern in (
+            "notebooks/start.ipynb",
+            "figures/*.csv",
+            "figures/records/*.csv",
+            "figures/records/*.json",
+        ):
             for path in Path(self.root).glob(pattern):
                 build_data["force_include"][str(path)] = f"seaml_lib/{path.relative_to(self.root).as_posix()}"

@@ -2,7 +2,7 @@
 
 project = html_title = "seaml-lib"
 extensions = ["myst_nb"]
-include_patterns = ["index.md", "docs/*.md", "notebooks/*/*.ipynb", "figures/*.md"]
+include_patterns = ["index.md", "docs/*.md", "notebooks/*.ipynb", "notebooks/*/*.ipynb", "figures/*.md"]
 
 html_theme = "furo"
 html_static_path = ["_static"]
