@@ -11,6 +11,7 @@ from matplotlib.patches import Patch
 
 from seaml_lib.bounds import AdaptiveBounds, FixedBounds, apply_rule
 from seaml_lib.linalg import Array, squared_norms
+from seaml_lib.pairs import scaled_to
 from seaml_lib.plots.explorers.base import Reading, RuleExplorer, choice, log_slider, look, move
 from seaml_lib.plots.explorers.data import some_pairs
 from seaml_lib.plots.geometry import DISSIMILAR, SIMILAR, log_axes, note
@@ -145,8 +146,7 @@ class BoundsExplorer(RuleExplorer):
         chosen, d_max, D_c, N_d = (settings[name] for name in ("bounds", "d_max", "D_c", "N_d"))
         X, y, _ = self._data[settings["data"]]
         pairs = some_pairs(X, y)
-        distances, similar = squared_norms(pairs.differences(X)), pairs.similar
-        distances = distances / distances.max() * d_max
+        distances, similar = squared_norms(scaled_to(pairs.differences(X), d_max)[0]), pairs.similar
 
         top = 2.4 * 2 ** np.ceil(np.log2(max(D_c / d_max, 1)) - 1e-9) * d_max
         axes["rule"].set(xlim=(0, d_max), ylim=(-0.08 * top, top))
