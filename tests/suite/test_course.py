@@ -303,7 +303,7 @@ def test_the_solutions_agree_with_the_library():
     Z, similar = np.random.default_rng(0).normal(size=(30, 3)), np.arange(30) < 15
     D, signs, y = np.sum(Z**2, axis=1), np.where(similar, -1, 1), np.arange(30) % 3
     bounds, best = AdaptiveBounds()(D, similar), solve_seaml(Z, similar, 0.3, tol=1e-9)
-    kissme = KISSME(ridge=0).fit_pairs(np.stack([Z, 0 * Z], axis=1), similar).get_mahalanobis_matrix()
+    kissme = KISSME(ridge=1e-9).fit_pairs(np.stack([Z, 0 * Z], axis=1), similar).get_mahalanobis_matrix()
     for answer, wanted in [
         (ours["adaptive_bounds"](D, similar), bounds),
         (ours["objective"](best.metric, Z, similar, bounds, 0.3), best.objective),
