@@ -3,11 +3,13 @@
 from seaml_lib.bounds import AdaptiveBounds, FixedBounds
 from seaml_lib.datasets import load_pairs, load_table
 from seaml_lib.learners.auto import AutoMetric
+from seaml_lib.learners.categories import CategoryEncoder
 from seaml_lib.learners.dml_eig import DMLEig
 from seaml_lib.learners.itml import ITML, SEAITML
 from seaml_lib.learners.kissme import KISSME
 from seaml_lib.learners.ldml import LDML
 from seaml_lib.learners.lmnn import LMNN
+from seaml_lib.learners.neighbour_pipeline import NeighbourPipeline
 from seaml_lib.learners.pair_svm import PairSVM
 from seaml_lib.learners.rca import RCA
 from seaml_lib.learners.seaml import SEAML
@@ -30,8 +32,10 @@ __all__ = [
     "SEAML",
     "AdaptiveBounds",
     "AutoMetric",
+    "CategoryEncoder",
     "DMLEig",
     "FixedBounds",
+    "NeighbourPipeline",
     "PairSVM",
     "PairVerifier",
     "SEAMLResult",

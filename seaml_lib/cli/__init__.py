@@ -26,6 +26,7 @@ app.command(listing.notebooks, name="list")
 app.command(listing.data)
 app.command(own_data.compare)
 app.command(own_data.transform)
+app.command(own_data.predict)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

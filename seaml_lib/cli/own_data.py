@@ -1,4 +1,4 @@
-"""`seaml compare` and `seaml transform`."""
+"""`seaml compare`, `seaml transform` and `seaml predict`."""
 
 import pickle
 import sys
@@ -9,7 +9,10 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-RESULT_TABLES = ("scores.csv", "gains.csv", "embedding.csv", "feature_shares.csv", "pair_distances.csv")
+from seaml_lib import load_model
+from seaml_lib.files import write_text
+
+TABLES = ("scores", "references", "confusion", "gains", "embedding", "feature_shares", "pair_distances")
 
 # A position may be negative, as in --label -1.
 Column = Annotated[str, Parameter(allow_leading_hyphen=True, show_default=False)]
@@ -27,7 +30,8 @@ class Reading:
     id_column
         The column by which the pairs name rows. Default: one that looks like an id, or else positions from 0.
     missing
-        For empty cells, NA and ?: stop (the default), drop their rows, or put in the column's median.
+        For empty cells, NA and ?: stop (the default), drop their rows, or put in the column's median or
+        commonest category.
     decimal
         The decimal mark, . or , where the file leaves it in doubt.
     sheet
@@ -47,6 +51,9 @@ class Reading:
     encoding: str = ""
 
 
+AUTO = Reading()
+
+
 def compare(
     file: Path,
     /,
@@ -54,14 +61,15 @@ def compare(
     label: Column = "",
     pairs: Path | None = None,
     group: Column = "",
-    features: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None,
+    features: Columns | None = None,
+    categories: Columns | None = None,
     methods: str | None = None,
     folds: int = 5,
     repeats: int = 0,
     seed: int = 0,
     out: Path | None = None,
     jobs: int = -1,
-    reading: Reading | None = None,
+    reading: Reading = AUTO,
 ) -> None:
     """Find out whether a learned metric helps on your table, and write a report and the best model.
 
@@ -77,6 +85,8 @@ def compare(
         A column of subjects or batches, each of which stays on one side of a fold.
     features
         A column to use as a feature. Repeat it for more. Default: all the others.
+    categories
+        A column of categories, even if written as numbers. Repeat it for each. Default: those of text.
     methods
         The learners, as in SEAML,LMNN. Default: all.
     folds
@@ -99,10 +109,10 @@ def compare(
     out = (out or Path(f"{file.stem}-comparison")).expanduser()
     if out.exists() and not out.is_dir():
         raise ValueError(f"{out} is a file. Give --out a folder.")
-    for name in RESULT_TABLES:
-        _protect([file, pairs], out / name)
+    for name in TABLES:
+        _check_output(out / f"{name}.csv", [file, pairs])
     options: dict[str, Any] = {"label": label, "group": group, "features": features or []}
-    options |= asdict(reading or Reading())
+    options |= {"categories": categories or [], **asdict(reading)}
     # Faults in the input are found here, before a kernel has been started.
     problem = read_problem(str(file), pairs=str(pairs or ""), **options)
     chosen = choose_methods(problem, [name for name in (methods or "").split(",") if name.strip()])
@@ -120,13 +130,7 @@ def compare(
 
 
 def transform(
-    model: Path,
-    file: Path,
-    /,
-    *,
-    pairs: Path | None = None,
-    out: Path | None = None,
-    reading: Reading | None = None,
+    model: Path, file: Path, /, *, pairs: Path | None = None, out: Path | None = None, reading: Reading = AUTO
 ) -> None:
     """Apply a saved model to a table, and write a CSV in which Euclidean distance is the learned distance.
 
@@ -141,28 +145,49 @@ def transform(
     out
         Default: FILE's name with -transformed.csv, in the current folder.
     """
-    from seaml_lib.files import write_text
-    from seaml_lib.model_files.archive import load_model
-    from seaml_lib.own_data.apply import apply_model
+    from seaml_lib.own_data.apply import transform_table
+
+    out = _check_output(out or Path(f"{file.stem}-transformed.csv"), [model, file, pairs])
+    _write(transform_table(load_model(model), file, pairs=pairs, **asdict(reading)), out)
+
+
+def predict(model: Path, file: Path, /, *, out: Path | None = None, reading: Reading = AUTO) -> None:
+    """Classify new rows: copy the table, and add the class, the vote's share and the nearest training rows.
+
+    Parameters
+    ----------
+    model
+        The model.npz of `seaml compare --label`.
+    file
+        A table with the model's features.
+    out
+        Default: FILE's name with -predicted.csv, in the current folder.
+    """
+    from seaml_lib.own_data.apply import predict_table
+
+    out = _check_output(out or Path(f"{file.stem}-predicted.csv"), [model, file])
+    _write(predict_table(model, file, **asdict(reading)), out)
+
+
+def _write(result: Any, out: Path) -> None:
     from seaml_lib.suite.tables import to_csv
 
-    out = (out or Path(f"{file.stem}-transformed.csv")).expanduser()
-    _protect([model, file, pairs], out)
-    if out.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv", ".gz"):
-        raise ValueError(f"The output is comma-separated text, not {out.suffix}. Give --out a .csv name.")
-    result, notes = apply_model(load_model(model), file, pairs=pairs, **asdict(reading or Reading()))
     write_text(out, to_csv(result))
-    _say(*notes, f"Wrote {len(result):,} rows to {out}")
+    _say(*result.attrs["notes"], f"Wrote {len(result):,} rows to {out}")
 
 
 def _absolute(path: Path | None) -> str:
     return str(path.expanduser().resolve()) if path else ""
 
 
-def _protect(inputs: list[Path | None], output: Path) -> None:
+def _check_output(out: Path, inputs: list[Path | None]) -> Path:
+    out = out.expanduser()
+    if out.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv", ".gz"):
+        raise ValueError(f"The output is comma-separated text, not {out.suffix}. Give --out a .csv name.")
     for path in filter(None, inputs):
-        if output.exists() and path.expanduser().exists() and output.samefile(path.expanduser()):
+        if out.exists() and path.expanduser().exists() and out.samefile(path.expanduser()):
             raise ValueError(f"The output would replace the input {path}. Give another --out.")
+    return out
 
 
 def _say(*lines: str) -> None:

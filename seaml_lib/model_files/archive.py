@@ -6,7 +6,6 @@ docs/model-format.md describes the format. A file of any earlier version must ke
 import hashlib
 import json
 import os
-import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from seaml_lib.files import atomic_write
 from seaml_lib.limits import TooLarge, check_model_size
 from seaml_lib.model_files.codec import UnknownPart, decode, encode
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _UPGRADE = "Upgrade seaml-lib to open it."
 
 
@@ -29,27 +28,33 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
     Parameters
     ----------
     model : estimator
-        A pipeline may also hold StandardScaler, SimpleImputer, PCA and Nystroem.
+        Any estimator of this library. A pipeline may also hold StandardScaler, Normalizer, SimpleImputer,
+        PCA and Nystroem. Unlike a pickle, the file runs no code and opens in later versions.
     path : path
         Used as given: no suffix is added.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from sklearn.datasets import load_iris
+    >>> from seaml_lib import TraceRatio
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save_model(TraceRatio(n_components=2).fit(*load_iris(return_X_y=True)), f"{folder}/iris.npz")
+    ...     load_model(f"{folder}/iris.npz").components_.shape
+    (2, 4)
     """
     if not isinstance(model, BaseEstimator):
         raise ValueError(f"model must be a fitted estimator, as in save_model(model, path); got {model!r}.")
-    arrays: dict[str, np.ndarray] = {}
+    arrays: dict[str, Any] = {}
     description = json.dumps(encode(model, arrays))
     try:
         check_is_fitted(model)
     except NotFittedError:
         raise NotFittedError(f"This {type(model).__name__} is not fitted. Fit it before saving.") from None
     check_model_size(sum(array.nbytes for array in arrays.values()), "The model")
-    entries: dict[str, Any] = {
-        "format_version": FORMAT_VERSION,
-        "description": description,
-        "sha256": _digest(description, arrays),
-        **arrays,
-    }
+    arrays |= {"description": description, "sha256": _digest(description, arrays)}
     with atomic_write(Path(path).expanduser(), "wb") as file:
-        np.savez(file, **entries)
+        np.savez(file, format_version=FORMAT_VERSION, **arrays)
 
 
 def load_model(path: str | os.PathLike[str]) -> Any:
@@ -58,11 +63,26 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     Parameters
     ----------
     path : path
+        A file from ``save_model`` or ``seaml compare``, of this or any earlier version.
+
+    Returns
+    -------
+    estimator
+        The fitted model.
 
     Raises
     ------
     ValueError
         Naming the file, if it is missing, damaged, of another kind or from a newer version.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from seaml_lib import PairVerifier
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save_model(PairVerifier().fit([[[0], [1]], [[0], [3]]], [True, False]), f"{folder}/model.npz")
+    ...     load_model(f"{folder}/model.npz").predict([[[5], [6]]]).tolist()
+    [True]
     """
     name = os.fspath(path)
     damaged = f"The model file {name} is cut off or damaged, or is not from save_model. Get a fresh copy."
@@ -76,10 +96,7 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     except Exception as error:  # zipfile, zlib and numpy fail in many ways on damaged bytes
         raise ValueError(damaged) from error
     if version > FORMAT_VERSION:
-        raise ValueError(
-            f"The model file {name} has format version {version}, newer than the {FORMAT_VERSION} known "
-            f"here. {_UPGRADE}"
-        )
+        raise ValueError(f"The model file {name} has format version {version}, which is newer. {_UPGRADE}")
     description, digest = (str(arrays.pop(key, "")) for key in ("description", "sha256"))
     if version < 1 or digest != _digest(description, arrays):
         raise ValueError(damaged)
@@ -91,13 +108,10 @@ def load_model(path: str | os.PathLike[str]) -> Any:
         raise ValueError(damaged) from error
 
 
-def _read_arrays(path: Path) -> dict[str, np.ndarray]:
-    with zipfile.ZipFile(path) as archive:
-        check_model_size(sum(member.file_size for member in archive.infolist()), f"The model file {path}")
-        return {
-            member.removesuffix(".npy"): np.lib.format.read_array(archive.open(member), allow_pickle=False)
-            for member in archive.namelist()
-        }
+def _read_arrays(path: Any) -> dict[str, np.ndarray]:
+    with np.lib.npyio.NpzFile(path, allow_pickle=False) as file:
+        check_model_size(sum(member.file_size for member in file.zip.infolist()), f"The model file {path}")
+        return {name: np.asarray(array) for name, array in file.items()}
 
 
 def _digest(description: str, arrays: dict[str, np.ndarray]) -> str:

@@ -14,13 +14,16 @@ from sklearn.base import BaseEstimator
 
 from seaml_lib.bounds import AdaptiveBounds, FixedBounds
 from seaml_lib.learners.catalogue import METHODS
+from seaml_lib.learners.categories import CategoryEncoder
+from seaml_lib.learners.neighbour_pipeline import NeighbourPipeline
 from seaml_lib.learners.pair_svm import PairSVM
 from seaml_lib.learners.robust import RobustColumns
 from seaml_lib.learners.tuned import Tuned
 from seaml_lib.learners.verifier import PairVerifier
 
 # The classes' names are part of the format, so none may be renamed.
-_PARTS = (Tuned, RobustColumns, PairVerifier, PairSVM, AdaptiveBounds, FixedBounds)
+_STEPS = (RobustColumns, CategoryEncoder, NeighbourPipeline)
+_PARTS = (*_STEPS, Tuned, PairVerifier, PairSVM, AdaptiveBounds, FixedBounds)
 OURS = {part.__name__: part for part in (*(method.learner for method in METHODS.values()), *_PARTS)}
 # scikit-learn's steps, with the documented attributes that are kept of each.
 THEIRS = {
@@ -87,20 +90,18 @@ def _encode_object(value: Any, arrays: dict[str, np.ndarray], place: str) -> dic
     if name not in OURS | THEIRS or type(value) is not _class(name):
         raise ValueError(
             f"Cannot save {place}, a {name}, without pickle. A model file holds seaml_lib's estimators and "
-            "bound rules, "
-            f"and {', '.join(THEIRS)}. Leave that part out: slice it off a pipeline, or reset the parameter "
-            "with set_params."
+            f"bound rules, and {', '.join(THEIRS)}. Leave that part out: slice it off a pipeline, or reset "
+            "the parameter with set_params."
         )
     if name == "SimpleImputer" and value.add_indicator:
         raise ValueError(f"Cannot save {place}, a SimpleImputer with add_indicator. Fit it without.")
     if name == "FrozenEstimator":
         parameters, fitted = {"estimator": value.estimator}, {}
     else:
-        parameters = (
-            value.get_params(deep=False) if isinstance(value, BaseEstimator) else dataclasses.asdict(value)
-        )
+        is_rule = not isinstance(value, BaseEstimator)
+        parameters = dataclasses.asdict(value) if is_rule else value.get_params(deep=False)
         fitted = {key: item for key, item in vars(value).items() if _is_kept(name, key)}
-    if name == "Pipeline":
+    if name.endswith("Pipeline"):
         parameters = {"steps": parameters["steps"]}
     return {
         "class": name,
@@ -134,10 +135,8 @@ def decode(node: Any, arrays: dict[str, np.ndarray]) -> Any:
         case {"array": str(place)}:
             return arrays[place]
         case {"class": str(name), "parameters": dict(parameters), "fitted": dict(fitted)}:
-            return _build(
-                name,
-                *({key: decode(item, arrays) for key, item in part.items()} for part in (parameters, fitted)),
-            )
+            both = [{key: decode(part[key], arrays) for key in part} for part in (parameters, fitted)]
+            return _build(name, *both)
         case dict():
             raise UnknownPart(f"a value tagged {list(node)}")
     return node
@@ -158,7 +157,7 @@ def _build(name: str, parameters: dict[str, Any], fitted: dict[str, Any]) -> Any
         if not _is_kept(name, key):
             raise UnknownPart(f"the attribute {key!r} of {name}")
         setattr(built, key, item)
-    if name == "Pipeline":
+    if name.endswith("Pipeline"):
         for (_, step), (_, following) in pairwise(built.steps):
             if hasattr(following, "feature_names_in_") and hasattr(step, "set_output"):
                 step.set_output(transform="pandas")  # as it was when the next step was fitted

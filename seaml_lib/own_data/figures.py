@@ -16,7 +16,7 @@ def _name(text: object) -> str:
     return style.plain_text(line if len(line) <= 32 else f"{line[:20]}...{line[-9:]}")
 
 
-def plot_gains(ax: Axes, scores: pd.DataFrame, baseline: str) -> None:
+def plot_gains(ax: Axes, scores: pd.DataFrame, baseline: str, score: str = "accuracy") -> None:
     """Each method's gain over the baseline, with its margin. A bar that crosses zero proves nothing."""
     is_other_baseline = scores["method"].str.startswith("Euclidean") & (scores["method"] != baseline)
     rows = scores[~is_other_baseline].dropna(subset="mean").to_dict("records")
@@ -24,8 +24,9 @@ def plot_gains(ax: Axes, scores: pd.DataFrame, baseline: str) -> None:
         look: dict = style.method_style(row["method"].partition(",")[0])
         ax.errorbar(row["gain"], position, xerr=row["margin"], capsize=2, **look)
     ax.axvline(0, color=style.GREY, linewidth=0.8, zorder=0)
-    ax.set_yticks(range(len(rows)), [f"{row['method']}  {row['mean']:5.1f}%" for row in rows])
-    ax.set(xlabel=f"Gain in accuracy over \u201c{baseline}\u201d (points)", ylim=(len(rows) - 0.5, -0.5))
+    ax.set_yticks(range(len(rows)), [f"{row['method']}  {row.get(score, row['mean']):5.1f}%" for row in rows])
+    label = f"Gain in {score.replace('_', ' ')} over \u201c{baseline}\u201d (points)"
+    ax.set(xlabel=label, ylim=(len(rows) - 0.5, -0.5))
 
 
 def principal_plane(points: Array) -> Array:

@@ -10,9 +10,12 @@ import pandas as pd
 
 from seaml_lib.checks import check_count
 from seaml_lib.datasets import Table, load_pairs, load_table
+from seaml_lib.datasets.tables.layout import list_some
 from seaml_lib.linalg import Array
 
 MAX_TEST_ROWS = 2_000  # keeps the cost in proportion to the rows
+UNEQUAL_CLASSES = 1.5  # the largest class over the smallest, from which balanced accuracy decides
+WILD = 30  # for normal values this is about 60 standard deviations; skewed ones such as incomes stay below
 READING_OPTIONS = tuple(signature(load_table).parameters)[1:]
 
 
@@ -34,11 +37,32 @@ class TableProblem:
 
     @property
     def frame(self) -> pd.DataFrame:
-        return pd.DataFrame(self.table.X, columns=self.table.feature_names, copy=False)
+        return self.table.frame
+
+    @property
+    def categories(self) -> list[str]:
+        return list(self.frame.select_dtypes(exclude="number"))
+
+    @property
+    def is_unequal(self) -> bool:
+        sizes = np.unique(self.target, return_counts=True)[1]
+        return bool(sizes.max() >= UNEQUAL_CLASSES * sizes.min())
 
     def rows(self, positions: Array) -> Array:
         """The rows of the table that a fold's part touches."""
         return positions if self.pairs is None else np.unique(self.pairs[positions])
+
+
+def wild_rows(frame: pd.DataFrame) -> Array:
+    """Which rows hold a number that is WILD times as far from its column's median as 95% of the column.
+
+    None do if that would be over 5% of the rows: the table then has heavy tails, not a few mistakes.
+    """
+    numbers = frame.select_dtypes("number")
+    distances = (numbers - numbers.median()).abs()
+    usual = distances.quantile(0.95, interpolation="lower")
+    wild = (distances > WILD * usual.where(usual > 0)).any(axis="columns").to_numpy()
+    return wild & (wild.mean() <= 0.05)
 
 
 def read_table(file: Any, **reading: Any) -> Table:
@@ -46,18 +70,14 @@ def read_table(file: Any, **reading: Any) -> Table:
     return load_table(file, **{key: value for key, value in reading.items() if value not in ("", [], None)})
 
 
-def read_problem(
-    file: str, *, label: str = "", pairs: str = "", missing: str = "refuse", **reading: Any
-) -> TableProblem:
+def read_problem(file: str, *, pairs: str = "", missing: str = "refuse", **reading: Any) -> TableProblem:
     """Read the files. ``reading`` goes to ``load_table``, and its warnings become notes."""
-    if not label and not pairs:
+    if not (label := reading.get("label")) and not pairs:
         raise ValueError("Name the column of classes with --label, or a list of pairs with --pairs.")
-    if missing not in ("refuse", "drop", "impute"):
-        raise ValueError(f"missing must be 'refuse', 'drop' or 'impute', not {missing!r}.")
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         # Gaps are kept, and filled in each fold from its training rows alone.
-        table = read_table(file, label=label, missing="keep" if missing == "impute" else missing, **reading)
+        table = read_table(file, missing="keep" if missing == "impute" else missing, **reading)
         indices, target = load_pairs(pairs, table) if pairs else (None, np.asarray(table.y))
     notes = [*table.notes, *(str(each.message) for each in caught if each.category is UserWarning)]
     counts = pd.Series(target).value_counts()
@@ -68,23 +88,23 @@ def read_problem(
             f"{file}: the label {label!r} takes {len(counts):,} value(s) in {len(target):,} rows, but two or "
             "more classes with several rows each are needed. Choose another column, or bin this one."
         )
-    if (empty := np.isnan(table.X).all(axis=0)).any():
-        raise ValueError(
-            f"{file}: column {table.feature_names[empty.argmax()]!r} has no values. Drop it with --ignore."
-        )
+    if (empty := table.frame.isna().all()).any():
+        raise ValueError(f"{file}: column {empty.idxmax()!r} has no values. Drop it with --ignore.")
     if not np.nanmax(np.nanmax(table.X, axis=0) - np.nanmin(table.X, axis=0)):
         raise ValueError(f"{file}: every feature is constant, so no distance can tell the rows apart.")
     sizes = [f"{name} ({count:,})" for name, count in counts.sort_index().items()]
-    content = f"{len(counts):,} classes: {', '.join(sizes[:12])}{', ...' * (len(sizes) > 12)}"
+    content = f"{len(counts):,} classes: {list_some(sizes, 12)}"
     if pairs:
         content = f"{len(target):,} pairs, {target.sum():,} of them similar"
-    notes.append(f"{len(table.X):,} rows, {table.X.shape[1]:,} features, {content}.")
-    if np.isnan(table.X).any():
-        notes.append("Missing cells get the median of each fold's training rows.")
+    notes.append(f"{len(table.X):,} rows, {table.frame.shape[1]:,} features, {content}.")
+    if table.frame.isna().any(axis=None):
+        notes.append("Missing cells get the median, or commonest category, of each fold's training rows.")
+    if wild := table.ids[wild_rows(table.frame)].tolist():
+        notes.append(f"Not fitted on, for wild values (rows by id, or from 0): {list_some(wild)}.")
     if not pairs and table.groups is None and (copies := int(pd.DataFrame(table.X).duplicated().sum())):
         notes.append(f"Rows that repeat an earlier one: {copies:,}. Such copies flatter every score.")
     # The other columns are not needed, and would travel to every worker.
-    table = replace(table, other_columns=pd.DataFrame())
+    table = replace(table, other_columns=pd.DataFrame(), cells=None)
     return TableProblem(table, target, indices, tuple(dict.fromkeys(notes)))
 
 

@@ -13,6 +13,7 @@ from pandas.api.types import is_float, is_float_dtype, is_integer_dtype, is_nume
 from seaml_lib.suite import latex
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_WRITTEN_NUMBER = re.compile(r"[+-]?[\d.,]+([eE][+-]?\d+)?")  # with any decimal mark
 _FORMULA = re.compile(r"'*(\s*[=+\-@].|[\t\r])", re.DOTALL)
 
 
@@ -99,7 +100,7 @@ def _shown(frame: pd.DataFrame, escape: Callable[[str], str]) -> tuple[np.ndarra
 
 
 def _defuse(value: Any) -> Any:
-    risky = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
+    risky = isinstance(value, str) and _FORMULA.match(value) and not _WRITTEN_NUMBER.fullmatch(value)
     return "'" + value if risky else value
 
 

@@ -1,14 +1,25 @@
-"""`seaml compare` and `seaml transform`, from a file to the files that they write."""
+"""`seaml compare`, `transform` and `predict`, from a file to the files that they write."""
+
+import re
+from dataclasses import fields
+from inspect import signature
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from seaml_lib import KISSME, load_model, save_model
 from seaml_lib.cli import main
+from seaml_lib.cli.own_data import Reading, compare
+from seaml_lib.own_data import scoring
+from seaml_lib.own_data.apply import predict_table
+from seaml_lib.own_data.problem import READING_OPTIONS, read_problem
+from seaml_lib.suite.notebooks import find_notebook
 from seaml_lib.suite.tables import read_csv
 
 CLASSES = np.array(["=1+1", "<b>x</b>", "$a_b$ $^$", "50%", "NA"])[np.arange(60) % 5]
@@ -30,7 +41,8 @@ def _in_a_folder_of_its_own(tmp_path, monkeypatch):
 
 def test_from_a_spreadsheet_to_new_coordinates(tmp_path, capsys):
     file = tmp_path / "it's {my} tablé \U0001f377.csv"
-    table = TABLE.copy()
+    table = FEATURES.assign(site=["=2+2", "<u>y"] * 30, kind=CLASSES).head(54)
+    table = table[(table.kind != "NA") | (table.index < 20)]
     table.iloc[3, 1] = np.nan
     table.to_csv(file, sep=";", decimal=",", index=False)
     assert (
@@ -41,20 +53,105 @@ def test_from_a_spreadsheet_to_new_coordinates(tmp_path, capsys):
     printed, page = capsys.readouterr().out, (out / "report.html").read_text("utf-8")
     for text in (printed, page):
         assert "decimal commas" in text and "beats Euclidean distance" in text
+        assert "Majority class" in text and "Logistic regression" in text and "holds categories" in text
+        assert "in balanced accuracy" in text and "recall" in text
+    assert "&lt;u&gt;y" in page and "<u>" not in page
+    confusion = read_csv(out / "confusion.csv").set_index("class")
+    assert confusion.drop(columns="recall").sum(axis=1).to_dict() == (2 * table.kind.value_counts()).to_dict()
+    assert read_csv(out / "references.csv").balanced_accuracy[1] == 20
     assert "&lt;b&gt;x&lt;/b&gt;" in page and "<b>x" not in page and page.count("<img") == 3
     assert ",=1+1" not in (out / "embedding.csv").read_text("utf-8")
     assert list(read_csv(out / "scores.csv").folds) == [10, 10, 10]
 
     table.iloc[:, ::-1].to_csv("new.csv", index=False)
     assert seaml("transform", out / "model.npz", "new.csv") == 0
-    result = read_csv("new-transformed.csv")
-    assert list(result.kind) == list(CLASSES)
-    np.testing.assert_allclose(result.iloc[:, 1:], load_model(out / "model.npz").transform(table.iloc[:, :3]))
+    result, rows = read_csv("new-transformed.csv"), table.drop(columns="kind")
+    assert list(result.kind) == list(table.kind)
+    np.testing.assert_allclose(result.iloc[:, 1:], load_model(out / "model.npz").transform(rows))
+    assert seaml("predict", out / "model.npz", "new.csv") == 0
+    result = read_csv("new-predicted.csv")
+    assert list(result.columns[:6]) == [*table.columns[::-1], "predicted"]
+    assert list(result.predicted) == list(load_model(out / "model.npz").predict(rows))
+    assert list(result.nearest_1) == list(range(len(table)))
+    assert "\n=2" not in (tmp_path / "new-predicted.csv").read_text("utf-8")
+
+
+def test_every_reading_option_is_a_flag_and_a_parameter_of_the_notebook():
+    assert set(READING_OPTIONS) <= {*signature(compare).parameters, *(each.name for each in fields(Reading))}
+    assert set(READING_OPTIONS) <= set(find_notebook("your_own_data").defaults)
+
+
+@pytest.fixture
+def birds():
+    """150 rows with gaps and categories. A model of the first 100 is in birds.npz."""
+    rng = np.random.default_rng(0)
+    kind = rng.integers(2, size=150)
+    frame = pd.DataFrame({"island": np.array(["Dream", "Côte", "=1+1"])[kind + rng.integers(2, size=150)]})
+    frame = frame.assign(mass=rng.normal(4000 + 300 * kind, 300), bill=rng.normal(40, 3, 150))
+    frame = frame.mask(rng.random(frame.shape) < 0.05).assign(kind=np.array(["a", "b"])[kind])
+    frame[:100].to_csv("birds.csv", index=False)
+    problem = read_problem("birds.csv", label="kind", missing="impute")
+    save_model(scoring.fit_model(problem, "KISSME"), "birds.npz")
+    return frame
+
+
+def test_predictions_are_those_of_the_pipeline_built_by_hand(birds):
+    columns = make_column_transformer(
+        (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), ["mass", "bill"]),
+        (make_pipeline(SimpleImputer(strategy="most_frequent"), OneHotEncoder()), ["island"]),
+    )
+    by_hand = make_pipeline(columns, KISSME(random_state=0), KNeighborsClassifier(3))
+    by_hand.fit(birds[:100], birds.kind[:100])
+    birds[100:].to_csv("new.csv", index=False)
+    result = predict_table("birds.npz", "new.csv")
+    assert list(result.predicted) == list(by_hand.predict(birds[100:]))
+    np.testing.assert_allclose(result.vote_share, by_hand.predict_proba(birds[100:]).max(axis=1))
+    distances = by_hand[-1].kneighbors(mapped := by_hand[:-1].transform(birds[100:]))[0][:, 0]
+    nearest = by_hand[:-1].transform(birds.iloc[result.nearest_1.astype(int)])
+    np.testing.assert_allclose(np.linalg.norm(mapped - nearest, axis=1), distances, atol=1e-6)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("spelling", ["Côte", "CÔTE", " cote ", "Co\u0302te"])
+def test_one_new_row_in_any_spelling(birds, tmp_path, spelling):
+    (tmp_path / "one.csv").write_text(f"predicted,Bill,mass,island\nx,,4100,{spelling}\n", "utf-8")
+    row = pd.DataFrame({"island": ["Côte"], "mass": [4100], "bill": [np.nan]})
+    result = predict_table("birds.npz", "one.csv")
+    assert (result.predicted[0], result.new_predicted[0]) == ("x", load_model("birds.npz").predict(row)[0])
+    assert result.new_nearest_1[0] == str(load_model("birds.npz").nearest_rows(row)[0, 0])
+
+
+@pytest.mark.filterwarnings("always")
+@pytest.mark.parametrize("command", ["predict", "transform"])
+def test_an_unknown_category_is_named_and_a_typo_is_refused(birds, tmp_path, capsys, command):
+    (tmp_path / "new.csv").write_text("island,mass,bill\nAtlantis,4100,40\n,4000,41\n")
+    assert seaml(command, "birds.npz", "new.csv", "--out", "out.csv") == 0
+    assert re.search("warning: Column 'island'.*'Atlantis'", capsys.readouterr().err)
+    assert len(read_csv("out.csv")) == 2
+    (tmp_path / "new.csv").write_text("island,mass,bill\nDream,12a,40\n")
+    assert seaml(command, "birds.npz", "new.csv") == 1
+    assert "'12a' in row 2, column 'mass'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("mass", [4e6, 1e200])
+def test_wild_new_rows_are_named_and_change_no_other_prediction(birds, mass):
+    model, rows = load_model("birds.npz"), birds.drop(columns="kind")
+    with pytest.warns(UserWarning, match=r"300 row.* far outside the training rows: \[150, 151"):
+        found = model.nearest_rows(pd.concat([rows, *[rows.assign(mass=mass)] * 2]))
+    np.testing.assert_array_equal(found[:150], model.nearest_rows(rows))
+
+
+def test_predict_copies_the_cells_as_they_are_written(birds, tmp_path):
+    (tmp_path / "new.csv").write_text("island;mass;bill;tilt\n=1+1;4100;40,5;-1,5\n")
+    assert seaml("predict", "birds.npz", "new.csv") == 0
+    assert """\n'=1+1,4100,"40,5","-1,5",""" in (tmp_path / "new-predicted.csv").read_text()
 
 
 def test_verification(tmp_path):
     names = np.array([f"photo {i}" for i in range(60)])
-    FEATURES.assign(name=names, day=np.arange(60) // 10).to_csv("rows.csv", index=False)
+    FEATURES.assign(name=names, day=np.arange(60) // 10, camera=["a", "b"] * 30).to_csv(
+        "rows.csv", index=False
+    )
     first, second = np.triu_indices(60, 1)
     pairs = pd.DataFrame(
         {"one": names[first], "two": names[second], "same": CLASSES[first] == CLASSES[second]}
@@ -110,6 +207,8 @@ def test_transform_takes_columns_in_order_where_names_are_lacking(named):
         ("transform model.npz table.csv --out table.csv", "would replace the input"),
         ("transform model.npz scores.csv", "no column '=c'"),
         ("transform model.npz table.csv --pairs table.csv", "no threshold"),
+        ("predict model.npz table.csv", "no training rows"),
+        ("predict model.npz table.csv --out model.npz", "would replace the input"),
     ],
 )
 def test_bad_input_gives_one_message_and_writes_nothing(tmp_path, capsys, arguments, message):

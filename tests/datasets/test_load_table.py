@@ -1,6 +1,8 @@
 import gzip
 import io
 import unicodedata
+import zipfile
+from datetime import datetime
 
 import numpy as np
 import openpyxl
@@ -39,6 +41,15 @@ def workbook(**sheets):
         for row in rows:
             sheet.append(row)
     book.save(stream)
+    return stream.getvalue()
+
+
+def edited(content, member, old, new):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(stream, "w") as copy:
+        assert old in source.read(member)
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(old, new) if name == member else source.read(name))
     return stream.getvalue()
 
 
@@ -86,6 +97,9 @@ SAME = {
     "label first": FRAME[["species", *NAMES]].to_csv(index=False),
     "xlsx": workbook(data=ROWS),
     "xlsx with a title and margins": workbook(data=[["Wines"], [], *([None, *row] for row in ROWS)]),
+    "xlsx with an empty fill": edited(workbook(data=ROWS), "xl/styles.xml", b"</fills>", b"<fill/></fills>"),
+    "xlsx with a wrong size": edited(workbook(data=ROWS), "xl/worksheets/sheet1.xml", b"A1:D7", b"A1:B2"),
+    "R's rownames column": FRAME.to_csv(index_label="rownames"),
     "xlsx after notes": workbook(notes=[["About"], ["version", 2]], data=ROWS),
     "xlsx numbers as text": workbook(data=[line.split(";") for line in GERMAN.splitlines()]),
 }
@@ -136,7 +150,10 @@ REFUSED = {
     "word in a number": (CLEAN.replace("5.1", "about 5"), "'about 5' in row 2, column 'length'"),
     "underscore": (CLEAN.replace("5.1", "5_1"), "row 2, column 'length'"),
     "overflow": (CLEAN.replace("5.1", "1e999"), "not a finite number"),
-    "text column": (FRAME.assign(note="ok").to_csv(index=False), "row 2, column 'note'.*ignore="),
+    "free text": (FRAME.assign(note=list("abcdea")).to_csv(index=False), "row 2, column 'note'.*ignore="),
+    "typo": (CLEAN.replace("4.9", "12a"), "'12a' in row 3, column 'length'"),
+    "repeated ids": (FRAME.assign(user_id=list("aabbcc")).to_csv(index=False), "'user_id' is text: an id"),
+    "empty category": (FRAME.assign(cask=[*"aaab", "", "b"]).to_csv(index=False), "row 6, column 'cask'"),
     "dates": (FRAME.assign(day="2020-01-31").to_csv(index=False), "column 'day' is text"),
     "empty column": (FRAME.assign(depth="").to_csv(index=False), r"\['depth'\] have no values"),
     "1,234": (CLEAN.replace("1250.0", '"1,250"'), "'1,250' in row 3, column 'mass' is ambiguous"),
@@ -148,9 +165,10 @@ REFUSED = {
     "open quote": (CLEAN.replace("rosé", '"rosé', 1), "row 2 opens a quotation mark"),
     "other label": (CLEAN.replace("species", "kind"), "no column 'species'.*'kind'"),
     "label twice": (CLEAN.replace("mass", "species"), "all named 'species'"),
-    "header only": (HEADER, "no rows of numbers"),
+    "header only": (HEADER, "no data rows"),
     "empty": ("", "empty"),
     "binary": (bytes(range(256)) * 4, "not a text table"),
+    "PDF": (b"%PDF-1.4\n1 0 obj\n", "not a text table"),
     "cut-off xlsx": (SAME["xlsx"][:-200], "cut off"),
     "cut-off gzip": (SAME["gzip"][:-20], "cut off"),
     "two tables": (workbook(a=ROWS, b=ROWS), r"\['a', 'b'\].*sheet="),
@@ -363,12 +381,93 @@ def test_a_mark_for_a_missing_label_is_no_class(write, classes, gap):
     [
         ({"features": ["mass", "width"], "ignore": ["mass"]}, "'mass' is both a feature and ignored"),
         ({"features": ["mass", "Mass"]}, "'mass' is among the features twice"),
-        ({"sheet": 0, "ignore": None}, r"no sheet '0'. Choose from \['only'\]"),
+        ({"sheet": 0, "ignore": None}, r"no sheet '0'. .* one of \['only'\]"),
     ],
 )
 def test_options_that_cannot_be_met(write, options, message):
     with pytest.raises(ValueError, match=message):
         load_table(write(workbook(only=ROWS)), "species", **options)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("word", ["\u201cq\u201d", "São Paulo $^$", "ÉTÉ \u2013 =1+1", "€", "µg/m³"])
+def test_short_tables_with_symbols_are_decoded(write, word, encoding):
+    content = f"size,kind\n1.5,{word}\n2.5,{word}\n3.5,b\n".encode(encoding)
+    assert load_table(write(content), "kind").y.tolist() == [word, word, "b"]
+
+
+def test_plain_ascii_is_called_utf_8(write):
+    table = load_table(write("<i>a</i>;$^$;kind\n0,5;-0,1;<b>\n1,5;2;=1+1\n"), "kind")
+    assert table.notes[0].startswith("Read as UTF-8")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_table_that_is_mostly_in_another_script(write, encoding):
+    table = load_table(write(("产地,种类\n" + "北京市,苹果\n上海市,香蕉\n" * 2).encode(encoding)), "种类")
+    assert (table.feature_names, table.y[1]) == (["产地=上海市", "产地=北京市"], "香蕉")
+
+
+def test_the_kinds_of_cell_in_a_workbook(write):
+    rows = [["a", "b", "day"], [True, "#DIV/0!", datetime(2020, 1, 31)], [False, 2, datetime(2020, 2, 1)]]
+    table = load_table(write(workbook(data=rows)), "day", missing="keep")
+    np.testing.assert_array_equal(table.X, [[1, np.nan], [0, 2]])
+    assert table.y[0] == "2020-01-31 00:00:00"
+
+
+def test_categories(write):
+    path = write(FRAME.assign(cask=["oak", "None", "oak", "NA", "oak", "None"]).to_csv(index=False))
+    table = load_table(path, "species", missing="impute")
+    assert table.feature_names == [*NAMES, "cask=None", "cask=oak"]
+    np.testing.assert_array_equal(table.X, np.column_stack([X, [0, 1, 0, 0, 0, 1], [1, 0, 1, 1, 1, 0]]))
+    assert "Column 'cask' holds categories: 'None', 'oak'." in table.notes
+    assert load_table(path, "species", missing="keep").frame.cask.isna().tolist() == [0, 0, 0, 1, 0, 0]
+    assert len(load_table(path, "species", missing="drop").frame) == 5
+    with pytest.raises(ValueError, match="'oak' in row 2, column 'cask' is text"):
+        load_table(path, "species", categories=[])
+
+
+def test_codes_are_categories_if_named(write):
+    path = write(sorted_rows(children=["0", "1", "3+"] * 10))
+    with pytest.raises(ValueError, match=r"'3\+' in row 4.*categories="):
+        load_table(path, "kind")
+    assert load_table(path, "kind", categories="children").feature_names[-1] == "children=3+"
+
+
+def test_whole_numbers_are_one_category_however_they_are_written(write):
+    table = load_table(write(sorted_rows(zone=["1", "1.0", "01"] * 10)), "kind", categories="zone")
+    assert table.feature_names[-2:] == ["zone=01", "zone=1"] and table.X[:, -1].sum() == 20
+
+
+def test_a_table_of_categories_alone(write):
+    table = load_table(write("cap,odour,kind\n" + "flat,none,e\nbell,foul,p\n" * 3), "kind")
+    assert (table.X.shape, table.y.tolist()) == ((6, 4), ["e", "p"] * 3)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *["2020-01-0{}", "{}/31/20", "0{}.02.2020", "2020-0{}", "{} Jan 2020", "May {}, 2020", "{}-Jan-20"],
+        *["9:0{}", "2020-01-01T0{}:00:00Z", "{} kg", "${}.50", "{}%", "EUR {}"],
+    ],
+)
+def test_dates_and_amounts_are_no_categories_even_if_they_recur(write, form):
+    with pytest.raises(ValueError, match=r"row 2, column 'odd' is text: a (date|number with a unit)"):
+        load_table(write(sorted_rows(odd=[form.format(i % 7 + 1) for i in range(30)])), "kind")
+
+
+@pytest.mark.parametrize(
+    "values", [["1st", "2nd", "3rd"], ["20-29", "30-39", "60+"], ["May", "June", "July"]]
+)
+def test_ranks_bands_and_months_are_categories(write, values):
+    assert load_table(write(sorted_rows(odd=values * 10)), "kind").X.shape == (30, 4)
+
+
+@pytest.mark.parametrize("other", ["DRY ROSÉ", "dry  rosé", "dry rose", "dry_rosé"])
+def test_respelled_categories_are_pointed_out(write, other):
+    with pytest.warns(
+        UserWarning, match=f"'{other}' and 'dry rosé'|'dry rosé' and '{other}' in column 'wine'"
+    ):
+        load_table(write(sorted_rows(wine=["dry rosé", " dry rosé ", other] * 10)), "kind")
 
 
 def test_only_files_are_read():

@@ -137,6 +137,9 @@ def test_files_of_every_format_version_still_give_their_outputs(path):
     model, points = load_model(path), np.array([[0, 1, 2], [2.5, 0, -1], [1, 1, 0.5]])
     if hasattr(model, "feature_names_in_"):
         points = pd.DataFrame(points, columns=["a", "b", "c"])
+    if path.stem == "categories":
+        points["c"] = ["=1+1", None, "Rosé"]
+        assert model.predict(points).tolist() == ["low", "high", "low"]
     found = (
         model.transform(points)
         if hasattr(model, "transform")
@@ -157,7 +160,7 @@ def test_every_class_and_format_version_has_a_kept_file():
 
 def test_the_file_is_plain_numpy(saved):
     with np.load(saved, allow_pickle=False) as file:
-        assert file["format_version"] == 1
+        assert file["format_version"] == 2
         description = json.loads(str(file["description"]))
         assert description["class"] == "KISSME"
         assert not [name for name in description["fitted"] if name.startswith("_")]
@@ -221,8 +224,8 @@ def test_a_newer_file_is_refused_by_name(saved, monkeypatch):
         patch.delitem(codec.OURS, "KISSME")
         with pytest.raises(ValueError, match=r"model\.npz holds the class 'KISSME'.*Upgrade"):
             load_model(saved)
-    rewrite(saved, format_version=2)
-    with pytest.raises(ValueError, match=r"model\.npz has format version 2.*Upgrade"):
+    rewrite(saved, format_version=3)
+    with pytest.raises(ValueError, match=r"model\.npz has format version 3.*Upgrade"):
         load_model(saved)
 
 

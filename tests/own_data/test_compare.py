@@ -1,13 +1,20 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score, balanced_accuracy_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
-from seaml_lib.experiments import own_data
-from seaml_lib.experiments.own_data import Fold, FoldScore
-from seaml_lib.experiments.own_data_verdict import feature_table, judge
+from seaml_lib import save_model
+from seaml_lib.own_data import scoring
+from seaml_lib.own_data.problem import Fold, make_folds, read_problem, wild_rows
+from seaml_lib.own_data.scoring import FoldScore
+from seaml_lib.own_data.verdict import describe_protocol, feature_table, judge
 
 
 def sample(n=120, signal=3.0, d=10):
@@ -24,7 +31,7 @@ def read(tmp_path):
         if pairs is not None:
             pairs.to_csv(tmp_path / "pairs.csv", index=False)
             options["pairs"] = str(tmp_path / "pairs.csv")
-        return own_data.read_problem(str(tmp_path / "table.csv"), **{"label": "kind"} | options)
+        return read_problem(str(tmp_path / "table.csv"), **{"label": "kind"} | options)
 
     return read
 
@@ -37,9 +44,9 @@ def all_pairs(frame):
 
 
 def compare(problem, methods):
-    folds = own_data.make_folds(problem)
-    tasks = own_data.plan_tasks(problem, own_data.choose_methods(problem, methods), folds, 0)
-    outcomes = [own_data.score_fold(**task) for task in tasks]
+    folds = make_folds(problem)
+    tasks = scoring.plan_tasks(problem, scoring.choose_methods(problem, methods), folds, 0)
+    outcomes = [scoring.score_fold(**task) for task in tasks]
     return judge(outcomes, folds), outcomes
 
 
@@ -60,46 +67,140 @@ def test_noise_gives_no_winner(read):
     assert verdict.scores["mean"].max() < 62
 
 
-def test_the_euclidean_score_is_scikit_learns(read):
-    problem = read(sample())
-    fold, X, y = own_data.make_folds(problem)[0], problem.table.X, problem.target
-    scaled = StandardScaler().fit(X[fold.train]).transform(X)
-    expected = (
-        KNeighborsClassifier(3).fit(scaled[fold.train], y[fold.train]).score(scaled[fold.test], y[fold.test])
-    )
-    assert own_data.score_fold(problem, "Euclidean", 0, fold, 0).accuracy == pytest.approx(100 * expected)
+@pytest.mark.parametrize(
+    ("method", "classifier"),
+    [("Euclidean", KNeighborsClassifier(3)), (scoring.LOGISTIC, LogisticRegression(class_weight="balanced"))],
+)
+def test_the_scores_are_scikit_learns(read, method, classifier):
+    frame = sample(signal=1.5)
+    problem = read(frame[(frame.kind == 0) | (frame.index < 50)])
+    assert problem.is_unequal
+    (train, test), X, y = make_folds(problem)[0], problem.table.X, problem.target
+    scaled = StandardScaler().fit(X[train]).transform(X)
+    expected = classifier.fit(scaled[train], y[train]).predict(scaled[test])
+    found = scoring.score_fold(problem, method, 0, Fold(train, test), 0)
+    assert found.accuracy == pytest.approx(100 * accuracy_score(y[test], expected))
+    assert found.balanced_accuracy == pytest.approx(100 * balanced_accuracy_score(y[test], expected))
 
 
+@pytest.mark.filterwarnings("ignore:Column 'site' has categories")
 @pytest.mark.parametrize("verification", [False, True])
 def test_groups_stay_apart_and_held_out_rows_reach_no_fit(read, verification):
     frame = sample().assign(subject=np.arange(120) // 4)
     frame.loc[::7, "x1"] = np.nan
+    frame["site"] = ["a", "b", None] * 40
     problem = read(frame, all_pairs(frame) if verification else None, group="subject", missing="impute")
-    for fold in own_data.make_folds(problem):
+    for fold in make_folds(problem):
         train, test = problem.rows(fold.train), problem.rows(fold.test)
         assert not set(frame.subject[train]) & set(frame.subject[test])
     probe = problem.frame.dropna().copy()
-    before = own_data.embed(own_data.fit_model(problem, "KISSME", fold.train), probe)
-    problem.table.X[test] *= 100
+    before = scoring.embed(scoring.fit_model(problem, "KISSME", fold.train), probe)
+    problem.frame.loc[test, ["x0", "x1"]] *= 3
+    problem.frame.loc[test, "site"] = "c"
     np.testing.assert_array_equal(
-        own_data.embed(own_data.fit_model(problem, "KISSME", fold.train), probe), before
+        scoring.embed(scoring.fit_model(problem, "KISSME", fold.train), probe), before
     )
 
 
 def test_a_wide_table_is_reduced_and_keeps_its_feature_names(read):
     problem = read(sample(40, signal=20, d=600))
-    outcome = own_data.score_fold(problem, "LDML", 0, own_data.make_folds(problem)[0], 0)
+    outcome = scoring.score_fold(problem, "LDML", 0, make_folds(problem)[0], 0)
     assert (len(outcome.shares), outcome.shares.argmax()) == (600, 0)
 
 
-def judge_scores(**scores):
-    scores = {"Euclidean": [80.0] * 5, "Euclidean, unscaled": [70.0] * 5} | scores
-    outcomes = [
-        FoldScore(name, i, value, None, "failed: too few" * bool(np.isnan(value)))
-        for name in scores
-        for i, value in enumerate(scores[name])
-    ]
-    return judge(outcomes, [Fold(np.arange(80), np.arange(20))] * 5)
+def test_a_wide_table_is_whole_for_the_learners_that_can_take_it(read):
+    problem = read(sample(40, signal=20, d=120))
+    assert scoring.fit_model(problem, "TraceRatio")[-1].n_features_in_ == 120
+    lines = describe_protocol(problem, make_folds(problem), ["SEAML", "LDML", "TraceRatio"])
+    assert [line for line in lines if "components" in line] == ["LDML sees at most 100 principal components."]
+
+
+@pytest.mark.parametrize("verification", [False, True])
+def test_a_column_of_categories_has_one_share(read, verification):
+    frame = sample(signal=0, d=3)
+    frame.insert(1, "site", np.where(frame.kind, "north", ["south", "west"] * 60))
+    verdict, outcomes = compare(read(frame, all_pairs(frame) if verification else None), ["LDML"])
+    assert verdict.scores["mean"].max() > 95
+    assert outcomes[-1].shares.shape == (4,) and outcomes[-1].shares.argmax() == 1
+
+
+@pytest.mark.parametrize("method", ["Euclidean", "KISSME"])
+def test_a_wild_row_or_cell_costs_at_most_two_points(read, method):
+    rng = np.random.default_rng(0)
+    y, X = np.arange(1000) % 5, rng.normal(size=(1000, 20))
+    X[:, :6] += 1.3 * rng.normal(size=(5, 6))[y]
+
+    def score(X):
+        problem = read(pd.DataFrame(X).add_prefix("x").assign(kind=y))
+        folds = make_folds(problem, repeats=1)
+        return np.mean([scoring.score_fold(problem, method, 0, fold, 0).accuracy for fold in folds]), problem
+
+    clean, _ = score(X)
+    for factor in (1e3, 1e6, np.where(np.arange(20) == 2, 1e5, 1)):
+        found, problem = score(np.where(np.arange(1000)[:, None] == 17, X * factor, X))
+        assert abs(found - clean) < 2
+        assert [note for note in problem.notes if "wild" in note and note.endswith(": 17.")]
+
+
+def test_skewed_and_sparse_columns_are_not_wild():
+    rng = np.random.default_rng(0)
+    assert not wild_rows(pd.DataFrame({"a": rng.lognormal(size=1000), "b": np.arange(1000) == 3}) * 1.0).any()
+    assert not wild_rows(pd.DataFrame(rng.standard_cauchy((200, 300)))).any()
+
+
+@pytest.mark.parametrize("verification", [False, True])
+@pytest.mark.parametrize("method", ["Euclidean", "Euclidean, unscaled", "KISSME", "TraceRatio"])
+@pytest.mark.parametrize("kind", ["plain", "gaps", "categories", "wide"])
+def test_the_manuals_numpy_recipe(read, tmp_path, kind, method, verification):
+    manual = (Path(__file__).parents[2] / "docs/model-format.md").read_text("utf-8")
+    exec(re.search(r"import json\n.*?(?=\n\nwith )", manual, re.DOTALL)[0], recipe := {"np": np})
+    frame = sample(40, d=101 if kind == "wide" else 3)
+    frame.loc[::7, "x1"] = np.nan if kind in ("gaps", "categories") else 0
+    if kind == "categories":
+        frame.insert(1, "site", ["a", "b", "b", None] * 10)
+    problem = read(frame, all_pairs(frame) if verification else None, missing="impute")
+    save_model(model := scoring.fit_model(problem, method), tmp_path / "model.npz")
+    rows = scoring.filled(problem, np.arange(len(problem.target))) if verification else problem.frame
+    with np.load(tmp_path / "model.npz") as file:
+        description = recipe["json"].loads(str(file["description"]))
+        found = recipe["apply"](description, file, rows.to_numpy(object))
+    np.testing.assert_allclose(found, scoring.embed(model, rows), atol=1e-9)
+
+
+def judge_scores(rows=1000, score="accuracy", **scores):
+    """Each method gets the first so many percent of a fold's rows right. The last tenth is a second class."""
+    n_folds = len(next(iter(scores.values())))
+    scores = {"Euclidean": [80] * n_folds, "Euclidean, unscaled": [70] * n_folds} | scores
+    truth, outcomes = np.arange(rows) >= 0.9 * rows, []
+    for name, values in scores.items():
+        for i, value in enumerate(values):
+            predicted = truth ^ (np.arange(rows) >= value * rows / 100)
+            balanced = 100 * balanced_accuracy_score(truth, predicted)
+            outcome = FoldScore(name, i, "", value, balanced, truth, predicted)
+            outcomes.append(FoldScore(name, i, "failed: too few") if np.isnan(value) else outcome)
+    parts = np.arange(n_folds * rows).reshape(n_folds, rows)
+    return judge(outcomes, [Fold(np.setdiff1d(parts, part), part) for part in parts], score)
+
+
+def test_two_folds_that_each_gain_one_row_give_no_verdict():
+    verdict = judge_scores(rows=50, SEAML=[82, 82])
+    assert verdict.text.startswith("No learner clearly beats")
+    assert verdict.scores.margin[0] == pytest.approx(stats.t.ppf(0.975, 1) * np.sqrt(2))  # 2 of 100 rows
+
+
+def test_agreeing_folds_need_enough_rows():
+    assert judge_scores(rows=20, SEAML=[85] * 5).text.startswith("No learner clearly beats")
+    assert judge_scores(rows=200, SEAML=[85] * 5).text.startswith("SEAML beats")
+
+
+def test_balanced_accuracy_can_decide_and_the_mean_stays_accuracy():
+    verdict = judge_scores(score="balanced_accuracy", SEAML=[95] * 5)
+    assert "75.0% against 44.4% in balanced accuracy" in verdict.text
+    assert verdict.scores["mean"][0] == 95
+
+
+def test_logistic_regression_is_never_the_model():
+    assert judge_scores(**{"SEAML": [85] * 5, scoring.LOGISTIC: [99] * 5}).best == "SEAML"
 
 
 def test_the_three_verdicts():
@@ -134,7 +235,7 @@ def test_a_failed_learner_is_shown_but_cannot_win():
 )
 def test_what_cannot_be_compared(read, change, options, message):
     with pytest.raises(ValueError, match=message):
-        own_data.make_folds(read(sample().assign(**change), **options))
+        make_folds(read(sample().assign(**change), **options))
 
 
 @pytest.mark.parametrize("verification", [False, True])
@@ -142,5 +243,5 @@ def test_what_cannot_be_compared(read, change, options, message):
 def test_learners_keep_the_units_only_where_they_help(read, verification, feature, standardised):
     frame = sample(d=30)
     frame[feature] *= 50
-    model = own_data.fit_model(read(frame, all_pairs(frame) if verification else None), "KISSME")
+    model = scoring.fit_model(read(frame, all_pairs(frame) if verification else None), "KISSME")
     assert (model.learner_ if verification else model)[0].with_std == standardised

@@ -21,6 +21,7 @@ from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from seaml_lib import limits
 from seaml_lib.datasets.tables.numbers import Stored, is_number
+from seaml_lib.spelling import name_key
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 # Colour codes, control characters and invisible marks, which would make two equal labels differ.
@@ -41,11 +42,6 @@ class Grid:
     separator: str = ""  # empty for a workbook
 
 
-def name_key(name: str) -> str:
-    """A name without its letter case, spaces and underscores."""
-    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
-
-
 def read_grid(
     path: Path, *, sheet: str | None = None, encoding: str | None = None, names: Sequence[str] = ()
 ) -> Grid:
@@ -59,9 +55,7 @@ def read_grid(
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError("the gzip file is cut off or damaged. Get a fresh copy.") from error
     except OSError as error:
-        raise ValueError(
-            f"cannot be opened ({error.strerror}). Give the path of a CSV, TSV or Excel file."
-        ) from error
+        raise ValueError(f"cannot be opened ({error.strerror}). Name a CSV, TSV or Excel file.") from error
     limits.check_file_size(len(content))
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         grid = _choose_sheet(_read_workbook(content, sheet), names)
@@ -87,7 +81,7 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
             raise ValueError(f"it cannot be read as {encoding!r} ({error}). Try another encoding=.") from None
     # The library's own threshold and ranking are made for prose, and misjudge short tables with symbols.
     found = from_bytes(content, cp_isolation=list(_ENCODINGS), threshold=1e9, preemptive_behaviour=False)
-    best = max(found, key=lambda match: _ascii_share(str(match)), default=None)
+    best = max(found, key=lambda match: (_ascii_share(str(match)), match.encoding == "utf_8"), default=None)
     if best is None or _OTHER_FORMAT.match(str(best)):
         raise ValueError(
             "this is not a text table in UTF-8, UTF-16 or Windows-1252, or it is cut off. Save it as CSV or "
@@ -142,18 +136,14 @@ def _read_text(text: str, encoding: str) -> Grid:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = _guess_separator(text)
-    limits.check_table_cells(
-        text.count("\n") + (len(text) // 8 if separator == " " else text.count(separator))
-    )
+    n_separators = len(text) // 8 if separator == " " else text.count(separator)
+    limits.check_table_cells(text.count("\n") + n_separators)
     numbered = [(number, row) for number, row in _split(text, separator) if not row[0].startswith("```")]
     if numbered and '"' in text:
         width = Counter(len(row) for _, row in numbered).most_common(1)[0][0]
         for number, row in numbered:
-            swallowed = (line for cell in row for line in cell.split("\n")[1:])
-            if any(
-                line.count(separator) >= max(width - 1, 1) and any(map(is_number, line.split(separator)))
-                for line in swallowed
-            ):
+            swallowed = (line.split(separator) for cell in row for line in cell.split("\n")[1:])
+            if any(len(cells) >= max(width, 2) and any(map(is_number, cells)) for cells in swallowed):
                 raise _open_quote(number)
     description = f"{encoding} text, separated by {SEPARATORS[separator]}"
     return Grid([row for _, row in numbered], [number for number, _ in numbered], description, separator)
@@ -179,25 +169,17 @@ def _read_workbook(content: bytes, wanted: str | None) -> dict[str, Grid]:
             "kind, or has a stray cell far from the table. Save the table again as xlsx or CSV."
         ) from error
     if not grids:
-        titles = book.sheet_names
-        raise ValueError(f"there is no sheet {wanted!r}. Choose from {titles} with sheet= (--sheet).")
+        raise ValueError(f"there is no sheet {wanted!r}. Give sheet= (--sheet) one of {book.sheet_names}.")
     return grids
 
 
 def _sheet_grid(title: str, values: Iterable[Sequence[Any]], is_zip: bool) -> Grid:
     grid = Grid([], [], f"the sheet {title!r} of a workbook")
-    width = 0
     for number, row in enumerate(values, start=1):
-        cells = [_cell_text(value, is_zip) for value in row]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
+        if row.count("") < len(row) and any(cells := [_cell_text(value, is_zip) for value in row]):
             grid.rows.append(cells)
             grid.row_numbers.append(number)
-            width = max(width, len(cells))
-            limits.check_table_cells(width * len(grid.rows))
-    for cells in grid.rows:
-        cells += [""] * (width - len(cells))
+            limits.check_table_cells(len(cells) * len(grid.rows))
     return grid
 
 

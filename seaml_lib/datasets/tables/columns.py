@@ -2,17 +2,22 @@
 
 import re
 
-from seaml_lib.datasets.tables.cells import name_key
 from seaml_lib.datasets.tables.layout import Layout
 from seaml_lib.datasets.tables.numbers import is_missing, is_number, is_numeric
+from seaml_lib.spelling import name_key
 
 Column = str | int
-_INDEX_HEADING = re.compile(r"|unnamed:0(\.\d+)?")
+_INDEX_HEADING = re.compile(r"|unnamed:0(\.\d+)?|row\.?names?")
 _ID_HEADING = re.compile(
     r"(?i:#|index|row|no\.?|(.*[ _.-]|sample|subject|patient|person|user|record|case|row)?id)|.*[a-z]I[dD]"
 )
 # With no heading to go by, this many rows must count up, or all differ, before a column is taken for ids.
 _ROWS_THAT_COUNT, _ROWS_THAT_DIFFER = 20, 100
+# Such as 2020-01-31, 1/31/20, 2020-01, 31 Jan 2020, January 31, 2020 and 9:30.
+_DATE = re.compile(r"\d[-/.]\w+[-/.]\d|^\d{4}-\d\d$|\d\W+[^\W\d]{3,}\W+\d{4}|\w{3}\W+\d\d?, \d{4}|\d:\d\d")
+_WITH_UNIT = re.compile(r"\W*\d[\d.,' ]*\D*|[A-Z]{3} [\d.,]+")
+# More values than these are names or free text, and more amounts such as "36 months" are measurements.
+MAX_CATEGORIES, _MAX_AMOUNTS = 100, 5
 
 
 def as_position(column: Column) -> int | None:
@@ -21,21 +26,14 @@ def as_position(column: Column) -> int | None:
 
 
 def assign_columns(
-    layout: Layout, asked: dict[str, Column | None], features: list[Column] | None, ignore: list[Column]
-) -> tuple[dict[str, int], list[int]]:
-    """The positions of the label, group and id columns, and of the features."""
-    names = layout.names
-    text = [
-        j for j, cells in enumerate(layout.columns) if not (is_numeric(cells) or all(map(is_missing, cells)))
-    ]
+    layout: Layout, asked: dict, features: list[Column] | None, ignore: list[Column], categories: list | None
+) -> tuple[dict[str, int], list[int], list[int]]:
+    """The positions of the label, group and id columns, of the features, and of those that are categories."""
+    names, columns = layout.names, layout.columns
+    text = [j for j, cells in enumerate(columns) if not (is_numeric(cells) or all(map(is_missing, cells)))]
     label = asked["label"]
-    if (
-        label is not None
-        and not layout.has_header
-        and len(text) == 1
-        and as_position(label) is None
-        and label not in names
-    ):
+    is_unknown_name = label is not None and as_position(label) is None and label not in names
+    if is_unknown_name and not layout.has_header and len(text) == 1:
         layout.warn(f"No column is named {label!r}: took column {text[0]}, the only text, for it.")
         asked = asked | {"label": text[0]}
     roles = {role: _require(column, layout) for role, column in asked.items() if column is not None}
@@ -69,13 +67,16 @@ def assign_columns(
         layout.warn("The file has no header: took its columns of numbers as the features, in order.")
     if not chosen or roles.get("label") in chosen:
         raise ValueError("at least one feature is needed, and the label cannot be among the features.")
-    _refuse_text(layout, [j for j in chosen if j in text])
+    declared = {_require(column, layout) for column in categories or ()}
+    categorical = [j for j in chosen if j in declared or (j in text and categories is None)]
+    for j in [j for j in chosen if j in text and j not in declared]:
+        _check_text(layout, j, may_be_categories=categories is None)
     for j in chosen if features is None and layout.has_header else ():
         _doubt_feature(layout, j)
     layout.notes += [f"The {role} is column {names[j]!r}." for role, j in roles.items()]
     if unused := sorted(set(range(len(names))) - {*chosen, *roles.values()}):
         layout.notes.append(f"Not used as features: {', '.join(repr(names[j]) for j in unused)}.")
-    return roles, chosen
+    return roles, chosen, categorical
 
 
 def _find(column: Column, layout: Layout) -> int | None:
@@ -99,10 +100,8 @@ def _require(column: Column, layout: Layout) -> int:
     if position is None:
         shown = ", ".join(map(repr, names if len(names) <= 30 else [*names[:20], "...", *names[-9:]]))
         known = f"The columns are {shown}" if layout.has_header else "The file has no header"
-        raise ValueError(
-            f"there is no column {column!r}. {known}. Give a heading, or a position from 0 to "
-            f"{len(names) - 1}."
-        )
+        advice = f"Give a heading, or a position from 0 to {len(names) - 1}."
+        raise ValueError(f"there is no column {column!r}. {known}. {advice}")
     return position
 
 
@@ -111,51 +110,55 @@ def _could_name_rows(cells: tuple[str, ...]) -> bool:
 
 
 def _is_index(layout: Layout, j: int) -> bool:
-    """The unnamed leading columns that pandas and R write."""
+    """The leading columns in which pandas and R write their row names."""
     unnamed = all(_INDEX_HEADING.fullmatch(name_key(heading)) for heading in layout.headings[: j + 1])
     return layout.has_header and unnamed and _could_name_rows(layout.columns[j])
+
+
+def _is_named_id(layout: Layout, j: int) -> bool:
+    return bool(_ID_HEADING.fullmatch(layout.headings[j])) and _could_name_rows(layout.columns[j])
 
 
 def _is_id(layout: Layout, j: int) -> bool:
     """A column that names the rows. As a feature it would leak the order of a sorted file."""
     cells = layout.columns[j]
     if layout.has_header:
-        return (
-            bool(_ID_HEADING.fullmatch(layout.headings[j]))
-            and _could_name_rows(cells)
-            and len(set(cells)) == len(cells)
-        )
+        return _is_named_id(layout, j) and len(set(cells)) == len(cells)
     if j > 0 or not all(cell.isdecimal() for cell in cells):
         return False
     return _counts_up(cells) or len(set(cells)) == len(cells) >= _ROWS_THAT_DIFFER
 
 
 def _counts_up(cells: tuple[str, ...]) -> bool:
-    return len(cells) >= _ROWS_THAT_COUNT and all(
-        cell.isdecimal() and int(cell) == int(cells[0]) + i for i, cell in enumerate(cells)
-    )
+    in_step = (cell.isdecimal() and int(cell) == int(cells[0]) + i for i, cell in enumerate(cells))
+    return len(cells) >= _ROWS_THAT_COUNT and all(in_step)
 
 
 def _doubt_feature(layout: Layout, j: int) -> None:
     """Warn of a column that may give the classes away without measuring anything."""
-    cells = layout.columns[j]
-    if _counts_up(cells):
-        layout.warn(
-            f"The feature {layout.names[j]!r} counts the rows, which gives away the classes of a sorted "
-            "file. Drop it with ignore= (--ignore)."
-        )
-    elif _ID_HEADING.fullmatch(layout.headings[j]) and _could_name_rows(cells):
-        layout.warn(
-            f"The feature {layout.names[j]!r} looks like an id. If it names subjects, give it as group= "
-            "(--group); otherwise drop it with ignore= (--ignore)."
-        )
+    feature, drop = f"The feature {layout.names[j]!r}", "Drop it with ignore= (--ignore)"
+    if _counts_up(layout.columns[j]):
+        layout.warn(f"{feature} counts the rows, which gives away the classes of a sorted file. {drop}.")
+    elif _is_named_id(layout, j):
+        layout.warn(f"{feature} looks like an id. {drop}, or give subjects as group= (--group).")
 
 
-def _refuse_text(layout: Layout, columns: list[int]) -> None:
-    if columns:
-        names, cells = [layout.names[j] for j in columns], layout.columns[columns[0]]
-        i = next(i for i, cell in enumerate(cells) if not (is_missing(cell) or is_number(cell)))
+def _check_text(layout: Layout, j: int, *, may_be_categories: bool) -> None:
+    """Refuse a column of text, unless it plainly holds categories."""
+    cells = [cell for cell in layout.columns[j] if not is_missing(cell)]
+    values = set(cells)
+    amounts = sum(bool(_WITH_UNIT.fullmatch(value)) for value in values)
+    faults = {
+        "a date or time": 2 * sum(bool(_DATE.search(value)) for value in values) > len(values),
+        "a number with a unit": amounts > max(_MAX_AMOUNTS, len(values) / 2),
+        "an id": _is_named_id(layout, j),
+        "an id or free text, as few cells are alike": len(values) > min(MAX_CATEGORIES, len(cells) / 2),
+        "not a number": not may_be_categories,
+    }
+    if fault := next(filter(faults.get, faults), None):
+        cell = next(cell for cell in cells if not is_number(cell))
         raise ValueError(
-            f"{cells[i][:40]!r} in row {layout.row_numbers[i]}, column {names[0]!r} is text, not a number. "
-            f"Drop {names} with ignore= (--ignore), or write plain numbers there, without units."
+            f"{cell[:40]!r} in row {layout.row_numbers[layout.columns[j].index(cell)]}, column "
+            f"{layout.names[j]!r} is text: {fault}. Drop the column with ignore= (--ignore), write plain "
+            "numbers there, or list all columns of categories in categories= (--categories)."
         )

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
+from typing import Any
 
-from seaml_lib.datasets.tables.cells import Grid, name_key
+from seaml_lib.datasets.tables.cells import Grid
 from seaml_lib.datasets.tables.numbers import is_missing, is_number, is_numeric
+from seaml_lib.spelling import name_key
 
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 
@@ -62,13 +64,13 @@ class _Pattern:
         return 2 * sum(map(bool, row)) > len(self.used) or (not row[0] and len(row) == self.width)
 
     def is_data(self, row: list[str]) -> bool:
-        return self.is_wide(row) and 2 * self.numbers(row) > len(self.numeric)
+        all_words = not self.numeric and len(self.used) > 1  # a table of categories alone
+        return self.is_wide(row) and (all_words or 2 * self.numbers(row) > len(self.numeric))
 
     def recurs(self, row: list[str], j: int) -> bool:
         """Whether a cell's text stands in the same column of some other data row, as a class's does."""
-        return any(
-            other[j : j + 1] == [row[j]] and other is not row and self.is_data(other) for other in self.rows
-        )
+        alike = (other for other in self.rows if other[j : j + 1] == [row[j]] and other is not row)
+        return any(map(self.is_data, alike))
 
     def is_words(self, row: list[str]) -> bool:
         """Whether a row is about the table, and not a data row with gaps or mistakes."""
@@ -91,7 +93,8 @@ def find_layout(grid: Grid, names: Sequence[str], header: bool | None) -> Layout
     top = None if header is False else _find_header(rows, first, pattern, wanted, bool(header))
     skipped: dict[str, list[int]] = {}
     kept = []
-    last = max(first, next(i for i in reversed(range(len(rows))) if _is_sample(rows[i], pattern) or i == 0))
+    later = reversed(range(first, len(rows)))
+    last = next((i for i in later if pattern.is_data(rows[i]) and not _is_summary(rows[i], pattern)), first)
     for i, row in enumerate(rows):
         if i == top:
             continue
@@ -111,11 +114,7 @@ def find_layout(grid: Grid, names: Sequence[str], header: bool | None) -> Layout
         skipped.setdefault(reason, []).append(grid.row_numbers[i])
     if not kept:
         raise ValueError("there are no data rows below the header. Export the table again.")
-    notes = [
-        "No header: columns are numbered from 0."
-        if top is None
-        else f"Header in row {grid.row_numbers[top]}."
-    ]
+    notes = ["No header: columns count from 0." if top is None else f"Header in row {grid.row_numbers[top]}."]
     notes += [f"Skipped {list_rows(numbers)}: {reason}." for reason, numbers in skipped.items()]
     if "a total" in skipped:  # the one reason that takes away a row of numbers
         warnings.warn(f"Skipped {list_rows(skipped['a total'])}: a total.", stacklevel=3)
@@ -126,19 +125,18 @@ def find_layout(grid: Grid, names: Sequence[str], header: bool | None) -> Layout
     columns = list(zip_longest(*body, fillvalue=""))
     both = zip_longest(headings, columns, fillvalue="")
     filled = [(heading, column or ("",) * len(body)) for heading, column in both if heading or any(column)]
-    return Layout(
-        [str(heading) for heading, _ in filled], [tuple(column) for _, column in filled], row_numbers, notes
-    )
+    return Layout([str(name) for name, _ in filled], [cells for _, cells in filled], row_numbers, notes)
 
 
-def list_rows(numbers: Sequence[int]) -> str:
+def list_rows(numbers: Any) -> str:
     """Such as "rows 3, 8, 9, 12, 15 and 4 more"."""
-    more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
-    return f"row{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{more}"
+    return f"row{'s' * (len(numbers) > 1)} {list_some(numbers)}"
 
 
-def _is_sample(row: list[str], pattern: _Pattern) -> bool:
-    return pattern.is_data(row) and not _is_summary(row, pattern)
+def list_some(items: Sequence[object], shown: int = 5) -> str:
+    """The first few items, and how many more there are."""
+    more = f" and {len(items) - shown:,} more" if len(items) > shown else ""
+    return ", ".join(map(str, items[:shown])) + more
 
 
 def _is_summary(row: list[str], pattern: _Pattern) -> bool:
@@ -146,9 +144,8 @@ def _is_summary(row: list[str], pattern: _Pattern) -> bool:
 
 
 def _is_remark(row: list[str], pattern: _Pattern) -> bool:
-    is_short = sum(map(bool, row)) == 1 < len(pattern.used) or (
-        row[0].startswith("# ") and len(row) != pattern.width
-    )
+    is_marked = row[0].startswith("# ") and len(row) != pattern.width
+    is_short = is_marked or sum(map(bool, row)) == 1 < len(pattern.used)
     return is_short and not pattern.numbers(row) and pattern.is_words(row)
 
 
@@ -158,10 +155,8 @@ def _find_header(
     def wanted(row: list[str]) -> list[int]:
         return [j for j, cell in enumerate(row) if name_key(cell) in names and not is_number(cell)]
 
-    above = [i for i in range(first) if pattern.is_wide(rows[i])]
-    above = [
-        i for i in above if pattern.is_words(rows[i]) or (wanted(rows[i]) and not pattern.numbers(rows[i]))
-    ]
+    wide = [(i, row) for i, row in enumerate(rows[:first]) if pattern.is_wide(row)]
+    above = [i for i, row in wide if pattern.is_words(row) or (wanted(row) and not pattern.numbers(row))]
     # A title splits at its commas or spaces too, but seldom into as many cells as the data.
     above = [i for i in above if len(rows[i]) >= len(pattern.used) - 1 or wanted(rows[i])]
     # Headings can be numbers, such as wavelengths or the 0, 1, 2 that pandas writes.
@@ -197,11 +192,8 @@ def _headings(grid: Grid, top: int, body: list[list[str]]) -> list[str]:
     if grid.separator == " " and headings[0] == "#":
         del headings[0]
     headings[0] = headings[0].removeprefix("# ")  # as numpy writes it
-    if (
-        top
-        and grid.row_numbers[top - 1] == grid.row_numbers[top] - 1
-        and sum(map(bool, grid.rows[top - 1])) > 1
-    ):
+    is_under_a_row = top and grid.row_numbers[top - 1] == grid.row_numbers[top] - 1
+    if is_under_a_row and sum(map(bool, grid.rows[top - 1])) > 1:
         # In a header of two rows, a heading merged over both is stored in the upper one.
         upper = grid.rows[top - 1] + [""] * len(headings)
         headings = [
@@ -224,10 +216,6 @@ def _check_widths(
     least = min(named, usual) if named else max(j + 1 for j, cell in enumerate(body[0]) if cell)
     for number, row in zip(row_numbers, body, strict=True):
         if any(row[width:]) or len(row) < least:
-            advice = (
-                f"Put quotes around any value that holds {separator!r}, such as a number with a decimal "
-                "comma."
-                if len(row) > width
-                else "The file may be cut off: complete the row or remove it."
-            )
+            quote = f"Put quotes around any value that holds {separator!r}, such as a decimal comma."
+            advice = quote if len(row) > width else "The file may be cut off: complete the row or remove it."
             raise ValueError(f"row {number} has {len(row)} cells where {width} are expected. {advice}")

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
-_SPREADSHEET_ERRORS = "#n/a #div/0! #value! #ref! #num! #name? #null!"
-MISSING = frozenset(
-    ["", *f"? - -- . \u2013 \u2014 na n/a n.a. <na> nan null none {_SPREADSHEET_ERRORS}".split()]
-)
+MISSING = {"", "?", "-", "--", ".", "\u2013", "\u2014", "na", "n/a", "n.a.", "<na>", "nan", "null", "none"}
+MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}  # a spreadsheet's errors
 _TRUTH = {"true": 1.0, "false": 0.0}
 _SPELLING = str.maketrans("\u2212\u2013\uff0d\uff0e\u00a0\u202f\u2009\u2019'", "---.     ")
 _WHOLE = re.compile(r"[+\u2212-]?(0|[1-9][0-9]{0,14})([.,]0*)?|-?[0-9](\.[0-9]*)?[eE][+-][0-9]{1,2}")
@@ -53,6 +52,12 @@ def whole_number(cell: str) -> int | None:
     """The value of 3, 3.0, 3,0 or 3e0; None for anything else, codes such as 007 and 3E1 included."""
     value = read_number(cell.replace(",", "."), ".") if _WHOLE.fullmatch(cell) else None
     return int(value) if value is not None and value.is_integer() and abs(value) < 1e15 else None
+
+
+def plain_spelling(cell: str) -> str:
+    """A name or code as it is compared, so that 3 and 3.0 are one."""
+    number = whole_number(cell)
+    return str(cell if number is None else number)
 
 
 def is_numeric(cells: Sequence[str]) -> bool:
@@ -101,24 +106,21 @@ def read_matrix(columns: Sequence[Sequence[str]], point: str, place: Locator) ->
     """The columns as a matrix, with NaN for missing cells. Other text, and infinity, are refused."""
     X = np.empty((len(columns[0]), len(columns)))
     for j, column in enumerate(columns):
-        values = _read_plain(column) if point == "." else None
-        if values is None:
-            values = [np.nan if is_missing(cell) else read_number(cell, point) for cell in column]
+        values = _read_column(column, point)
         bad = [i for i, value in enumerate(values) if value is None or abs(value) == np.inf]
         if bad:
             others = f" ({len(bad) - 1} more in that column)" if len(bad) > 1 else ""
             raise ValueError(
                 f"{column[bad[0]][:40]!r} in {place(bad[0], j)} is not a finite number{others}. Write a "
-                f"plain number with the decimal mark {point!r} and no unit, empty the cell, or leave the "
-                "column out with ignore= (--ignore)."
+                f"plain number with the decimal mark {point!r} and no unit, empty the cell, or name the "
+                "column in ignore= (--ignore) or categories= (--categories)."
             )
         X[:, j] = values
     return X
 
 
-def _read_plain(column: Sequence[str]) -> list[float | None] | None:
-    """The quick way, for a column as programs write it."""
-    try:
-        return list(map(float, column)) if _PLAIN.fullmatch("\n".join(column)) else None
-    except ValueError:
-        return None
+def _read_column(column: Sequence[str], point: str) -> list[float | None]:
+    if point == "." and _PLAIN.fullmatch("\n".join(column)):
+        with suppress(ValueError):  # the quick way, for a column as programs write it
+            return list(map(float, column))
+    return [np.nan if is_missing(cell) else read_number(cell, point) for cell in column]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from seaml_lib.datasets.tables.cells import Grid, read_grid
-from seaml_lib.datasets.tables.numbers import whole_number
+from seaml_lib.datasets.tables.numbers import plain_spelling
 from seaml_lib.datasets.tables.table import Table
 
 _SIMILAR = ("1", "true", "yes", "same", "similar", "match")
@@ -16,23 +16,39 @@ _NEVER_HEADINGS = ("1", "0", "-1", "true", "false", "yes", "no")
 
 
 def load_pairs(path: str | os.PathLike[str], table: Table) -> tuple[np.ndarray, np.ndarray]:
-    """Read a list of pairs, as positions in ``table.X`` of shape (n_pairs, 2) and whether each is similar.
+    """Read a list of similar and dissimilar pairs of a table's rows.
 
     Parameters
     ----------
     path : path
         Three columns: two of ``table.ids``, then 1/0, 1/-1, true/false, yes/no or same/different.
     table : Table
+        The rows that the pairs name.
+
+    Returns
+    -------
+    indices : ndarray of shape (n_pairs, 2)
+        Positions in ``table.X``, as ``fit_pairs(indices, similar, X=table.X)`` takes them.
+    similar : ndarray of shape (n_pairs,)
+        True for a similar pair.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from seaml_lib import load_table
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     rows, pairs = pathlib.Path(folder, "rows.csv"), pathlib.Path(folder, "pairs.csv")
+    ...     _ = rows.write_text("name,size\\nAda,1\\nBo,2\\nCy,9\\n")
+    ...     _ = pairs.write_text("Ada,Bo,1\\nAda,Cy,0\\n")
+    ...     indices, similar = load_pairs(pairs, load_table(rows, id_column="name"))
+    >>> indices.tolist(), similar.tolist()
+    ([[0, 1], [0, 2]], [True, False])
     """
-    return _load(path, table, decided=True)
+    return read_pair_list(path, table, decided=True)
 
 
-def load_undecided_pairs(path: str | os.PathLike[str], table: Table) -> np.ndarray:
-    """The same, from a list that needs only its first two columns."""
-    return _load(path, table, decided=False)[0]
-
-
-def _load(path: str | os.PathLike[str], table: Table, *, decided: bool) -> tuple[np.ndarray, np.ndarray]:
+def read_pair_list(path: str | os.PathLike, table: Table, *, decided: bool) -> tuple[np.ndarray, np.ndarray]:
+    """A list that is not ``decided`` needs only its first two columns."""
     try:
         return _read_pairs(read_grid(Path(path).expanduser()), table, decided)
     except ValueError as error:
@@ -40,20 +56,13 @@ def _load(path: str | os.PathLike[str], table: Table, *, decided: bool) -> tuple
         raise
 
 
-def _key(cell: str) -> str:
-    number = whole_number(cell)
-    return str(cell if number is None else number)
-
-
 def _could_be_header(row: list[str], ids: set[str]) -> bool:
-    if not row[0]:
-        return True
     names_rows = any(cell.casefold() in ids or cell.isdigit() for cell in row[:2])
-    return not names_rows and "".join(row[2:3]).casefold() not in _NEVER_HEADINGS
+    return not row[0] or not (names_rows or "".join(row[2:3]).casefold() in _NEVER_HEADINGS)
 
 
 def _read_pairs(grid: Grid, table: Table, decided: bool) -> tuple[np.ndarray, np.ndarray]:
-    ids = [_key(cell) for cell in table.ids]
+    ids = [plain_spelling(cell) for cell in table.ids]
     position = {name: i for i, name in enumerate(ids)}
     if len(position) < len(ids):
         repeated = next(name for i, name in enumerate(ids) if position[name] != i)
@@ -64,7 +73,7 @@ def _read_pairs(grid: Grid, table: Table, decided: bool) -> tuple[np.ndarray, np
     pairs: list[list[int]] = []
     similar = []
     for number, cells in zip(grid.row_numbers, grid.rows, strict=True):
-        row = [_key(cell) for cell in cells[start:]]
+        row = [plain_spelling(cell) for cell in cells[start:]]
         is_title = sum(map(bool, cells)) < 2
         if not pairs and (is_title or (not header_seen and _could_be_header(row, known))):
             if not is_title:
@@ -84,7 +93,5 @@ def _read_pairs(grid: Grid, table: Table, decided: bool) -> tuple[np.ndarray, np
     if not pairs:
         raise ValueError(f"no row names two rows of the table. {naming}")
     if ids[0] == "0" and np.min(pairs) > 0:
-        warnings.warn(
-            f"No pair names row 0: check that the list does not count from 1. {naming}", stacklevel=4
-        )
+        warnings.warn(f"No pair names row 0: check that the list counts from 0. {naming}", stacklevel=4)
     return np.array(pairs), np.array(similar)

@@ -1,43 +1,57 @@
 """``load_table``: features and labels from a CSV, TSV or Excel file, with an account of how it was read."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
-from seaml_lib.datasets.tables.cells import name_key, read_grid
+from seaml_lib import limits
+from seaml_lib.checks import check_choice
+from seaml_lib.datasets.tables import numbers
+from seaml_lib.datasets.tables.cells import read_grid
 from seaml_lib.datasets.tables.columns import Column, as_position, assign_columns
-from seaml_lib.datasets.tables.layout import Layout, find_layout, list_rows
-from seaml_lib.datasets.tables.numbers import choose_decimal, is_missing, is_number, read_matrix, whole_number
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-MISSING_RULES = ("refuse", "drop", "impute", "keep")
+from seaml_lib.datasets.tables.layout import Layout, find_layout, list_rows, list_some
+from seaml_lib.datasets.tables.numbers import is_missing, is_number, plain_spelling, whole_number
+from seaml_lib.spelling import name_key
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A user's table.
+    """A user's table, as ``load_table`` returns it.
 
     Attributes
     ----------
     X : ndarray of shape (n, d)
+        The numeric features, then a column of 0 and 1 for each category. A missing category is all zeros.
     y : ndarray of shape (n,) or None
         Integers if every label is a whole number, otherwise text.
     feature_names : list of str
+        The columns of ``X``. Those of categories read like ``island=Dream``.
     groups : ndarray of shape (n,) or None
+        The subject or batch of each row.
     ids : ndarray of shape (n,)
         The text that names each row: from a column of ids, or else its position among the file's samples.
     other_columns : DataFrame
         Every column that is not a feature, as text.
     notes : tuple of str
         How the file was read, with everything that was skipped or filled in.
+    frame : DataFrame
+        The features, with categories as text. Use this with ``CategoryEncoder`` for a model that is to take
+        other files, whose categories may differ.
+    cells : DataFrame
+        Every column, as the file spells it.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = pathlib.Path(folder, "fish.csv").write_text("name,length,kind\\nAda,25,a\\nBo,19,b\\n")
+    ...     table = load_table(f"{folder}/fish.csv", label="kind", id_column="name")
+    >>> table.X.tolist(), table.y.tolist(), table.ids.tolist()
+    ([[25.0], [19.0]], ['a', 'b'], ['Ada', 'Bo'])
     """
 
     X: np.ndarray = field(repr=False)
@@ -45,8 +59,10 @@ class Table:
     feature_names: list[str]
     groups: np.ndarray | None = field(repr=False)
     ids: np.ndarray = field(repr=False)
-    other_columns: pd.DataFrame = field(repr=False)
+    other_columns: Any = field(repr=False)
     notes: tuple[str, ...]
+    frame: Any = field(default=None, repr=False)
+    cells: Any = field(default=None, repr=False)
 
 
 def load_table(
@@ -57,6 +73,7 @@ def load_table(
     id_column: Column | None = None,
     features: Sequence[Column] | None = None,
     ignore: Sequence[Column] = (),
+    categories: Sequence[Column] | None = None,
     missing: str = "refuse",
     decimal: str | None = None,
     sheet: str | None = None,
@@ -71,46 +88,60 @@ def load_table(
     Parameters
     ----------
     path : path
-    label : column, optional
+        The file. Its content, not its name, decides the format.
+    label : column, default=None
         The classes.
-    group : column, optional
+    group : column, default=None
         The subject or batch of each row.
-    id_column : column, optional
+    id_column : column, default=None
         Names of the rows. By default, a column that plainly numbers or names them.
-    features : list of columns, optional
+    features : list of columns, default=None
         The features, in this order. By default, all remaining columns.
-    ignore : list of columns
+    ignore : list of columns, default=()
         Columns to leave out.
-    missing : {"refuse", "drop", "impute", "keep"}
+    categories : list of columns, default=None
+        All the features that hold categories, which may be written as numbers. By default, the columns of
+        text in which at most 100 values recur. Dates, ids, free text and numbers with units are refused.
+    missing : {"refuse", "drop", "impute", "keep"}, default="refuse"
         For cells that are empty, ``NA``, ``?`` and the like: raise, drop their rows, put in the column's
-        median, or keep NaN. Before cross-validation, keep them and impute in a pipeline.
-    decimal : {".", ","}, optional
+        median or commonest category, or keep NaN. Before cross-validation, keep them and impute in a
+        pipeline.
+    decimal : {".", ","}, default=None
         The decimal mark, where the file leaves it in doubt.
-    sheet : str, optional
+    sheet : str, default=None
         The sheet, where several hold a table.
-    header : bool, optional
+    header : bool, default=None
         Whether there is a header, where the guess is wrong.
-    encoding : str, optional
+    encoding : str, default=None
         For text that is not UTF-8, UTF-16 or Windows-1252.
 
     Returns
     -------
     Table
+        The arrays, with notes on how the file was read.
 
     Raises
     ------
     ValueError
         Naming the file, the row and column, and the way out.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = pathlib.Path(folder, "fish.csv").write_text("length;lake;kind\\n25,4;Erie;a\\n19,1;Erie;b\\n")
+    ...     table = load_table(f"{folder}/fish.csv", label="kind")
+    >>> table.feature_names, table.X.tolist()
+    (['length', 'lake=Erie'], [[25.4, 1.0], [19.1, 1.0]])
     """
     import pandas as pd
 
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"path must name a file, but is a {type(path).__name__}.")
-    if missing not in MISSING_RULES:
-        raise ValueError(f"missing must be one of {MISSING_RULES}, not {missing!r}.")
+    check_choice(missing, "missing", ("refuse", "drop", "impute", "keep"))
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
-    features, ignore = None if features is None else _as_list(features), _as_list(ignore)
+    features, ignore, categories = _as_list(features), _as_list(ignore) or [], _as_list(categories)
     sheet = None if sheet is None else str(sheet)
     asked = {"label": label, "group": group, "id": id_column}
     headings = [column for column in [*asked.values(), *ignore, *(features or ())] if isinstance(column, str)]
@@ -118,45 +149,57 @@ def load_table(
     try:
         grid = read_grid(Path(path).expanduser(), sheet=sheet, encoding=encoding, names=headings)
         layout = find_layout(grid, headings, header)
-        roles, chosen = assign_columns(layout, asked, features, ignore)
+        roles, chosen, categorical = assign_columns(layout, asked, features, ignore, categories)
         names = layout.names
 
         def place(i: int, j: int) -> str:
             return f"row {layout.row_numbers[i]}, column {names[chosen[j]]!r}"
 
-        cells = [layout.columns[j] for j in chosen]
-        decimal = decimal or choose_decimal(cells, grid.separator, place)
-        X = read_matrix(cells, decimal, place)
-        keep = _handle_missing(X, layout, roles, chosen, missing, is_workbook=not grid.separator)
+        zeros = ("0",) * len(layout.row_numbers)  # hold the places of the categories
+        numeric = [zeros if j in categorical else layout.columns[j] for j in chosen]
+        decimal = decimal or numbers.choose_decimal(numeric, grid.separator, place)
+        frame = pd.DataFrame(numbers.read_matrix(numeric, decimal, place), columns=[names[j] for j in chosen])
+        for j in categorical:
+            frame[names[j]] = _read_categories(layout, j)
+        limits.check_table_cells(len(frame) * sum(frame[names[j]].nunique() for j in categorical))
+        keep = _handle_missing(frame, layout, roles, chosen, missing, is_workbook=not grid.separator)
     except ValueError as error:
         error.args = (f"{os.fspath(path)}: {error}",)
         raise
 
-    def text(j: int) -> np.ndarray:
-        return np.array([str(cell) for cell in layout.columns[j]], dtype=object)[keep]
-
-    classes = {
-        role: _read_classes(text(roles[role]), names[roles[role]], layout)
-        for role in ("label", "group")
-        if role in roles
-    }
+    frame = frame[keep].reset_index(drop=True)
+    cells = pd.DataFrame(np.array(layout.columns, dtype=object).T[keep], columns=names, dtype=object)
+    text = {role: np.array([*map(str, cells[names[j]])], dtype=object) for role, j in roles.items()}
+    classes = {role: _read_classes(text[role], names[j], layout) for role, j in roles.items() if role != "id"}
     if label is not None:
         _doubt_the_ends(layout, roles["label"], header_is_guess=header is None)
-    others = sorted(set(range(len(names))) - set(chosen))
+    encoded = pd.get_dummies(frame, prefix_sep="=")
     summary = f"Read as {grid.description}{', with decimal commas' if decimal == ',' else ''}."
     return Table(
-        X=X[keep],
+        X=np.array(encoded, dtype=float, order="C"),
         y=classes.get("label"),
-        feature_names=[names[j] for j in chosen],
+        feature_names=list(encoded),
         groups=classes.get("group"),
-        ids=text(roles["id"]) if "id" in roles else np.flatnonzero(keep).astype(str),
-        other_columns=pd.DataFrame({names[j]: text(j) for j in others}, index=range(keep.sum())),
+        ids=text.get("id", np.flatnonzero(keep).astype(str)),
+        other_columns=cells.drop(columns=frame.columns).astype(str),
         notes=(summary, *layout.notes),
+        frame=frame,
+        cells=cells,
     )
 
 
-def _as_list(columns: Sequence[Column] | Column | None) -> list[Column]:
-    return [] if columns is None else [columns] if isinstance(columns, str | int) else list(columns)
+def _as_list(columns: Sequence[Column] | Column | None) -> list[Column] | None:
+    return None if columns is None else [columns] if isinstance(columns, str | int) else list(columns)
+
+
+def _read_categories(layout: Layout, j: int) -> np.ndarray:
+    """The cells, with None for a missing one. The word "None" is a category like any other."""
+    cells, name = layout.columns[j], layout.names[j]
+    present = [cell for cell in dict.fromkeys(cells) if not is_missing(cell) or cell.casefold() == "none"]
+    known = {cell: plain_spelling(cell) for cell in present}
+    _doubt_spellings(found := sorted(set(known.values())), name, layout)
+    layout.notes.append(f"Column {name!r} holds categories: {list_some([repr(cell) for cell in found])}.")
+    return np.array([known.get(cell) for cell in cells], dtype=object)
 
 
 def _unknown_classes(cells: tuple[str, ...]) -> np.ndarray:
@@ -171,48 +214,42 @@ def _unknown_classes(cells: tuple[str, ...]) -> np.ndarray:
 
 
 def _handle_missing(
-    X: np.ndarray, layout: Layout, roles: dict[str, int], chosen: list[int], rule: str, *, is_workbook: bool
+    X: Any, layout: Layout, roles: dict[str, int], chosen: list[int], rule: str, *, is_workbook: bool
 ) -> np.ndarray:
-    """Apply the rule for missing cells, filling ``X`` in place, and return which rows to keep."""
-    names, rows, gaps = layout.names, np.array(layout.row_numbers), np.isnan(X)
+    """Apply the rule for missing cells, filling the DataFrame ``X`` in place. Return the rows to keep."""
+    names, rows, gaps = layout.names, np.array(layout.row_numbers), X.isna().to_numpy()
     hint = " A merged cell, or a formula that was never calculated, is empty too." if is_workbook else ""
     keep = np.ones(len(X), dtype=bool)
     for role in sorted(roles.keys() - {"id"}):
         unknown = _unknown_classes(layout.columns[roles[role]])
         if unknown.any() and rule != "drop":
             raise ValueError(
-                f"the {role} is missing in {list_rows(list(rows[unknown]))}, column "
-                f"{names[roles[role]]!r}.{hint} "
-                "Fill it in, or drop such rows with missing='drop' (--missing drop)."
+                f"the {role} is missing in {list_rows(rows[unknown])}, column {names[roles[role]]!r}."
+                f"{hint} Fill it in, or drop such rows with missing='drop' (--missing drop)."
             )
         keep &= ~unknown
     if rule != "keep" and (empty := gaps.all(axis=0)).any():
-        raise ValueError(
-            f"the columns {[names[j] for j in np.array(chosen)[empty]]} have no values.{hint} Drop them with "
-            "ignore= (--ignore)."
-        )
+        void = list(X.columns[empty])
+        raise ValueError(f"the columns {void} have no values.{hint} Drop them with ignore= (--ignore).")
     if rule == "drop":
         keep &= ~gaps.any(axis=1)
         if not keep.any():
-            raise ValueError(
-                "every row has a missing cell. Use missing='impute', or ignore= the emptiest columns."
-            )
+            raise ValueError("every row has a gap. Use missing='impute', or ignore= the emptiest columns.")
         if not keep.all():
-            layout.notes.append(f"Dropped for missing cells: {list_rows(list(rows[~keep]))}.")
+            layout.notes.append(f"Dropped for missing cells: {list_rows(rows[~keep])}.")
     elif gaps.any():
         i, j = np.argwhere(gaps)[0]
         if rule == "refuse":
-            cell = layout.columns[chosen[j]][i]
             raise ValueError(
-                f"a value is missing in row {rows[i]}, column {names[chosen[j]]!r} "
-                f"({repr(cell) if cell else 'empty'}; "
-                f"{gaps.sum():,} in all).{hint} Use missing='drop' (--missing drop) to drop such rows, or "
-                "missing='impute' (--missing impute) to put in each column's median."
+                f"a value is missing in row {rows[i]}, column {X.columns[j]!r} "
+                f"({layout.columns[chosen[j]][i]!r}; {gaps.sum():,} in all).{hint} Use missing='drop' "
+                "(--missing drop) to drop such rows, or missing='impute' (--missing impute) to fill them in."
             )
         if rule == "impute":
-            X[gaps] = np.nanmedian(X, axis=0)[np.nonzero(gaps)[1]]
-        action = "Filled with the column's median" if rule == "impute" else "Missing cells"
-        layout.notes.append(f"{action}: {gaps.sum():,}, in {list_rows(list(rows[gaps.any(axis=1)]))}.")
+            for name in X.columns[gaps.any(axis=0)]:
+                X[name] = X[name].fillna(X[name].median() if X[name].dtype == float else X[name].mode()[0])
+        action = "Imputed cells" if rule == "impute" else "Missing cells, left for the model to impute"
+        layout.notes.append(f"{action}: {gaps.sum():,}, in {list_rows(rows[gaps.any(axis=1)])}.")
     return keep
 
 
@@ -223,9 +260,7 @@ def _doubt_the_ends(layout: Layout, column: int, *, header_is_guess: bool) -> No
     if 2 * len(classes) > len(labels):
         return
     if header_is_guess and not layout.has_header and labels.count(first) == 1:
-        layout.warn(
-            f"Only the first row has the class {first!r}. If it is a header, give header=True (--header)."
-        )
+        layout.warn(f"Only the first row has the class {first!r}. For a header, give header=True (--header).")
     if labels.count(last) == 1 and labels[-2] != last and labels[-2].startswith(last or " "):
         layout.warn(f"Only the last row has the class {last!r}. Check that the file is not cut off.")
 
@@ -236,13 +271,14 @@ def _read_classes(cells: np.ndarray, name: str, layout: Layout) -> np.ndarray:
     values = {cell: whole_number(cell) for cell in spellings}
     if None not in values.values():
         return np.array([values[cell] for cell in cells])
+    _doubt_spellings(spellings, name, layout)
+    return cells.astype(str) if max(map(len, spellings)) <= 100 else cells  # fixed-width text could be huge
+
+
+def _doubt_spellings(spellings: Iterable[str], name: str, layout: Layout) -> None:
+    """They are not merged, since "Aa" and "aa" can be two things."""
     seen: dict[str, str] = {}
     for cell in spellings:
-        other = seen.setdefault(name_key(cell).rstrip("."), cell)
-        if other != cell:
-            layout.warn(
-                f"{other!r} and {cell!r} in column {name!r} count as different. If they are not, spell them "
-                "alike.",
-            )
+        if (other := seen.setdefault(name_key(cell).rstrip("."), cell)) != cell:
+            layout.warn(f"{other!r} and {cell!r} in column {name!r} count as two. If one, spell them alike.")
             break
-    return cells.astype(str) if max(map(len, spellings)) <= 100 else cells  # fixed-width text could be huge
