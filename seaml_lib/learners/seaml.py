@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -20,7 +21,7 @@ from seaml_lib.linalg import Array, components_from_metric, squared_norms
 from seaml_lib.pairs import ALL_PAIR_RULES, PAIR_RULES, scaled_to
 from seaml_lib.solvers.seaml import SOLVERS, SEAMLResult, solve_seaml
 from seaml_lib.solvers.seaml.losses import LOSSES
-from seaml_lib.solvers.threads import threads_for
+from seaml_lib.solvers.threads import WIDE, threads_for
 
 # The values of C that the search tries, as multiples of ``natural_C``, by the origin of the pairs.
 C_FACTORS = {
@@ -31,6 +32,8 @@ C_FACTORS = {
 }
 # Neighbours settle long before the objective does, so the search solves roughly.
 SEARCH_OPTIONS: dict[str, Any] = {"tol": 2e-2, "max_iter": 50}
+# Above WIDE features a fit is dear. The search is rougher still, and stops at a fold of 300 held-out rows.
+_WIDE_SEARCH_TOL, _ROWS_FOR_ONE_FOLD = 0.1, 900
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -47,7 +50,8 @@ class SEAML(PairLearner):
     ----------
     C : float or "auto", default="auto"
         The cost of violated bounds. "auto" tries four values: by 3-NN on at most 1,500 rows in ``fit``, and
-        by the area under the ROC curve in ``fit_pairs``.
+        by the area under the ROC curve in ``fit_pairs``. With more than 200 features and at least 900 rows,
+        ``fit`` scores one of the three folds.
     C_factors : sequence of float, default=None
         The values that "auto" tries instead, as multiples of the C that balances the two terms of Eq. (6) on
         the pairs at hand. One value sets C with no search.
@@ -140,6 +144,8 @@ class SEAML(PairLearner):
     def _search(self, data: Supervision, rules: Sequence[str], rng: np.random.Generator) -> tuple[str, float]:
         """The pair rule, and the multiple of the natural C, which counts only if C is "auto"."""
         grid = {rule: self._factors(rule) for rule in rules}
+        wide = data.X.shape[1] > WIDE
+        options = SEARCH_OPTIONS | {"tol": _WIDE_SEARCH_TOL} if wide else SEARCH_OPTIONS
 
         def candidates(train: Any) -> Iterator[tuple[tuple[str, float], Map]]:
             share = None if self.n_pairs is None else max(self.n_pairs * len(train.X) // len(data.X), 2)
@@ -147,14 +153,19 @@ class SEAML(PairLearner):
                 paired = train if rule == "given" else train.draw_pairs(rule, share, rng)
                 problem = scaled_to(paired.differences, self.d_max)[0], paired.pairs.similar, paired.weights
                 result = None
-                for factor in factors:  # rough fits for rising C, each started from the last
-                    result = self._solve_at(*problem, factor, warm_start=result, **SEARCH_OPTIONS)
-                    yield (
-                        (rule, factor),
-                        linear_map(components_from_metric(result.metric)[: self.n_components]),
-                    )
+                for place, factor in enumerate(factors):  # rough fits for rising C, each from the last
+                    result = self._solve_at(*problem, factor, warm_start=result, **options)
+                    fitted = linear_map(components_from_metric(result.metric)[: self.n_components])
+                    if wide and self.loss == "hinge" and _meets_most_bounds(result, paired.weights):
+                        # A larger C would change little here. The largest comes first and so wins the tie,
+                        # because the final fit has more pairs, and needs a larger C to meet their bounds.
+                        yield from (((rule, larger), fitted) for larger in reversed(factors[place:]))
+                        break
+                    yield (rule, factor), fitted
 
-        scores = cross_validate(data.folds(rng), candidates) if sum(map(len, grid.values())) > 1 else {}
+        one_fold = wide and isinstance(data, LabelledRows) and len(data.X) >= _ROWS_FOR_ONE_FOLD
+        folds = islice(data.folds(rng), 1 if one_fold else None)
+        scores = cross_validate(folds, candidates) if sum(map(len, grid.values())) > 1 else {}
         return best(scores, (rules[0], grid[rules[0]][0]))
 
     def _factors(self, origin: str) -> Sequence[float]:
@@ -216,3 +227,9 @@ class SEAML(PairLearner):
             check_count(self.n_pairs, "n_pairs", at_least=2)
         if isinstance(self.prior, Real):
             check_number(self.prior, "prior", at_least=0)
+
+
+def _meets_most_bounds(result: SEAMLResult, weights: Array) -> bool:
+    """Whether the violated pairs, whose multipliers C holds down, have under a fifth of the total."""
+    beta = result.multipliers
+    return bool(beta[beta > 0.99 * result.C * weights].sum() < 0.2 * beta.sum())

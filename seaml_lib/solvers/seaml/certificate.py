@@ -105,13 +105,19 @@ class Certificate:
         return self.converged or self.iterations_left <= 0
 
     def offer(
-        self, factor: Array, multipliers: Array, *, iterations: int = 0, violations: Array | None = None
+        self,
+        factor: Array,
+        multipliers: Array,
+        *,
+        iterations: int = 0,
+        violations: Array | None = None,
+        S: Array | None = None,
     ) -> Point:
-        """Evaluate a primal and a dual candidate. ``violations`` spares a product if the caller has them."""
+        """Evaluate a primal and a dual candidate. ``violations`` and ``S`` spare a product each."""
         problem = self.problem
         multipliers = problem.loss.feasible(multipliers, problem.costs)
         violations = problem.violations(factor) if violations is None else violations
-        S = problem.scatter(multipliers)
+        S = problem.scatter(multipliers) if S is None else S
         objective, dual_objective = problem.primal(factor, violations), problem.dual(multipliers, S)
         if objective < self.objective:
             self.factor, self.objective = factor, objective

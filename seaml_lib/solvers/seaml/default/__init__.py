@@ -12,6 +12,8 @@ Outline
    interior-point method [4, 5], which needs about ten steps whatever C and the data's scale are.
 4. ``solve.py`` decides between the rounds and the finish, and adds any pair that the working set wrongly
    lacks.
+5. With more than 200 features there are usually fewer pairs than entries of M. Then ``newton.py`` goes first,
+   with a semismooth Newton method on the dual [6]. If that stalls, the rounds take over.
 
 The constants here affect only the speed. Whether a run has converged is decided by ``certificate.py``, from
 all pairs, in the same way as for the paper's solvers.
@@ -27,4 +29,6 @@ References
    Optimization 2, 1992.
 .. [5] M. Todd, K.-C. Toh and R. Tütüncü, "On the Nesterov-Todd direction in semidefinite programming", SIAM
    Journal on Optimization 8, 1998.
+.. [6] H. Qi and D. Sun, "A quadratically convergent Newton method for computing the nearest correlation
+   matrix", SIAM Journal on Matrix Analysis and Applications 28, 2006.
 """

@@ -1,4 +1,4 @@
-"""The default route: cheap first-order rounds, then an interior-point finish once that is the cheaper way."""
+"""The default route: the choice among the methods that ``__init__.py`` outlines."""
 
 import numpy as np
 
@@ -6,7 +6,10 @@ from seaml_lib.linalg import Array, positive_factor
 from seaml_lib.solvers.seaml.certificate import Certificate
 from seaml_lib.solvers.seaml.default.factored import FactoredSolver
 from seaml_lib.solvers.seaml.default.interior import interior_point, step_cost, without_barrier
+from seaml_lib.solvers.seaml.default.newton import newton_on_dual
+from seaml_lib.solvers.seaml.losses import Hinge
 from seaml_lib.solvers.seaml.problem import Problem, Start
+from seaml_lib.solvers.threads import WIDE
 
 _EXPECTED_STEPS = 10  # of the interior-point method, which takes about as many on every problem
 _MAX_FINISH_ENTRIES = 20_000_000  # its matrix of n_pairs x d(d + 1)/2 numbers then takes 160 MB
@@ -15,6 +18,12 @@ _MAX_FINISH_ENTRIES = 20_000_000  # its matrix of n_pairs x d(d + 1)/2 numbers t
 def solve_auto(problem: Problem, certificate: Certificate, start: Start | None) -> None:
     """Choices rest on operation counts, never on the clock, so that a run repeats exactly."""
     d = problem.shape[1]
+    if d > WIDE and isinstance(problem.loss, Hinge):
+        newton_on_dual(problem, certificate, problem.costs if start is None else start[1])
+        if certificate.finished:
+            return
+        if certificate.gap < 0.5:  # anything worse is a poorer start than a cold one
+            start = certificate.factor, certificate.multipliers
     factored = FactoredSolver(problem, certificate, start)
     while not certificate.finished:
         factored.round()
