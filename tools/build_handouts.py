@@ -1,10 +1,11 @@
-"""Copy the lessons without their solutions, together with the notebooks and pages that they link to.
+"""Copy the lessons without their solutions, together with what they and the report link to.
 
 The copies keep the project's folders, so their links work. Usage: build_handouts.py [FOLDER]
 (default: handouts)
 """
 
 import re
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +16,7 @@ from seaml_lib.files import write_text
 
 ROOT = Path(__file__).resolve().parents[1]
 LESSONS = sorted(ROOT.glob("notebooks/learn/*.ipynb"))
+REPORT = ROOT / "figures" / "report.md"
 LINK = re.compile(r"!?\[([^\]]*)\]\((?!\w+:|#)([^)#\s]+)[^)\s]*\)")
 
 
@@ -24,9 +26,14 @@ def without_solutions(path: Path) -> nbformat.NotebookNode:
     return notebook
 
 
-def linked_from(lesson: Path) -> set[Path]:
-    prose = "\n".join(cell.source for cell in without_solutions(lesson).cells if cell.cell_type == "markdown")
-    return {(lesson.parent / link[2]).resolve() for link in LINK.finditer(prose)}
+def linked_from(path: Path) -> set[Path]:
+    if path.suffix == ".ipynb":
+        text = "\n".join(
+            cell.source for cell in without_solutions(path).cells if cell.cell_type == "markdown"
+        )
+    else:
+        text = path.read_text("utf-8")
+    return {(path.parent / link[2]).resolve() for link in LINK.finditer(text)}
 
 
 def copy_text(path: Path, mend: Callable[[str], str]) -> str:
@@ -43,7 +50,7 @@ def copy_text(path: Path, mend: Callable[[str], str]) -> str:
 def build(target: Path) -> None:
     if target.resolve() == ROOT:
         raise SystemExit("The handouts would overwrite the lessons. Choose another folder.")
-    included = set(LESSONS).union(*map(linked_from, LESSONS))
+    included = set(LESSONS).union(*map(linked_from, [*LESSONS, REPORT]))
     for path in sorted(included):
 
         def keep_or_unlink(link: re.Match[str], folder: Path = path.parent) -> str:
@@ -51,7 +58,10 @@ def build(target: Path) -> None:
 
         copy = target / path.relative_to(ROOT)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        write_text(copy, copy_text(path, lambda text: LINK.sub(keep_or_unlink, text)))
+        if path.suffix in (".ipynb", ".md"):
+            write_text(copy, copy_text(path, lambda text: LINK.sub(keep_or_unlink, text)))
+        else:
+            shutil.copy(path, copy)
     print(f"Hand out all of {target}. Students open it with `jupyter lab`, and start in notebooks/learn.")
 
 

@@ -1,7 +1,7 @@
 """Turn each lesson into a reveal.js deck that needs no network, from its committed outputs.
 
-A deck has the prose, the figures, the printed results, the code that draws nothing, and the exercises without
-their checks and solutions. Usage: build_slides.py [FOLDER]   (default: slides)
+A deck has the prose, the figures, the printed results, the code that draws nothing, the live playground, and
+the exercises without their checks and solutions. Usage: build_slides.py [FOLDER]   (default: slides)
 """
 
 import html
@@ -19,6 +19,8 @@ from nbconvert.filters import markdown2html_mistune
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
+
+from seaml_lib.plots.explorers import Playground
 
 TEMPLATE = jinja2.Template(Path(__file__).with_name("slides.html").read_text("utf-8"), autoescape=True)
 DECKS = {lesson.name: f"{lesson.stem}.html" for lesson in LESSONS}
@@ -40,13 +42,23 @@ def code_blocks(cell: nbformat.NotebookNode) -> Iterator[str]:
         yield f'<pre class="printed">{html.escape(printed)}</pre>'
 
 
-def blocks(lesson: Path) -> Iterator[str]:
+def embed_playground(cell: nbformat.NotebookNode, page: Path) -> str:
+    """Run the cell, which makes a ``playground``, and save that as a page for the deck to frame."""
+    names = {"Playground": Playground}
+    exec(cell.source, names)
+    names["playground"].save(page)
+    return f'<iframe title="The playground" src="{page.name}"></iframe>'
+
+
+def blocks(lesson: Path, target: Path) -> Iterator[str]:
     """The lesson as HTML. The browser cuts it into slides, once it knows the size of each formula."""
     begun = False  # the code before the first section only imports and loads
     for cell in without_solutions(lesson).cells:
         if cell.cell_type == "markdown":
             begun |= cell.source.startswith("## ")
             yield markdown2html_mistune(LINK.sub(relink, cell.source))
+        elif "playground" in cell.metadata.get("tags", ()):
+            yield embed_playground(cell, target / f"{lesson.stem}_playground.html")
         elif begun and "check" not in cell.metadata.get("tags", ()):
             yield from code_blocks(cell)
 
@@ -65,7 +77,7 @@ def build(target: Path) -> None:
     contents = ["# Metric learning in seven lessons", ""]
     for lesson in LESSONS:
         title = without_solutions(lesson).cells[0].source.splitlines()[0].removeprefix("# ")
-        write_deck(target / DECKS[lesson.name], title, "\n".join(blocks(lesson)))
+        write_deck(target / DECKS[lesson.name], title, "\n".join(blocks(lesson, target)))
         contents.append(f"- [{title}]({DECKS[lesson.name]})")
     write_deck(target / "index.html", "Metric learning", markdown2html_mistune("\n".join(contents)))
     print(f"Open {target / 'index.html'}")

@@ -9,9 +9,11 @@ from typing import NamedTuple
 import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 
 from seaml_lib import KISSME, AdaptiveBounds, solve_seaml
+from seaml_lib.experiments.claims import Effect
 from seaml_lib.scatter import class_scatter
 from seaml_lib.suite.exercises import WrongAnswer
 from seaml_lib.suite.notebooks import list_notebooks, notebook_root, read_notebook
@@ -313,6 +315,24 @@ def test_the_solutions_agree_with_the_library():
         (ours["scatter_matrices"](Z, y), [each.toarray() for each in class_scatter(Z, y)]),
     ]:
         np.testing.assert_allclose(answer, wanted, atol=1e-3)
+
+
+def test_the_last_lesson_judges_a_claim_as_the_report_does():
+    (source,) = (cell.source for cell in cells_of(LESSONS[-1]) if cell.source.startswith("def verdict"))
+    ours = {}
+    execute(ours, source.split("\n\n\n")[0])
+    for claimed in (0, 1, 2, 3, 4):
+        assert ours["verdict"](2, 1, claimed) == Effect(2, 1, 3).verdict(claimed)
+
+
+def test_the_last_lesson_quotes_the_reports_verdicts():
+    path = notebook_root().parent / "figures" / "findings.csv"
+    if not path.is_file():
+        pytest.skip("needs the findings, which `seaml reproduce report` writes")
+    prose = "\n".join(cell.source for cell in cells_of(LESSONS[-1]))
+    quoted = dict(re.findall(r"^\| (.+) \| ([a-z]+) \|$", prose, re.MULTILINE))
+    assert set(quoted.values()) == {"confirmed", "contradicted", "inconclusive", "untested"}
+    assert quoted.items() <= pd.read_csv(path).set_index("claim")["verdict"].to_dict().items()
 
 
 @pytest.mark.parametrize("notebook", [*NOTEBOOKS, START], ids=lambda notebook: notebook.name)

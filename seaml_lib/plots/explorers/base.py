@@ -237,7 +237,7 @@ def limits(control: Any) -> tuple[float, float]:
 
 def look(label: str) -> dict[str, Any]:
     """The options that give a control its label and a third of a row."""
-    return {"description": label, "style": {"description_width": "6.5em"}, "layout": {"width": "32%"}}
+    return {"description": label, "style": {"description_width": "7em"}, "layout": {"width": "32%"}}
 
 
 def choice(label: str, options: list[Any]) -> widgets.Dropdown:

@@ -103,8 +103,8 @@ class MetricExplorer(RuleExplorer):
 
     def _make_axes(self, figure: Figure) -> dict[str, Axes]:
         boxes = {
-            "before": (0.005, 0.32, 0.227, 0.6),
-            "after": (0.24, 0.32, 0.227, 0.6),
+            "before": (0.005, 0.32, 0.222, 0.6),
+            "after": (0.234, 0.32, 0.222, 0.6),
             "spectrum": (0.545, 0.62, 0.125, 0.3),
             "accuracy": (0.545, 0.08, 0.125, 0.36),
             "pairs": (0.77, 0.14, 0.215, 0.78),

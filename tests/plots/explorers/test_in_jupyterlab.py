@@ -148,11 +148,12 @@ class Tab:
 
 @pytest.fixture
 def tab(page, request, tmp_path, wait_for):
-    """An explorer after Run All, which must leave all of it in view."""
+    """An explorer after Run All, which must leave all of it in view. It must fit the pane after use too."""
     opened = Tab(page, request.param)
     wait_for(opened.is_in_view)
-    assert opened.explorer.bounding_box()["height"] <= PANE
+    heights = [opened.explorer.bounding_box()["height"]]
     yield opened
+    heights.append(opened.explorer.bounding_box()["height"])
     page.screenshot(path=tmp_path / f"{request.param}.png")
     errors = page.locator(
         "[data-mime-type='application/vnd.jupyter.stderr'], .jp-LogConsole .jp-OutputArea-child"
@@ -160,6 +161,7 @@ def tab(page, request, tmp_path, wait_for):
     messages = errors.all_inner_texts()
     page.evaluate("tab.sessionContext.shutdown().then(() => tab.dispose())")
     assert not messages
+    assert max(heights) <= PANE
 
 
 def opens(name):
