@@ -83,7 +83,11 @@ def test_slides_are_typeset_offline_and_fit_the_screen(lesson, decks, present):
     assert "Exercise" in text
     assert "Solution to" not in text
     assert "$" not in text
-    links = page.locator("a:not(.anchor-link)").evaluate_all("all => all.map(a => a.getAttribute('href'))")
+    exercises = page.locator(".page:has(h3)")
+    assert exercises.count() == page.locator(".page:has(h3) > .highlight:last-child").count() >= 3
+    links = page.locator(".page a:not(.anchor-link)").evaluate_all(
+        "all => all.map(a => a.getAttribute('href'))"
+    )
     assert not [link for link in links if not (decks / link).is_file()]
 
 

@@ -29,6 +29,12 @@ OFFLINE_BROWSER = [
     "--disable-component-update",
     "--disable-sync",
 ]
+OPEN = """async path => {
+    const tab = await jupyterapp.commands.execute("docmanager:open", {path});
+    await Promise.all([tab.revealed, tab.context.ready, tab.sessionContext.ready]);
+    await tab.sessionContext.session.kernel.info;
+    window.tab = tab;
+}"""
 LAB_SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
 }
@@ -102,15 +108,7 @@ class Tab:
     """One explorer's notebook, opened and run."""
 
     def __init__(self, page, name):
-        page.evaluate(
-            """async path => {
-                const tab = await jupyterapp.commands.execute("docmanager:open", {path});
-                await Promise.all([tab.revealed, tab.context.ready, tab.sessionContext.ready]);
-                await tab.sessionContext.session.kernel.info;
-                window.tab = tab;
-            }""",
-            f"notebooks/explore/explore_{name}.ipynb",
-        )
+        page.evaluate(OPEN, f"notebooks/explore/explore_{name}.ipynb")
         self.page, self.root = page, page.locator("#" + page.evaluate("tab.id"))
         page.wait_for_function("jupyterapp.shell.currentWidget === tab")
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
@@ -174,6 +172,14 @@ def test_the_start_notebook_opens_first_and_leads_to_the_manual_and_the_report(p
         page.get_by_role("link", name=link).click()
         heading = (ROOT / file).read_text("utf-8").splitlines()[0].removeprefix("# ")
         sync_api.expect(page.locator(".jp-MarkdownViewer h1", has_text=heading)).to_be_visible()
+
+
+def test_the_last_lesson_leads_to_the_report(page):
+    page.evaluate(OPEN, "notebooks/learn/07_honest_evaluation.ipynb")
+    page.evaluate("tab.content.scrollToItem(tab.content.widgets.length - 2)")
+    page.get_by_role("link", name="report", exact=True).first.click()
+    sync_api.expect(page.locator(".jp-MarkdownViewer h1", has_text="report")).to_be_visible()
+    page.evaluate("tab.sessionContext.shutdown().then(() => tab.dispose())")
 
 
 @opens("bounds")
