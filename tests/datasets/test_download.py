@@ -34,7 +34,7 @@ class Handler(BaseHTTPRequestHandler):
             "/wrong.Z": b"<html>",
             "/cut": CONTENT[:50],
         }
-        if self.path == "/flaky" and len(self.server.requests) == 1:
+        if self.path == "/down" or (self.path == "/flaky" and len(self.server.requests) == 1):
             self.send_error(502)
             return
         if self.path not in bodies:
@@ -114,6 +114,13 @@ def test_a_passing_failure_is_retried_and_progress_is_shown(serve, capsys):
     assert locate(NAME).read_bytes() == CONTENT
     assert requests == ["/flaky"] * 2
     assert "100%" in capsys.readouterr().err
+
+
+def test_a_lasting_failure_gives_its_status_after_the_retries(serve):
+    requests = serve("/down")
+    with pytest.raises(DataUnavailable, match="HTTP status 502"):
+        locate(NAME)
+    assert requests == ["/down"] * 3
 
 
 def test_a_download_folder_that_cannot_be_made_is_named(serve, cache):

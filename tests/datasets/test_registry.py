@@ -117,3 +117,8 @@ def test_every_github_address_names_a_commit():
     addresses = [url for source in FILES.values() for url in source.urls if "github" in url]
     assert len(addresses) >= 9
     assert all(re.search("/[0-9a-f]{40}/", url) for url in addresses)
+
+
+def test_umist_has_only_the_address_that_holds_the_registered_file():
+    (address,) = FILES["umist/umist.mat"].urls  # the copy under benchmarks/ has another hash
+    assert address.endswith("/data/umist.mat")

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import norm
+from sklearn.base import clone
 from sklearn.datasets import load_digits
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import NeighborhoodComponentsAnalysis
+from sklearn.pipeline import make_pipeline
 
-from seaml_lib import ITML, KISSME, SEAML, PairSVM
+from seaml_lib import ITML, KISSME, SEAML, PairSVM, Tuned
 from seaml_lib.datasets.faces import PairBenchmark, load_benchmark
 from seaml_lib.datasets.faces.benchmark import PairList
 from seaml_lib.datasets.sources import FILES, Source
@@ -145,9 +147,12 @@ def test_a_study_without_data_or_a_record_gives_no_rows_and_names_its_file(capsy
     assert "needs pubfig/pubfig_attributes.txt" in capsys.readouterr().out
 
 
-def test_a_learner_that_needs_identities_is_refused_unless_asked_for(study):
+@pytest.mark.parametrize(
+    "wrap", [clone, lambda nca: make_pipeline(KISSME(), nca), lambda nca: Tuned(nca, {"n_components": [2]})]
+)
+def test_a_learner_that_needs_identities_is_refused_unless_asked_for(study, wrap):
     with pytest.raises(ValueError, match=r"NCA has no fit_pairs.*unrestricted"):
-        study.test("NCA", study.choose("NCA", [NeighborhoodComponentsAnalysis()]))
+        study.test("NCA", study.choose("NCA", [wrap(NeighborhoodComponentsAnalysis())]))
 
 
 @pytest.mark.parametrize("model", [ITML(), PairSVM()])
