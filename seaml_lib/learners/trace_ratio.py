@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from sklearn.exceptions import ConvergenceWarning
 
 from seaml_lib import limits
 from seaml_lib.checks import check_choice, check_count, check_number
@@ -233,10 +234,10 @@ class TraceRatio(FitsPairs, MetricLearner):
         if unit <= 1e-20 * other:
             unit, within = other, Scatter(0 * within.rows)  # what is left of B is rounding
         regularised = Scatter(within.rows, weights=within.weights, ridge=ridge * unit)
+        options: dict[str, Any] = {"solver": self.solver, "tol": self.tol, "max_iter": self.max_iter}
         try:
-            result = solve_trace_ratio(
-                between, regularised, d, solver=self.solver, tol=self.tol, max_iter=self.max_iter
-            )
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # _store gives ours
+                result = solve_trace_ratio(between, regularised, d, **options)
         except IllPosed as error:
             raise IllPosed(
                 f"With ridge={ridge:g}, the within scatter is zero in {d} or more directions, so the ratio "

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seaml_lib.linalg import Array
+from seaml_lib.linalg import Array, positive_factor
 from seaml_lib.solvers.seaml.problem import Problem
 
 
@@ -75,8 +75,10 @@ class Certificate:
 
     def __init__(self, problem: Problem, tol: float, max_iter: int) -> None:
         self.problem, self.tol, self.max_iter = problem, tol, max_iter
-        self.factor = np.zeros((problem.shape[1], 0))
-        self.objective = problem.primal(self.factor, problem.targets)
+        # Start from M = 0, or from a prior that meets every bound, which iterations would only approach.
+        factor = positive_factor(problem.offset)
+        self.factor = factor if (problem.violations(factor) <= 0).all() else factor[:, :0]
+        self.objective = problem.primal(self.factor, problem.violations(self.factor))
         self.multipliers = np.zeros(problem.shape[0])
         self.dual_objective = problem.dual(self.multipliers, problem.offset)
         self.n_iter = 0
@@ -86,11 +88,12 @@ class Certificate:
     @property
     def size(self) -> float:
         """The objective, kept off zero, which a prior that meets every bound would reach up to rounding."""
-        return max(self.objective, 1e-6 * self.problem.constant, 1e-300)
+        return max(self.objective, 1e-20 * float(np.vdot(self.problem.prior, self.problem.prior)), 1e-300)
 
     @property
     def gap(self) -> float:
-        return max(self.objective - self.dual_objective, 0.0) / self.size
+        """Only rounding can put the dual above the objective, and then it proves nothing finer than that."""
+        return abs(self.objective - self.dual_objective) / self.size
 
     @property
     def converged(self) -> bool:

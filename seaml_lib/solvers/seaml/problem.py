@@ -16,7 +16,7 @@ from functools import cached_property
 
 import numpy as np
 
-from seaml_lib.linalg import Array, squared_norms
+from seaml_lib.linalg import Array, positive_factor, squared_norms
 from seaml_lib.solvers.seaml.losses import Loss
 
 Start = tuple[Array, Array]  # a warm start: a factor L of M = LL', and the multipliers
@@ -26,7 +26,7 @@ _BLOCK_ENTRIES = 2**16
 
 @dataclass(frozen=True)
 class Problem:
-    """The differences z, signs l, targets f and costs C of the pairs, the loss, G, and ||M_0||^2 / 2."""
+    """The differences z, signs l, targets f and costs C of the pairs, the loss, G, M_0 and lambda."""
 
     differences: Array
     signs: Array
@@ -34,7 +34,8 @@ class Problem:
     costs: Array
     loss: Loss
     offset: Array
-    constant: float = 0.0
+    prior: Array
+    trace_penalty: float
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -84,16 +85,20 @@ class Problem:
         return self.offset + self.weighted_scatter(multipliers * self.signs)
 
     def regulariser(self, factor: Array) -> float:
-        gram = factor.T @ factor
-        return float(np.vdot(gram, gram) / 2 - np.vdot(factor, self.offset @ factor)) + self.constant
+        away = factor @ factor.T - self.prior
+        return float(np.vdot(away, away) / 2 + self.trace_penalty * np.vdot(factor, factor))
 
     def primal(self, factor: Array, violations: Array) -> float:
         return self.regulariser(factor) + self.loss.total(violations, self.costs)
 
     def dual(self, multipliers: Array, S: Array) -> float:
+        conjugate = self.loss.conjugate(multipliers, self.costs)
+        if self.prior.any():
+            # The dual's two norms would cancel. It is also the Lagrangian, Eq. (8), at M = [S]_+.
+            factor = positive_factor(S)
+            return self.regulariser(factor) + float(multipliers @ self.violations(factor)) - conjugate
         positive = np.maximum(np.linalg.eigvalsh(S), 0.0)
-        gain = self.targets @ multipliers - self.loss.conjugate(multipliers, self.costs)
-        return float(gain - positive @ positive / 2) + self.constant
+        return float(self.targets @ multipliers - conjugate - positive @ positive / 2)
 
     def restricted(self, rows: Array, multipliers: Array, S: Array) -> "Problem":
         """The problem over the pairs ``rows``, with all other multipliers held where they are.

@@ -45,9 +45,11 @@ def solve_sdp(problem: Problem, certificate: Certificate, start: Start | None) -
     import cvxpy as cp
 
     check_sdp_size(*problem.shape)
-    M, unit, objective, constraints = _well_scaled_model(problem, np.sqrt(certificate.objective))
+    M, unit, objective, constraints = _well_scaled_model(problem, np.sqrt(certificate.size))
     certificate.offer(certificate.factor, certificate.multipliers)  # the history starts at M = 0
     for accuracy in (1e-2 * certificate.tol, 1e-5 * certificate.tol):
+        if certificate.finished:
+            return
         # The objective is divided by its best known value. A second solve knows that value better.
         size, steps = certificate.objective, min(certificate.iterations_left, 200)
         program = cp.Problem(cp.Minimize(objective / size), constraints)
@@ -61,8 +63,6 @@ def solve_sdp(problem: Problem, certificate: Certificate, start: Start | None) -
             return
         beta = constraints[0].dual_value * size / unit  # the multipliers of Eq. (8), in the caller's units
         certificate.offer(positive_factor(M.value), beta, iterations=program.solver_stats.num_iters or 0)
-        if certificate.finished:
-            return
 
 
 def _well_scaled_model(problem: Problem, largest_entry: float) -> tuple[Any, float, Any, list[Any]]:

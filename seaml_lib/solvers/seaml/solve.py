@@ -97,8 +97,8 @@ def solve_seaml(
     signs, identity = np.where(is_similar, -1.0, 1.0), np.eye(z.shape[1])
     targets = signs * apply_rule(bounds, squared_norms(z), is_similar)
     M_0 = 0 * identity if prior is None else _checked_prior(prior, identity.shape)
-    offset = M_0 - check_number(trace_penalty, "trace_penalty", at_least=0) * identity
-    problem = Problem(z, signs, targets, C * weights, LOSSES[loss], offset, float(np.vdot(M_0, M_0)) / 2)
+    penalty = check_number(trace_penalty, "trace_penalty", at_least=0)
+    problem = Problem(z, signs, targets, C * weights, LOSSES[loss], M_0 - penalty * identity, M_0, penalty)
     start = None if warm_start is None else _start(warm_start, problem, C, solver)
 
     certificate = Certificate(problem, tol, max_iter)

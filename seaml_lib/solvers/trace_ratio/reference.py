@@ -1,12 +1,14 @@
 """Two other ways to the same optimum, for comparison: bisection, and a semidefinite program."""
 
 import warnings
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from seaml_lib.checks import check_count, check_number
 from seaml_lib.limits import check_sdp_size
+from seaml_lib.linalg import Array
 from seaml_lib.solvers.trace_ratio.analysis import spectral_ends
 from seaml_lib.solvers.trace_ratio.dense import checked_spectrum, top_eigenpairs
 from seaml_lib.solvers.trace_ratio.problem import Problem, Solution, from_standard_form, magnitude
@@ -43,24 +45,36 @@ def sdp_trace_ratio(A: Any, B: Any, n_components: int, *, C: Any = None) -> floa
     The convex hull of the rank-d projectors WW' is {P : 0 <= P <= I, tr P = d}, and a ratio of linear
     functions peaks at an extreme point. With Z = tP and t = 1 / tr(BP), that is a semidefinite program.
     """
-    import cvxpy as cp
-
     problem = Problem.checked(A, B, n_components, C)
     check_sdp_size(1, problem.size, instead="solve_trace_ratio")
     A, B, _ = problem.standard_form()
-    if problem.d == problem.size:  # the hull is the single point I, which has no interior for the solver
-        return float(np.trace(A) / checked_spectrum(B, problem.d).sum() * problem.unit)
-    size_of_a, size_of_b = np.abs(A).max() or 1.0, checked_spectrum(B, problem.d).mean()
-    Z, t = cp.Variable(A.shape, PSD=True), cp.Variable(nonneg=True)
-    constraints = [
-        cp.trace(B / size_of_b @ Z) == 1,
-        cp.trace(Z) == problem.d * t,
-        t * np.eye(problem.size) - Z >> 0,
-    ]
-    program = cp.Problem(cp.Maximize(cp.trace(A / size_of_a @ Z)), constraints)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Solution may be inaccurate")
-        program.solve(solver=cp.CLARABEL)
-    if program.status not in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
-        raise ValueError(f"cvxpy ended with the status {program.status!r}. Use solve_trace_ratio instead.")
-    return float(program.value * size_of_a / size_of_b * problem.unit)
+    d, spectrum = problem.d, checked_spectrum(B, problem.d)
+    if d == problem.size:  # the hull is the single point I, which has no interior for the solver
+        return float(np.trace(A) / spectrum.sum() * problem.unit)
+    axes = np.linalg.eigh(B)[1]
+    # Clarabel needs numbers near 1, but tr(BP) at the optimum may be anywhere between these two sums.
+    for guess in np.geomspace(spectrum[:d].sum(), spectrum[-d:].sum(), 3):
+        rho = _semidefinite_program(axes.T @ A @ axes / guess, spectrum / guess, d)
+        margin = 1e-5 * magnitude(rho)
+        below, above = (top_eigenpairs(A - point * B, d)[0].sum() for point in (rho - margin, rho + margin))
+        if below >= 0 >= above:  # f changes its sign at the optimum
+            return float(rho * problem.unit)
+    raise ValueError(
+        "cvxpy's answer fails its check, as B is too badly conditioned. Standardise the features, or use "
+        "solve_trace_ratio instead."
+    )
+
+
+def _semidefinite_program(A: Array, b: Array, d: int) -> float:
+    """Maximise tr(AZ) subject to tr(BZ) = 1, tr Z = dt and 0 <= Z <= tI, for B = diag(b); 0 if that fails."""
+    import cvxpy as cp
+
+    # The unknown N is Z with each row and column divided by the root of about its largest diagonal entry.
+    sizes = 1 / np.sqrt(np.outer(1 + b, 1 + b))
+    N, t, largest = cp.Variable(A.shape, PSD=True), cp.Variable(), np.abs(A * sizes).max() or 1.0
+    Z = cp.multiply(sizes, N)
+    constraints = [b @ cp.diag(Z) == 1, cp.trace(Z) == d * t, t * np.eye(len(b)) - Z >> 0]
+    program = cp.Problem(cp.Maximize(cp.sum(cp.multiply(A / largest, Z))), constraints)
+    with warnings.catch_warnings(action="ignore", category=UserWarning), suppress(cp.SolverError):
+        program.solve(solver=cp.CLARABEL, equilibrate_enable=False)  # its own scaling would undo ours
+    return 0.0 if N.value is None else float(program.value * largest)

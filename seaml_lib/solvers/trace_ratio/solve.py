@@ -1,10 +1,12 @@
 """The one way into the trace-ratio solvers, and the choice among them."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from sklearn.exceptions import ConvergenceWarning
 
 from seaml_lib import limits
 from seaml_lib.checks import as_finite_floats, check_choice, check_count, check_number
@@ -120,6 +122,11 @@ def to_result(problem: Problem, solution: Solution) -> TraceRatioResult:
     rho = float(np.vdot(W, problem.A @ W) / np.vdot(W, problem.B @ W))
     upper = max(solution.upper_bound, rho)
     history = np.minimum([*solution.history[:-1], rho], rho)
+    if not solution.converged:
+        message = (
+            f"The trace ratio stopped after {len(history) - 1} steps, short of tol. Raise max_iter or tol."
+        )
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
     return TraceRatioResult(
         W=W / np.sqrt(problem.C.scale) if problem.C else W,
         rho=rho * problem.unit,

@@ -115,6 +115,31 @@ def test_the_wider_model_agrees_with_cvxpy(loss, options):
         assert reference.dual_objective <= result.objective * (1 + 1e-12)
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("solver", ["auto", "alternating", "sdp"])
+@pytest.mark.parametrize(("C", "size"), [(1e-10, 1e7), (1e-6, 1e4), (1e-3, 1e9)])
+def test_a_huge_prior_does_not_cancel_the_objective(C, size, solver):
+    differences, similar = random_problem(0, n=40, d=4)
+    root = np.random.default_rng(1).normal(size=(4, 4))
+    prior = size * root @ root.T
+    result = solve_seaml(differences, similar, C, solver, prior=prior)
+    value = objective(differences, similar, result.metric, C, prior=prior)
+    assert result.objective == pytest.approx(value, rel=1e-9)
+    # So small a C hardly moves M from the prior.
+    optimum = objective(differences, similar, prior, C, prior=prior)
+    assert result.dual_objective <= optimum * (1 + 1e-9)
+    assert result.converged == (value <= result.dual_objective * (1 + 1e-6))
+    assert result.converged or solver == "sdp"
+
+
+@pytest.mark.parametrize("solver", ["auto", "alternating", "sdp"])
+def test_a_prior_that_meets_every_bound_is_the_optimum(solver):
+    prior = np.array([[0.5, 0.1], [0.1, 3.0]])
+    result = solve_seaml([[2.0, 0.0], [0.0, 2.0]], [True, False], solver=solver, prior=prior)
+    assert result.converged
+    np.testing.assert_allclose(result.metric, prior, rtol=1e-12)
+
+
 def test_the_trace_penalty_lowers_the_rank_to_zero():
     differences, similar = modular_pairs("wine", True, 23)
     metrics = [solve_seaml(differences, similar, 0.01, trace_penalty=t).metric for t in (0, 2, 1e3)]

@@ -1,13 +1,16 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import scipy.linalg
 import scipy.sparse as sp
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
-from sklearn.datasets import load_digits, load_wine
+from sklearn.datasets import load_breast_cancer, load_digits, load_wine
+from sklearn.exceptions import ConvergenceWarning
 
 from seaml_lib import solve_trace_ratio
 from seaml_lib.scatter import Scatter, class_scatter, graph_scatter
-from seaml_lib.solvers.trace_ratio import bisect_trace_ratio, sdp_trace_ratio
+from seaml_lib.solvers.trace_ratio import bisect_trace_ratio, reference, sdp_trace_ratio
 from seaml_lib.solvers.trace_ratio.structured import diagonalise, misses_an_eigenvalue
 
 SOLVERS = ["auto", "dense", "lanczos"]
@@ -74,6 +77,28 @@ def test_the_sdp_and_bisection_agree(kind):
         rho = solve_trace_ratio(A, B, d, C, "lanczos").rho
         assert sdp_trace_ratio(A, B, d, C=C) == pytest.approx(rho, rel=1e-5, abs=1e-7)
         assert bisect_trace_ratio(A, B, d, C=C).rho == pytest.approx(rho, rel=1e-10, abs=1e-13)
+
+
+def test_the_sdp_finds_the_largest_generalised_eigenvalue_of_raw_breast_cancer():
+    A, B = class_scatter(*load_breast_cancer(return_X_y=True))
+    assert sdp_trace_ratio(A, B, 1) == pytest.approx(3.4311, abs=1e-4)
+
+
+@pytest.mark.parametrize("d", [1, 2, 5])
+@pytest.mark.parametrize("spread", [1e2, 1e5])
+def test_the_sdp_is_right_on_features_of_unlike_units(spread, d):
+    A, B, _, _ = make_problem("plain", 8, 0)
+    units = np.outer(*[np.geomspace(1, spread, 8)] * 2)
+    best = solve_trace_ratio(A * units, B * units, d).rho
+    assert sdp_trace_ratio(A * units, B * units, d) == pytest.approx(best, rel=1e-5)
+
+
+@pytest.mark.parametrize("answer", [0.0, 2.499, 2.501])
+def test_the_sdp_refuses_an_answer_that_is_not_the_root_of_f(answer, monkeypatch):
+    # Both matrices have the largest entry 1, so the solver's units are the caller's. The optimum is 2.5.
+    monkeypatch.setattr(reference, "_semidefinite_program", lambda *_: answer)
+    with pytest.raises(ValueError, match="fails its check"):
+        sdp_trace_ratio(np.diag([1.0, 0.5]), np.diag([0.4, 1.0]), 1)
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
@@ -171,6 +196,16 @@ def test_sparse_wide_data_matrix_free(d):
     assert 0 < result.n_products < 3000
 
 
+@pytest.mark.parametrize("solver", [*SOLVERS, "bisection"])
+def test_a_run_that_stops_short_warns(solver):
+    A, B, d, _ = make_problem("plain", 80, 0)
+    solve = bisect_trace_ratio if solver == "bisection" else partial(solve_trace_ratio, solver=solver)
+    with pytest.warns(ConvergenceWarning, match="stopped after 1 steps") as caught:
+        assert not solve(A, B, d, max_iter=1).converged
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("solver", ["dense", "lanczos"])
 def test_the_residual_bounds_the_error_of_any_run(solver):
     stopped_short = 0
