@@ -19,17 +19,33 @@ BoundRule = Callable[[Array, Array], Array]
 class AdaptiveBounds:
     """The shrinkage-expansion rule, Eq. (3). With no arguments it is Eq. (4).
 
-    For a squared distance D, the bounds are ``f_s = D - D**(1/N_s) / D_c`` and
-    ``f_d = D + D_c / D**(1/N_d)``.
+    A similar pair at squared distance D should shrink to ``f_s = D - D**(1/N_s) / D_c``, and a dissimilar one
+    should expand to ``f_d = D + D_c / D**(1/N_d)``. Choose it when the classes are not compact, so that one
+    bound cannot suit all pairs. The rule depends on the data's scale, which the estimators fix with ``d_max``.
 
     Parameters
     ----------
-    D_c : float, optional
-        At least 1. By default the largest squared distance of the pairs, D_max.
-    N_s : float
+    D_c : float, default=None
+        At least 1. None means the largest squared distance of the pairs, D_max.
+    N_s : float, default=1.0
         At least 1. Larger values shrink distances above 1 less.
-    N_d : float, optional
-        Positive. By default ``1 / ln(D_c / (D_c - 2))``, which needs D_c > 2 and makes f_d exceed D_c.
+    N_d : float, default=None
+        Positive. None means ``1 / ln(D_c / (D_c - 2))``, which needs D_c > 2. From a D_c of about 2.1, it
+        makes f_d exceed D_c.
+
+    See Also
+    --------
+    FixedBounds : One bound for each kind of pair.
+
+    References
+    ----------
+    Q. Wang, W. Zuo, L. Zhang and P. Li, "Shrinkage expansion adaptive metric learning", ECCV 2014.
+
+    Examples
+    --------
+    >>> from seaml_lib import AdaptiveBounds
+    >>> AdaptiveBounds()([1.0, 10.0, 1.0], [True, True, False]).tolist()
+    [0.9, 9.0, 11.0]
     """
 
     D_c: float | None = None
@@ -68,12 +84,30 @@ class AdaptiveBounds:
 class FixedBounds:
     """One bound for all similar pairs and one for all dissimilar pairs: Eq. (2).
 
+    This is ITML's rule, and what the paper compares its own with. Choose it when each class can be drawn into
+    one compact cluster.
+
     Parameters
     ----------
-    upper : float, optional
-        u, for similar pairs. By default the 5th percentile of the pairs' non-zero squared distances.
-    lower : float, optional
-        l, for dissimilar pairs. By default their 95th percentile.
+    upper : float, default=None
+        u, the squared distance that similar pairs should stay below. None means the 5th percentile of the
+        pairs' non-zero squared distances.
+    lower : float, default=None
+        l, the squared distance that dissimilar pairs should stay above. None means their 95th percentile.
+
+    See Also
+    --------
+    AdaptiveBounds : A bound that depends on each pair's own distance.
+
+    References
+    ----------
+    J. Davis, B. Kulis, P. Jain, S. Sra and I. Dhillon, "Information-theoretic metric learning", ICML 2007.
+
+    Examples
+    --------
+    >>> from seaml_lib import FixedBounds
+    >>> FixedBounds(upper=2.0, lower=8.0)([1.0, 10.0, 1.0], [True, True, False]).tolist()
+    [2.0, 2.0, 8.0]
     """
 
     upper: float | None = None

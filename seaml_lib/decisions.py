@@ -57,10 +57,28 @@ def best_delta(
 
 
 def equal_error_accuracy(similar: ArrayLike, scores: ArrayLike) -> float:
-    """The accuracy, from 0 to 1, where the ROC curve has as many false accepts as false rejects.
+    """Compute the accuracy where the ROC curve has equal rates of false accepts and false rejects.
 
-    This is what the paper's Table 5 heads "EER". A higher score means more similar. The curve is linear
-    between its points, so tied scores count as a coin toss.
+    This is what the paper's Table 5 heads "EER", so higher is better. The curve is linear between its points,
+    so tied scores count as a coin toss.
+
+    Parameters
+    ----------
+    similar : array-like of shape (n_pairs,)
+        True, or 1, for a same-class pair; False, 0 or -1 otherwise.
+    scores : array-like of shape (n_pairs,)
+        Higher for a pair that looks more similar, such as minus its distance.
+
+    Returns
+    -------
+    float
+        One minus the equal-error rate, from 0 to 1.
+
+    Examples
+    --------
+    >>> from seaml_lib.decisions import equal_error_accuracy
+    >>> equal_error_accuracy([1, 1, 1, 0, 1, 0, 0, 0], [8, 7, 6, 5, 4, 3, 2, 1])
+    0.75
     """
     from sklearn.metrics import roc_curve
 

@@ -63,5 +63,33 @@ def majority(votes: Array) -> Array:
 
 
 def knn_accuracy(train: Array, train_labels: Array, test: Array, test_labels: Array, k: int = 3) -> float:
-    """The share of test points that a k-NN vote gets right. The nearest neighbour settles a tied vote."""
+    """Compute the share of test points that a vote of their nearest training points gets right.
+
+    Unlike scikit-learn's classifier, it lets the nearest neighbour settle a tied vote, and breaks ties of
+    distance in the same way in any units.
+
+    Parameters
+    ----------
+    train : ndarray of shape (n_train, n_features)
+        The points that vote.
+    train_labels : ndarray of shape (n_train,)
+        Their classes.
+    test : ndarray of shape (n_test, n_features)
+        The points to classify.
+    test_labels : ndarray of shape (n_test,)
+        Their true classes.
+    k : int, default=3
+        The number of neighbours.
+
+    Returns
+    -------
+    float
+        The accuracy, from 0 to 1.
+
+    Examples
+    --------
+    >>> X, y = np.array([[0.0], [1.0], [5.0], [6.0]]), np.array([0, 0, 1, 1])
+    >>> knn_accuracy(X, y, np.array([[0.4], [4.0]]), np.array([0, 0]))
+    0.5
+    """
     return float(np.mean(majority(neighbour_labels(train, train_labels, test, k)) == test_labels))

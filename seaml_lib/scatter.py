@@ -22,9 +22,15 @@ class Scatter(LinearOperator):
     ----------
     rows : array or sparse matrix of shape (n, m)
         X.
-    weights : sparse matrix or LinearOperator of shape (n, n), optional
-        L, positive semidefinite: a graph Laplacian, say. The identity by default.
-    ridge : float
+    weights : sparse matrix or LinearOperator of shape (n, n), default=None
+        L, positive semidefinite: a graph Laplacian, say. None means the identity.
+    ridge : float, default=0.0
+        Added to the diagonal.
+
+    Examples
+    --------
+    >>> Scatter([[1.0, 2.0]], ridge=0.5).toarray().tolist()
+    [[1.5, 2.0], [2.0, 4.5]]
     """
 
     def __init__(self, rows: Any, *, weights: Any = None, ridge: float = 0.0) -> None:
@@ -157,7 +163,30 @@ def span_basis(gram: Array) -> tuple[Array, Array]:
 
 
 def class_scatter(X: Any, y: Any) -> tuple[Scatter, Scatter]:
-    """The between-class and within-class scatter of LDA. Sparse ``X`` stays sparse."""
+    """Build LDA's scatter between the class means, and within the classes.
+
+    Both are sums, not means. Choose them when each class is one cluster. The first has a rank below the number
+    of classes, which limits the useful dimensions; ``graph_scatter`` has no such limit.
+
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_samples, n_features)
+        The rows. Sparse ones stay sparse.
+    y : array-like of shape (n_samples,)
+        Class labels.
+
+    Returns
+    -------
+    between, within : Scatter
+        A and B for ``solve_trace_ratio``, as operators. ``toarray()`` gives the matrices.
+
+    Examples
+    --------
+    >>> from seaml_lib.scatter import class_scatter
+    >>> between, within = class_scatter([[0.0], [2.0], [10.0], [12.0]], ["a", "a", "b", "b"])
+    >>> between.toarray().round(6).tolist(), within.toarray().round(6).tolist()
+    ([[100.0]], [[4.0]])
+    """
     X = without_offset(X)
     classes = _class_codes(y, X.shape[0])
     roots = np.sqrt(np.bincount(classes))
@@ -170,7 +199,30 @@ def class_scatter(X: Any, y: Any) -> tuple[Scatter, Scatter]:
 
 
 def pair_scatter(X: Any, pairs: Any, similar: Any, *, sample_weight: Any = None) -> tuple[Scatter, Scatter]:
-    """The sums of (x_i - x_j)(x_i - x_j)' over the dissimilar and over the similar index pairs."""
+    """Build the sums of (x_i - x_j)(x_i - x_j)' over the dissimilar and over the similar pairs.
+
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_samples, n_features)
+        The rows. Sparse ones stay sparse.
+    pairs : array-like of shape (n_pairs, 2)
+        Row indices into ``X``.
+    similar : array-like of shape (n_pairs,)
+        True, or 1, for a same-class pair; False, 0 or -1 otherwise.
+    sample_weight : array-like of shape (n_pairs,), default=None
+        How much each pair counts.
+
+    Returns
+    -------
+    between, within : Scatter
+        A and B for ``solve_trace_ratio``, as operators. ``toarray()`` gives the matrices.
+
+    Examples
+    --------
+    >>> between, within = pair_scatter([[0.0], [1.0], [5.0]], [[0, 1], [0, 2]], [True, False])
+    >>> between.toarray().round(6).tolist(), within.toarray().round(6).tolist()
+    ([[25.0]], [[1.0]])
+    """
     X, pairs = without_offset(X), np.asarray(pairs)
     n = X.shape[0]
     if pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu":
@@ -188,7 +240,31 @@ def pair_scatter(X: Any, pairs: Any, similar: Any, *, sample_weight: Any = None)
 
 
 def graph_scatter(X: Any, y: Any, *, n_neighbors: int = 5) -> tuple[Scatter, Scatter]:
-    """The scatter of graph embedding: to each point's nearest neighbours in other classes, and in its own."""
+    """Build the scatter of each point's pairs with its nearest neighbours in other classes, and in its own.
+
+    This is the graph embedding of the slides. Choose it for classes of several clusters, or for more useful
+    dimensions than there are classes.
+
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_samples, n_features)
+        The rows. Sparse ones stay sparse.
+    y : array-like of shape (n_samples,)
+        Class labels.
+    n_neighbors : int, default=5
+        How many neighbours of each kind. Two points that choose each other count once.
+
+    Returns
+    -------
+    between, within : Scatter
+        A and B for ``solve_trace_ratio``, as operators. ``toarray()`` gives the matrices.
+
+    Examples
+    --------
+    >>> between, within = graph_scatter([[0.0], [1.0], [5.0], [6.0]], [0, 0, 1, 1], n_neighbors=1)
+    >>> between.toarray().round(6).tolist(), within.toarray().round(6).tolist()
+    ([[66.0]], [[2.0]])
+    """
     X = without_offset(X)
     n, classes = X.shape[0], _class_codes(y, X.shape[0])
     k = min(check_count(n_neighbors, "n_neighbors"), n)

@@ -49,9 +49,32 @@ def score_runs(
     methods: Mapping[str, Any],
     runs: int | Iterable[int],
 ) -> pd.DataFrame:
-    """One row for each set, method and run. ``map_tasks`` is ``Run.map`` or ``run_tasks``.
+    """Score each method on each set's splits. Tasks go run by run, so an unfinished job has every cell.
 
-    ``runs`` is a count or the seeds themselves. Tasks go run by run, so an unfinished job has every cell.
+    Parameters
+    ----------
+    map_tasks : callable
+        ``Run.map`` or ``run_tasks``, which call a function with each of a list of arguments.
+    protocols : dict of str to Protocol
+        The data sets by name, from ``protocol_for``.
+    methods : dict of str to estimator
+        The learners by name. None stands for Euclidean distance.
+    runs : int or iterable of int
+        The number of splits, or their seeds.
+
+    Returns
+    -------
+    DataFrame
+        One row for each ``dataset``, ``method`` and ``run``, with the ``accuracy`` in percent.
+
+    Examples
+    --------
+    >>> from seaml_lib.datasets import load_dataset
+    >>> from seaml_lib.experiments.runner import run_tasks
+    >>> from seaml_lib.experiments.splits import protocol_for
+    >>> scores = score_runs(run_tasks, {"iris": protocol_for(load_dataset("iris"))}, {"Euclidean": None}, 2)
+    >>> scores["run"].tolist(), bool(scores["accuracy"].min() > 85)
+    ([0, 1], True)
     """
     seeds = list(range(runs) if isinstance(runs, int) else runs)
     if not seeds or not protocols or not methods:
@@ -104,7 +127,34 @@ def _shared_sets(means: pd.DataFrame) -> pd.DataFrame:
 
 
 def paired_tests(scores: pd.DataFrame, method: str, against: str) -> pd.DataFrame:
-    """Set by set, ``method`` less ``against`` on the runs that both have, with the corrected t-test."""
+    """Compare two methods set by set, on the runs that both have, by the corrected t-test.
+
+    The splits of one set overlap, so a plain t-test would find too many differences.
+
+    Parameters
+    ----------
+    scores : DataFrame
+        With the columns ``dataset``, ``method``, ``run``, ``accuracy``, ``n_train`` and ``n_test``.
+    method, against : str
+        The two methods.
+
+    Returns
+    -------
+    DataFrame
+        For each set that both cover: the mean ``difference`` of ``method`` less ``against``, its standard
+        ``error``, the two-sided ``p``, and ``p_holm``, which allows for the number of sets.
+
+    References
+    ----------
+    C. Nadeau and Y. Bengio, "Inference for the generalization error", Machine Learning 52, 2003.
+
+    Examples
+    --------
+    >>> runs = {"method": list("aaabbb"), "run": [0, 1, 2] * 2, "accuracy": [92, 95, 93, 90, 91, 90]}
+    >>> scores = pd.DataFrame(runs).assign(dataset="toy", n_train=70, n_test=30)
+    >>> paired_tests(scores, "a", "b")[["difference", "p"]].round(2).to_numpy().tolist()
+    [[3.0, 0.08]]
+    """
     means = mean_accuracies(scores)
     both = [check_choice(name, "The method", means.columns) for name in (method, against)]
     rows = []

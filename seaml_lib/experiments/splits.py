@@ -41,9 +41,28 @@ class Split(NamedTuple):
 
 
 def protocol_for(dataset: Any, *, max_rows: int | None = None) -> Protocol:
-    """Table 1's sizes for a ``Dataset`` (70:30 for any other set), each part capped at ``max_rows``.
+    """Say how a data set is split and prepared: Table 1's sizes for its sets, and 70:30 for any other.
 
     Pixels share one unit, and standardising would magnify the nearly blank ones, so images are only centred.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        From ``load_dataset``.
+    max_rows : int, default=None
+        The most rows in the training part, and in the test part.
+
+    Returns
+    -------
+    Protocol
+        The data, the two sizes, the scaling, and the number of principal components, if any.
+
+    Examples
+    --------
+    >>> from seaml_lib.datasets import load_dataset
+    >>> protocol = protocol_for(load_dataset("iris"), max_rows=100)
+    >>> protocol.n_train, protocol.n_test, protocol.scaling
+    (100, 45, 'z-score')
     """
     n_train = dataset.n_train or round(0.7 * len(dataset.y))
     sizes = n_train, dataset.n_test or len(dataset.y) - n_train

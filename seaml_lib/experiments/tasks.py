@@ -59,6 +59,13 @@ class Task:
     settings : str
         All the arguments in words. A record answers only for a task with the same text.
     data : list of Data
+        The arguments that have to be loaded.
+
+    Examples
+    --------
+    >>> task = Task({"dataset": "iris", "run": 0}, seed=0, k=3)
+    >>> task
+    dataset iris, run 0
     """
 
     def __init__(self, labels: Mapping[str, Any], **arguments: Any) -> None:

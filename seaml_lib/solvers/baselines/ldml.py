@@ -20,53 +20,43 @@ def solve_ldml(
     pairs an optimum. L-BFGS works on a square factor of M, with b solved exactly at each step; the losses'
     slopes are then a feasible dual point, so the run stops on a duality gap.
     """
-    problem = _Problem(differences, np.where(similar, -1.0, 1.0), costs)
-    start = np.eye(differences.shape[1]) / np.sqrt(squared_norms(problem.whitened).mean())
+    signs = np.where(similar, -1.0, 1.0)
+    # L-BFGS works in whitened coordinates, where the problem is far better conditioned. Along axes of little
+    # spread the ridge, not the loss, sets the curvature.
+    spread, axes = np.linalg.eigh((differences.T * costs) @ differences / costs.sum())
+    whitening = axes / np.sqrt(np.maximum(spread, 0) + costs.sum() ** -0.5)
+    start = np.eye(len(axes)) / np.sqrt(squared_norms(differences @ whitening).mean())
 
-    def within_tol(factor: Array, values: list[float]) -> bool:
-        return len(values) % _STEPS_BETWEEN_CHECKS == 0 and problem.certify(factor)[-1] <= tol
+    def evaluate(whitened_factor: Array) -> tuple[float, Array]:
+        factor = whitening @ whitened_factor
+        mapped, gram = differences @ factor, factor.T @ factor
+        _, loss, errors = _fit_bias(squared_norms(mapped), signs, costs)
+        pull = differences.T @ (mapped * (costs * errors * signs)[:, None])
+        return np.sum(gram**2) / 2 + loss, 2 * whitening.T @ (factor @ gram - pull)
 
-    factor, n_iter = minimise_factor(problem.evaluate, start, max_iter, within_tol)
-    metric, bias, objective, gap = problem.certify(factor)
-    return BaselineResult(metric, objective, gap, gap <= tol, max(n_iter, 1), bias)
-
-
-class _Problem:
-    """The objective as a function of a factor in whitened coordinates, where it is far better conditioned."""
-
-    def __init__(self, differences: Array, signs: Array, costs: Array) -> None:
-        self.differences, self.signs, self.costs = differences, signs, costs
-        spread, axes = np.linalg.eigh((differences.T * costs) @ differences / costs.sum())
-        # Along axes of little spread the ridge, not the loss, sets the curvature.
-        self.whitening = axes / np.sqrt(np.maximum(spread, 0) + costs.sum() ** -0.5)
-        self.whitened = differences @ self.whitening
-
-    def evaluate(self, whitened_factor: Array) -> tuple[float, Array]:
-        factor = self.whitening @ whitened_factor
-        mapped = self.differences @ factor
-        _, loss, errors = self._fit_bias(squared_norms(mapped))
-        gram = factor.T @ factor
-        pull = self.differences.T @ (mapped * (self.costs * errors * self.signs)[:, None])
-        return np.sum(gram**2) / 2 + loss, 2 * self.whitening.T @ (factor @ gram - pull)
-
-    def certify(self, whitened_factor: Array) -> tuple[Array, float, float, float]:
-        factor = self.whitening @ whitened_factor
-        mapped = self.differences @ factor
-        bias, loss, errors = self._fit_bias(squared_norms(mapped))
+    def certify(whitened_factor: Array, n_iter: int) -> BaselineResult:
+        factor = whitening @ whitened_factor
+        bias, loss, errors = _fit_bias(squared_norms(differences @ factor), signs, costs)
         metric = factor @ factor.T
         primal = float(np.sum(metric**2) / 2 + loss)
-        pull = (self.differences.T * (self.costs * errors * self.signs)) @ self.differences
-        positive = np.linalg.eigvalsh(pull).clip(0)
-        dual = self.costs @ (entr(errors) + entr(1 - errors)) - np.sum(positive**2) / 2
-        return metric, bias, primal, float((primal - dual) / primal)
+        positive = np.linalg.eigvalsh((differences.T * (costs * errors * signs)) @ differences).clip(0)
+        dual = costs @ (entr(errors) + entr(1 - errors)) - np.sum(positive**2) / 2
+        gap = float((primal - dual) / primal)
+        return BaselineResult(metric, primal, gap, gap <= tol, max(n_iter, 1), bias)
 
-    def _fit_bias(self, distances: Array) -> tuple[float, float, Array]:
-        """The best bias, the loss there, and each pair's probability of the wrong label."""
+    def within_tol(factor: Array, values: list[float]) -> bool:
+        return len(values) % _STEPS_BETWEEN_CHECKS == 0 and certify(factor, len(values)).converged
 
-        def slope(bias: float) -> float:
-            return (self.costs * self.signs) @ expit(self.signs * (bias - distances))
+    return certify(*minimise_factor(evaluate, start, max_iter, within_tol))
 
-        reach = 50 + np.log(self.costs.sum() / self.costs.min())
-        bias = brentq(slope, -reach, 2 * distances.max() + reach, maxiter=500)
-        margins = self.signs * (bias - distances)
-        return bias, self.costs @ np.logaddexp(0, margins), expit(margins)
+
+def _fit_bias(distances: Array, signs: Array, costs: Array) -> tuple[float, float, Array]:
+    """The best bias, the loss there, and each pair's probability of the wrong label."""
+
+    def slope(bias: float) -> float:
+        return (costs * signs) @ expit(signs * (bias - distances))
+
+    reach = 50 + np.log(costs.sum() / costs.min())
+    bias = brentq(slope, -reach, 2 * distances.max() + reach, maxiter=500)
+    margins = signs * (bias - distances)
+    return bias, costs @ np.logaddexp(0, margins), expit(margins)

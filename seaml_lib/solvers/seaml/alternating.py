@@ -3,6 +3,7 @@
 ``iterate`` is the body of its loop, ``BoxQP`` is Eq. (10), and ``solve_alternating`` is the loop with two
 speed-ups. The symbols are the paper's: each pair ij has z = x_i - x_j, Z = z z', a label l (-1 if similar), a
 signed bound f, a cost C and a multiplier beta. One symbol is ours: S is the sum of beta l Z over the pairs.
+The bounds come from Eq. (4), in ``bounds.py``, and ``certificate.py`` decides when line 1 has converged.
 A prior or a trace penalty, which the paper does not have, only adds a constant matrix to S.
 """
 
@@ -20,10 +21,10 @@ _GRAM_ENTRIES = 10_000_000  # with very many pairs the blocks shrink, to 80 MB i
 def iterate(qp: "BoxQP", beta: Array, S: Array, Y: Array) -> tuple[Array, Array, Array]:
     """Lines 2 to 4 of Algorithm 1. Returns the new beta, its S, and the new Y."""
     beta, S = qp.maximise(beta, S, Y)  # line 2: Eq. (10), for a fixed Y
-    Y_hat = -S  # line 3
+    Y_hat = -S  # line 3: minus the sum of beta l Z
     # Line 4: Eq. (11), for a fixed beta. The paper says "SVD", but only eigenvalues have signs to clip.
     Sigma, U = np.linalg.eigh(Y_hat)
-    Y = (U * np.maximum(Sigma, 0)) @ U.T
+    Y = (U * np.maximum(Sigma, 0)) @ U.T  # U Sigma_+ V', where V = U
     return beta, S, Y
 
 
@@ -37,12 +38,12 @@ class BoxQP:
 
     def __init__(self, problem: Problem, rows: Array) -> None:
         self.z, self.f, self.C = problem.differences[rows], problem.targets[rows], problem.costs[rows]
-        self.lz = self.z * problem.signs[rows, None]
+        l = problem.signs[rows]  # noqa: E741 (the paper's symbol)
+        self.lz = l[:, None] * self.z
         size = int(np.clip(_GRAM_ENTRIES // len(rows), 16, _BLOCK_PAIRS))
         self.blocks = [slice(start, start + size) for start in range(0, len(rows), size)]
-        # <Z_ij, Z_pq> is the square of z_ij'z_pq.
-        products = (self.z[block] @ self.lz[block].T for block in self.blocks)
-        self.K = [product * product.T for product in products]
+        # l_ij l_pq <Z_ij, Z_pq>, where <Z_ij, Z_pq> is the square of z_ij'z_pq.
+        self.K = [np.outer(l[b], l[b]) * (self.z[b] @ self.z[b].T) ** 2 for b in self.blocks]
 
     def scatter(self, beta: Array, block: slice = slice(None)) -> Array:
         """The sum of beta l Z over a block of the pairs."""
@@ -55,7 +56,8 @@ class BoxQP:
 
         new = beta.copy()
         for block, K in zip(self.blocks, self.K, strict=True):
-            # The gradient g - K beta equals f - l <Z, S + Y>, which needs no row of the whole K.
+            # Eq. (10)'s gradient is g - K beta. Here g = f - l <Z, Y> and K beta = l <Z, S>, which needs no
+            # row of the whole K.
             gradient = self.f[block] - np.einsum("ij,ij->i", self.z[block] @ (S + Y), self.lz[block])
             ascend(K, gradient, self.C[block], new[block])
             S = S + self.scatter(new[block] - beta[block], block)
@@ -79,9 +81,12 @@ def solve_alternating(
     while not certificate.finished:  # line 1
         qp, beta, step, dual = BoxQP(problem, rows), all_beta[rows], all_steps[rows], -np.inf
         last_S = S - qp.scatter(step)
+        # Early checks come sooner, since an easy problem needs only a few iterations.
         count = min(_STEPS_BETWEEN_CHECKS, 1 + certificate.n_iter // 2, certificate.iterations_left)
-        for _ in range(count):
-            momentum = streak / (streak + 0.5)  # zero without ``accelerate``: then "ahead" is the iterate
+        for _ in range(count):  # line 5 counts these
+            # The momentum nears 1 over a streak of rises of the dual. Without ``accelerate`` it stays zero,
+            # so that "ahead" is the iterate itself, as in the paper.
+            momentum = streak / (streak + 0.5)
             unclipped = beta + momentum * step
             beta_ahead = np.clip(unclipped, 0.0, qp.C)
             S_ahead = S + momentum * (S - last_S) + qp.scatter(beta_ahead - unclipped)  # S is linear in beta
@@ -95,7 +100,7 @@ def solve_alternating(
             step, streak = beta - last_beta, streak + 1 if accelerate and dual >= last_dual else 0
         all_beta[rows], all_steps = beta, np.zeros(n_pairs)
         all_steps[rows] = step
-        # The output. M = S + Y is the positive part of S, and the certificate takes it as L with M = LL'.
+        # Lines 7 and 8. M = S + Y is the positive part of S, and the certificate takes it as L with M = LL'.
         point = certificate.offer(positive_factor(S), all_beta, iterations=count)
         S, rows = point.S, _working_set(problem, point.violations, all_beta)
 

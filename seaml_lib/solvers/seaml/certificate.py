@@ -22,26 +22,37 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class SEAMLResult:
-    """A metric, with the proof of how near to optimal it is.
+    """What ``solve_seaml`` returns: a metric, with the proof of how near to optimal it is.
 
     Attributes
     ----------
-    metric : array of shape (d, d)
+    metric : ndarray of shape (d, d)
         M, positive semidefinite.
     objective : float
         The objective at ``metric``.
     dual_objective : float
         The dual at ``multipliers``. No metric has a lower objective.
     gap : float
-        ``(objective - dual_objective) / objective``.
+        The relative duality gap, ``abs(objective - dual_objective) / objective``.
     converged : bool
         Whether ``gap <= tol``.
-    multipliers : array of shape (n_pairs,)
+    multipliers : ndarray of shape (n_pairs,)
         The beta of Eq. (9). For the hinge it is 0 where a bound is met with room, and C where it is violated.
     C : float
+        The cost of violations that was given.
     solver : str
+        The solver that was asked for.
     n_iter : int
+        The iterations taken.
     history : tuple of Step
+        The ``iteration``, ``seconds``, ``objective``, ``dual_objective`` and ``gap`` at each check.
+
+    Examples
+    --------
+    >>> from seaml_lib import solve_seaml
+    >>> result = solve_seaml([[2.0, 0.0], [0.0, 2.0]], [True, False])
+    >>> round(result.dual_objective, 4), round(result.objective, 4), result.gap <= 1e-6
+    (0.9557, 0.9557, True)
     """
 
     metric: Array = field(repr=False)

@@ -1,6 +1,7 @@
 """The reference solver: Eq. (7) of the SEAML paper, handed to cvxpy.
 
 ``equation_7`` is the paper's model. ``solve_sdp`` only rescales it, adds the options of Eq. (5), and runs it.
+Eq. (7) is Eq. (6) with its two kinds of constraint in one. The bounds come from Eq. (4), in ``bounds.py``.
 """
 
 # ruff: noqa: E741 (l is the paper's symbol)
@@ -46,7 +47,7 @@ def solve_sdp(problem: Problem, certificate: Certificate, start: Start | None) -
 
     check_sdp_size(*problem.shape)
     M, unit, objective, constraints = _well_scaled_model(problem, np.sqrt(certificate.size))
-    certificate.offer(certificate.factor, certificate.multipliers)  # the history starts at M = 0
+    certificate.offer(certificate.factor, certificate.multipliers)  # the first entry of the history
     for accuracy in (1e-2 * certificate.tol, 1e-5 * certificate.tol):
         if certificate.finished:
             return
@@ -61,7 +62,7 @@ def solve_sdp(problem: Problem, certificate: Certificate, start: Start | None) -
             return
         if M.value is None:
             return
-        beta = constraints[0].dual_value * size / unit  # the multipliers of Eq. (8), in the caller's units
+        beta = constraints[0].dual_value * size / unit  # Eq. (8)'s multipliers of the pairs, rescaled
         certificate.offer(positive_factor(M.value), beta, iterations=program.solver_stats.num_iters or 0)
 
 
@@ -80,8 +81,7 @@ def _well_scaled_model(problem: Problem, largest_entry: float) -> tuple[Any, flo
     objective, constraints = equation_7(M, xi, z / np.sqrt(unit), l, f / unit, C * unit)
     constraints[2] = N >> 0  # the same as M >> 0
 
-    # Beyond the paper's model: another loss r_2 in Eq. (5), and the linear term of a prior or a trace
-    # penalty.
+    # Beyond the paper's model: another loss r_2 in Eq. (5), and the linear term of a prior or trace penalty.
     if not isinstance(problem.loss, Hinge):
         r_2 = unit**2 * cp.square(xi) if isinstance(problem.loss, SquaredHinge) else cp.logistic(unit * xi)
         objective = cp.sum_squares(M) / 2 + C @ r_2

@@ -54,35 +54,46 @@ def solve_seaml(
         z = x_i - x_j for each pair.
     similar : array of shape (n_pairs,)
         True, or 1, for a same-class pair; False, 0 or -1 otherwise.
-    C : float
+    C : float, default=1.0
         The cost of violations.
-    solver : {"auto", "alternating", "alternating_plain", "sdp"}
+    solver : {"auto", "alternating", "alternating_plain", "sdp"}, default="auto"
         "auto" is the fastest, and does not mind badly scaled data. "alternating" is the paper's Algorithm 1
         with momentum, and "alternating_plain" without; both are for the hinge loss. "sdp" is the cvxpy
         reference, for small problems.
-    tol : float
+    tol : float, default=1e-6
         The relative duality gap to reach.
-    bounds : callable, optional
-        The bound rule. By default ``AdaptiveBounds()``, Eq. (4).
-    max_iter : int
+    bounds : callable, default=None
+        The bound rule. None means ``AdaptiveBounds()``, Eq. (4).
+    max_iter : int, default=20000
         The limit on iterations, each at most one pass over the pairs. Reaching it gives a
         ``ConvergenceWarning`` and the best metric found.
-    warm_start : SEAMLResult, optional
+    warm_start : SEAMLResult, default=None
         A result for the same pairs, usually at a smaller C. "sdp" has no use for one, and refuses it.
-    sample_weight : array of shape (n_pairs,), optional
+    sample_weight : array of shape (n_pairs,), default=None
         A positive factor on each pair's C.
-    loss : {"hinge", "squared_hinge", "logistic"}
-    trace_penalty : float
+    loss : {"hinge", "squared_hinge", "logistic"}, default="hinge"
+        The cost of a violation v: max(v, 0), its square, or ln(1 + exp(v)). The paper uses the hinge.
+    trace_penalty : float, default=0.0
         Subtracted from the eigenvalues before the PSD projection, so that larger values give a lower rank.
-    prior : array of shape (d, d), optional
+    prior : array of shape (d, d), default=None
         The metric to pull towards, in place of zero.
 
     Returns
     -------
     SEAMLResult
+        The metric, its multipliers and their duality gap.
+
+    See Also
+    --------
+    SEAML : The estimator, which draws the pairs, scales them and chooses C.
+
+    References
+    ----------
+    Q. Wang, W. Zuo, L. Zhang and P. Li, "Shrinkage expansion adaptive metric learning", ECCV 2014.
 
     Examples
     --------
+    >>> from seaml_lib import solve_seaml
     >>> result = solve_seaml([[2.0, 0.0], [0.0, 2.0]], [True, False])
     >>> result.metric.round(3).tolist(), result.converged
     ([[0.0, 0.0], [0.0, 1.383]], True)

@@ -35,7 +35,27 @@ class RatioTrace(NamedTuple):
 
 
 def trace_ratio_value(A: Any, B: Any, W: ArrayLike) -> float:
-    """tr(W'AW) / tr(W'BW) for any W, such as another method's."""
+    """tr(W'AW) / tr(W'BW) for any W, such as another method's.
+
+    Parameters
+    ----------
+    A, B : array, sparse matrix or LinearOperator of shape (m, m)
+        Symmetric.
+    W : array-like of shape (m, n_components)
+        The projection. It need not be orthonormal.
+
+    Returns
+    -------
+    float
+        The ratio.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> A, B = np.diag([4.0, 3.0, 1.0]), np.diag([1.0, 3.0, 2.0])
+    >>> trace_ratio_value(A, B, np.eye(3, 2))
+    1.75
+    """
     W = as_finite_floats(W, "W")
     problem = Problem.checked(A, B, 1)
     if W.ndim != 2 or len(W) != problem.size:
@@ -51,6 +71,30 @@ def trace_difference(A: Any, B: Any, n_components: int, rho: ArrayLike, *, C: An
 
     Where eigenvalue ``n_components`` ties with the next, f has a kink, and the derivative is one of its
     subgradients. B may be any symmetric matrix.
+
+    Parameters
+    ----------
+    A, B : array, sparse matrix or LinearOperator of shape (m, m)
+        Symmetric.
+    n_components : int
+        The number of columns of W, called d.
+    rho : float or array-like
+        Where to evaluate f.
+    C : array, sparse matrix or LinearOperator of shape (m, m), default=None
+        Positive definite. None means the identity.
+
+    Returns
+    -------
+    TraceDifference
+        ``value`` and ``derivative`` have the shape of ``rho``, and ``eigenvalues`` has one more axis.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> A, B = np.diag([4.0, 3.0, 1.0]), np.diag([1.0, 3.0, 2.0])
+    >>> f = trace_difference(A, B, 2, [0.0, 1.75])
+    >>> f.value.tolist(), f.derivative.tolist()
+    ([7.0, 0.0], [-4.0, -4.0])
     """
     problem = Problem.checked(A, B, n_components, C)
     points, d = as_finite_floats(rho, "rho"), problem.d
@@ -65,25 +109,59 @@ def trace_difference(A: Any, B: Any, n_components: int, rho: ArrayLike, *, C: An
 
 
 def ratio_trace(A: Any, B: Any, n_components: int) -> RatioTrace:
-    """Maximise tr((W'BW)^-1 W'AW), as LDA does: the generalized eigenproblem Aw = lambda Bw."""
+    """Maximise tr((W'BW)^-1 W'AW), as LDA does: the generalized eigenproblem Aw = lambda Bw.
+
+    Parameters
+    ----------
+    A, B : array, sparse matrix or LinearOperator of shape (m, m)
+        Symmetric. B must be positive definite.
+    n_components : int
+        The number of columns of W, called d.
+
+    Returns
+    -------
+    RatioTrace
+        ``W``, with W'BW = I, and its ``eigenvalues``, the largest first.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> A, B = np.diag([4.0, 3.0, 1.0]), np.diag([1.0, 3.0, 2.0])
+    >>> ratio_trace(A, B, 2).eigenvalues.round(9).tolist()
+    [4.0, 1.0]
+    """
     problem = Problem.checked(A, B, n_components)
     A, B, _ = problem.standard_form()
-    values, vectors = _pencil(A, B)
-    W = fix_signs(vectors[:, : problem.d].T).T / np.sqrt(problem.B.scale)
-    return RatioTrace(W, values[: problem.d] * problem.unit)
-
-
-def _pencil(A: Array, B: Array) -> tuple[Array, Array]:
     spread = B.diagonal()
     # Judged at a unit diagonal, so that features in very different units are not taken for a null space.
     if spread.min() <= 0 or np.linalg.eigvalsh(B / np.sqrt(np.outer(spread, spread)))[0] <= len(B) * EPS:
         raise IllPosed("The eigenvalues of the pair (A, B) need a positive definite B. Add a ridge to B.")
-    values, vectors = scipy.linalg.eigh(A, B)
-    return values[::-1], vectors[:, ::-1]
+    values, vectors = (np.flip(each, -1)[..., : problem.d] for each in scipy.linalg.eigh(A, B))
+    return RatioTrace(fix_signs(vectors.T).T / np.sqrt(problem.B.scale), values * problem.unit)
 
 
 def pencil_interval(A: Any, B: Any, n_components: int) -> Interval:
-    """[lambda_d, lambda_1] of the pair (A, B), which holds the optimum for every C. B must be definite."""
+    """[lambda_d, lambda_1] of the pair (A, B), which holds the optimal ratio for every C.
+
+    Parameters
+    ----------
+    A, B : array, sparse matrix or LinearOperator of shape (m, m)
+        Symmetric. B must be positive definite.
+    n_components : int
+        The number of columns of W, called d.
+
+    Returns
+    -------
+    Interval
+        Its ``lower`` and ``upper`` ends.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> A, B = np.diag([4.0, 3.0, 1.0]), np.diag([1.0, 3.0, 2.0])
+    >>> np.round(pencil_interval(A, B, 2), 9).tolist()
+    [1.0, 4.0]
+    """
     values = ratio_trace(A, B, n_components).eigenvalues
     return Interval(float(values[-1]), float(values[0]))
 
@@ -93,6 +171,27 @@ def spectral_interval(A: Any, B: Any, n_components: int, *, C: Any = None) -> In
 
     The slides put the first quotient below the second, which needs a numerator that is not negative. With a
     negative one the two change places, and they are returned in their true order.
+
+    Parameters
+    ----------
+    A, B : array, sparse matrix or LinearOperator of shape (m, m)
+        Symmetric. B must be positive semidefinite, with fewer than ``n_components`` zero eigenvalues.
+    n_components : int
+        The number of columns of W, called d.
+    C : array, sparse matrix or LinearOperator of shape (m, m), default=None
+        Positive definite. None means the identity.
+
+    Returns
+    -------
+    Interval
+        The ``lower`` and ``upper`` ends, which hold the optimal ratio.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> A, B = np.diag([4.0, 3.0, 1.0]), np.diag([1.0, 3.0, 2.0])
+    >>> np.round(spectral_interval(A, B, 2), 3).tolist()
+    [1.4, 2.333]
     """
     problem = Problem.checked(A, B, n_components, C)
     A, B, _ = problem.standard_form()

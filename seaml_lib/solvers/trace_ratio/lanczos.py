@@ -1,12 +1,13 @@
 """The Newton-Lanczos algorithm of Bellalij's slides, "The trace ratio optimization problem" (2013).
 
-The largest ratio Tr(W'AW) / Tr(W'BW) is the root of f(rho), the sum of the d largest eigenvalues of A - rho
-B. With W their eigenvectors, f'(rho) = -Tr(W'BW), so Newton's step rho - f / f' is just the ratio at W.
+The largest ratio Tr(W'AW) / Tr(W'BW) is the root of f(rho), the sum of the d largest eigenvalues of the
+matrix A - rho B. With W their eigenvectors, f'(rho) = -Tr(W'BW), so Newton's step rho - f / f' is just the
+ratio at W.
 
 ``newton_lanczos`` is the slide "Newton-Lanczos algorithm for TROP", and the comments in capitals are its
 steps. The slides' conclusion adds "a good initialization" and "inexact eigenvector calculations in the early
-stages". Those are in ``subspace.py``, with the Lanczos basis. The test of convergence is in
-``certificate.py``.
+stages". Those are in ``subspace.py``, with the Lanczos algorithm itself. The slide leaves "convergence" open,
+and ``certificate.py`` defines it.
 """
 
 import numpy as np
@@ -21,7 +22,9 @@ def newton_lanczos(lanczos: Lanczos, tol: float, max_iter: int) -> Solution:
     """Maximise the ratio by products with A and B alone, in at most ``max_iter`` Newton steps.
 
     ``lanczos`` holds the input: A, B, the dimension d, and a basis V that starts as a guess at W. Each call
-    of the Lanczos algorithm enlarges V, and W is always the best choice within the span of V.
+    of the Lanczos algorithm enlarges V, and W is always the best choice within the span of V. So the loop
+    keeps W as VU, works with the small matrices ``lanczos.a`` = V'AV and ``lanczos.b`` = V'BV, and forms W
+    only at the end.
     """
     certificate = Certificate(lanczos, tol)
     # SELECT AN INITIAL W, AND COMPUTE RHO. Tr(V'AV) / Tr(V'BV) is the ratio of an average W in the span.
@@ -36,7 +39,7 @@ def newton_lanczos(lanczos: Lanczos, tol: float, max_iter: int) -> Solution:
         history.append(rho)
         if accurate:
             certificate.check(rho)
-    W = lanczos.vectors(lanczos.top(rho, lanczos.problem.d))
+    W = lanczos.vectors(lanczos.top(rho, lanczos.problem.d))  # VU
     return Solution(W, history, certificate.upper_bound, certificate.converged, "lanczos")
 
 
@@ -48,8 +51,9 @@ def _newton_steps(lanczos: Lanczos, rho: float) -> float:
     """
     a, b, d = lanczos.a, lanczos.b, lanczos.problem.d
     spectrum = np.linalg.eigvalsh(b)
-    check_spectrum(spectrum, max(spectrum[-1], 0.0), 8, d)  # the slides' lemma: Tr(W'BW) must not reach zero
-    for _ in range(50):
+    # The slides' lemma: Tr(W'BW) must not reach zero. Rounding is judged as for a small matrix.
+    check_spectrum(spectrum, max(spectrum[-1], 0.0), size=8, d=d)
+    for _ in range(50):  # a handful is usual
         U = top_eigenpairs(a - rho * b, d)[1]  # the eigenvectors of the d largest eigenvalues
         new = ratio(a, b, U)  # Tr(W'AW) / Tr(W'BW)
         rho, rise = max(rho, new), new - rho

@@ -20,7 +20,32 @@ def bisect_trace_ratio(
 ) -> TraceRatioResult:
     """Find the root of f by halving ``spectral_interval``: one dense eigendecomposition a binary digit.
 
-    The result's ``history`` holds the interval's lower end.
+    It is for comparison: ``solve_trace_ratio`` needs far fewer.
+
+    Parameters
+    ----------
+    A, B : array, sparse matrix or LinearOperator of shape (m, m)
+        Symmetric. B must be positive semidefinite, with fewer than ``n_components`` zero eigenvalues.
+    n_components : int
+        The number of columns of W, called d.
+    C : array, sparse matrix or LinearOperator of shape (m, m), default=None
+        Positive definite. None means the identity.
+    tol : float, default=1e-12
+        The interval's relative width at which to stop.
+    max_iter : int, default=200
+        The most halvings. Reaching it gives a ``ConvergenceWarning``.
+
+    Returns
+    -------
+    TraceRatioResult
+        Its ``history`` holds the interval's lower end.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> A, B = np.diag([4.0, 3.0, 1.0]), np.diag([1.0, 3.0, 2.0])
+    >>> round(bisect_trace_ratio(A, B, 2).rho, 9)
+    1.75
     """
     tol, max_iter = check_number(tol, "tol", above=0), check_count(max_iter, "max_iter")
     problem = Problem.checked(A, B, n_components, C)
@@ -40,10 +65,37 @@ def bisect_trace_ratio(
 
 
 def sdp_trace_ratio(A: Any, B: Any, n_components: int, *, C: Any = None) -> float:
-    """The optimal ratio by cvxpy, to about six digits, with no use of f or of Newton's method.
+    """Find the optimal ratio by cvxpy, as an independent reference for small matrices.
 
     The convex hull of the rank-d projectors WW' is {P : 0 <= P <= I, tr P = d}, and a ratio of linear
-    functions peaks at an extreme point. With Z = tP and t = 1 / tr(BP), that is a semidefinite program.
+    functions peaks at an extreme point. With Z = tP and t = 1 / tr(BP), that is a semidefinite program. It
+    makes no use of Newton's method, and uses f only to check its answer.
+
+    Parameters
+    ----------
+    A, B : array, sparse matrix or LinearOperator of shape (m, m)
+        Symmetric. B must be positive semidefinite, with fewer than ``n_components`` zero eigenvalues.
+    n_components : int
+        The number of columns of W, called d.
+    C : array, sparse matrix or LinearOperator of shape (m, m), default=None
+        Positive definite. None means the identity.
+
+    Returns
+    -------
+    float
+        The optimal ratio, to five digits or more.
+
+    Raises
+    ------
+    ValueError
+        If f does not change its sign within a relative 1e-5 of the answer.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> A, B = np.diag([4.0, 3.0, 1.0]), np.diag([1.0, 3.0, 2.0])
+    >>> round(sdp_trace_ratio(A, B, 2), 4)
+    1.75
     """
     problem = Problem.checked(A, B, n_components, C)
     check_sdp_size(1, problem.size, instead="solve_trace_ratio")

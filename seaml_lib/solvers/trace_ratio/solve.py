@@ -45,6 +45,14 @@ class TraceRatioResult:
         Products of A or B, as given, with one vector. Dense factorisations are not counted.
     route : str
         "dense", "lanczos" or "low-rank", after "span+" if the problem was first cut to the span of the data.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from seaml_lib import solve_trace_ratio
+    >>> result = solve_trace_ratio(np.diag([4.0, 3.0, 1.0]), np.diag([1.0, 3.0, 1.0]), 2)
+    >>> result.W.shape, round(result.rho, 9), round(result.upper_bound, 9), result.route
+    ((3, 2), 2.5, 2.5, 'dense')
     """
 
     W: Array
@@ -76,28 +84,49 @@ def solve_trace_ratio(
     """Maximise tr(W'AW) / tr(W'BW) subject to W'CW = I, globally.
 
     The optimum is the root of f(rho), the sum of the ``n_components`` largest eigenvalues of A - rho B. As
-    f is convex and decreasing, Newton's method rises to it from any W (Ngo, Bellalij and Saad, 2010).
+    f is convex and decreasing, Newton's method rises to it from any W.
 
     Parameters
     ----------
     A, B : array, sparse matrix or LinearOperator of shape (m, m)
         Symmetric. B must be positive semidefinite, with fewer than ``n_components`` zero eigenvalues.
     n_components : int
-    C : array, sparse matrix or LinearOperator of shape (m, m), optional
-        Positive definite; the identity by default.
-    solver : {"auto", "lanczos", "dense"}
+        The number of columns of W.
+    C : array, sparse matrix or LinearOperator of shape (m, m), default=None
+        Positive definite. None means the identity.
+    solver : {"auto", "lanczos", "dense"}, default="auto"
         "dense" takes a dense eigendecomposition a step. "lanczos" needs only products, and slows down as
         eigenvalue ``n_components`` comes close to the next, relative to the spread of the spectrum. "auto"
         chooses, and also exploits a low-rank A and a ``Scatter`` of fewer samples than features.
-    tol : float
+    tol : float, default=1e-12
         The relative distance from the optimum at which to stop.
-    max_iter : int
-        The most Newton steps. A run that stops short returns its best W with ``converged`` false.
-    start : array of shape (m, n_components), optional
+    max_iter : int, default=100
+        The most Newton steps. Reaching it gives a ``ConvergenceWarning`` and the best W found.
+    start : array of shape (m, n_components), default=None
         A guess at W. The routes that change basis make their own.
+
+    Returns
+    -------
+    TraceRatioResult
+        W, its ratio, and an upper bound on the optimum.
+
+    Raises
+    ------
+    IllPosed
+        A ``ValueError``, if a matrix breaks one of the conditions above.
+
+    See Also
+    --------
+    TraceRatio : The estimator, which builds A and B from data and chooses a ridge.
+
+    References
+    ----------
+    T. T. Ngo, M. Bellalij and Y. Saad, "The trace ratio optimization problem", SIAM Review 54, 2012.
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from seaml_lib import solve_trace_ratio
     >>> result = solve_trace_ratio(np.diag([4.0, 3.0, 1.0]), np.diag([1.0, 3.0, 1.0]), 2)
     >>> round(result.rho, 9), result.converged
     (2.5, True)
