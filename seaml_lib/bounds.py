@@ -21,7 +21,7 @@ class AdaptiveBounds:
 
     A similar pair at squared distance D should shrink to ``f_s = D - D**(1/N_s) / D_c``, and a dissimilar one
     should expand to ``f_d = D + D_c / D**(1/N_d)``. Choose it when the classes are not compact, so that one
-    bound cannot suit all pairs. The rule depends on the data's scale, which the estimators fix with ``d_max``.
+    bound cannot suit all pairs. The rule depends on the data's scale, which estimators fix with ``d_max``.
 
     Parameters
     ----------

@@ -165,7 +165,7 @@ def span_basis(gram: Array) -> tuple[Array, Array]:
 def class_scatter(X: Any, y: Any) -> tuple[Scatter, Scatter]:
     """Build LDA's scatter between the class means, and within the classes.
 
-    Both are sums, not means. Choose them when each class is one cluster. The first has a rank below the number
+    Both are sums, not means. Choose them when each class is one cluster. The first's rank is below the number
     of classes, which limits the useful dimensions; ``graph_scatter`` has no such limit.
 
     Parameters
