@@ -83,6 +83,7 @@ class MetricExplorer(RuleExplorer):
 
     Examples
     --------
+    >>> import numpy as np
     >>> def halve_or_double(D, similar):
     ...     return D * np.where(similar, 0.5, 2)
     >>> explorer = MetricExplorer(rules={"mine": halve_or_double})

@@ -100,6 +100,7 @@ def page(server):
         page.goto(f"{server['url']}?token={server['token']}")
         page.wait_for_function("window.jupyterapp")
         page.evaluate("jupyterapp.restored.then(() => null)")
+        page.get_by_role("heading", name="Start here").wait_for()  # it would take the focus from a later tab
         yield page
         browser.close()
 
