@@ -14,7 +14,7 @@ endif
 needs = $(if $(VENV),$(VENV)/.installed-$(1))
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
 
-.PHONY: figures test test-oldest test-release lint lab handouts slides site notebooks benchmarks lock
+.PHONY: figures test test-oldest test-release lint lint-js lab playground handouts slides site notebooks benchmarks lock
 .NOTPARALLEL:
 
 # The paper profile computes face features and sentence embeddings. Given data, quick checks the faces too.
@@ -43,6 +43,13 @@ lint: $(call needs,test)
 	$(PY) -m ruff check
 	$(PY) -m ruff format --check
 	$(PY) -m mypy
+
+# Needs Node.js, whose npx fetches the linter.
+lint-js:
+	npx --yes @biomejs/biome@2.6.11 check --error-on-warnings $(ARGS)
+
+playground: $(call needs,test)
+	$(PY) tools/build_playground.py
 
 # The whole checkout is served, so that the notebooks' links to the manual and the report open.
 lab: $(call needs,lab)

@@ -1,6 +1,6 @@
 """Shrinkage-expansion adaptive metric learning and the exact trace ratio."""
 
-from seaml_lib.bounds import AdaptiveBounds, FixedBounds
+from seaml_lib.bounds import AdaptiveBounds, DrawnBounds, FixedBounds
 from seaml_lib.datasets import load_pairs, load_table
 from seaml_lib.learners.auto import AutoMetric
 from seaml_lib.learners.categories import CategoryEncoder
@@ -34,6 +34,7 @@ __all__ = [
     "AutoMetric",
     "CategoryEncoder",
     "DMLEig",
+    "DrawnBounds",
     "FixedBounds",
     "NeighbourPipeline",
     "PairSVM",

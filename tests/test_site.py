@@ -38,6 +38,11 @@ def test_the_navigation_reaches_the_gallery_and_every_notebook(site):
     assert not list(site.rglob("private"))
 
 
+def test_the_manual_leads_to_the_playground(site):
+    assert 'href="../playground.html"' in (site / "docs/playground.html").read_text("utf-8")
+    assert (site / "playground.html").read_bytes() == (ROOT / "playground.html").read_bytes()
+
+
 def test_the_reference_describes_every_export(site):
     assert [
         name for name in seaml_lib.__all__ if not (site / f"reference/seaml_lib.{name}.html").exists()

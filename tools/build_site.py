@@ -1,4 +1,4 @@
-"""Render the README, the manual, the notebooks and the gallery as a static site that needs no network.
+"""Render the README, the manual, the notebooks, the gallery and the playground as an offline site.
 
 Notebooks are shown with their committed outputs. Usage: build_site.py [FOLDER]   (default: site)
 """
@@ -45,6 +45,7 @@ def gather(source: Path) -> None:
         write_still_copy(notebook, source / "notebooks" / notebook.group / notebook.path.name)
     write_still_copy(read_notebook(ROOT / "notebooks" / "start.ipynb"), source / "notebooks" / "start.ipynb")
     write_gallery_page(source)
+    shutil.copy(ROOT / "playground.html", source / "_extra")
     sections = {"Overview": ["notebooks/start"], "Results": ["figures/index"]}
     for group, heading in GROUPS.items():
         sections[heading] = [f"notebooks/{group}/{each.name}" for each in notebooks if each.group == group]
@@ -92,8 +93,10 @@ def write_gallery_page(source: Path) -> None:
 
 
 def relink(markdown: str) -> str:
-    """On the site, the README is the front page. MyST is told to leave links into the gallery as they are."""
-    markdown = re.sub(r"(\]\([\w./]*\bindex\.html(#[\w-]+)?\))(?!\{)", r"\1{.external}", markdown)
+    """On the site, the README is the front page. MyST is told to leave links to HTML pages as they are."""
+    markdown = re.sub(
+        r"(\]\([\w./]*\b(?:index|playground)\.html(#[^)\s]+)?\))(?!\{)", r"\1{.external}", markdown
+    )
     return re.sub(r"(\]\((?:\.\./)+)README\.md", r"\1index.md", markdown)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse
 from sklearn.base import BaseEstimator
 
-from seaml_lib.bounds import AdaptiveBounds, FixedBounds
+from seaml_lib.bounds import AdaptiveBounds, DrawnBounds, FixedBounds
 from seaml_lib.learners.catalogue import METHODS
 from seaml_lib.learners.categories import CategoryEncoder
 from seaml_lib.learners.neighbour_pipeline import NeighbourPipeline
@@ -23,7 +23,7 @@ from seaml_lib.learners.verifier import PairVerifier
 
 # The classes' names are part of the format, so none may be renamed.
 _STEPS = (RobustColumns, CategoryEncoder, NeighbourPipeline)
-_PARTS = (*_STEPS, Tuned, PairVerifier, PairSVM, AdaptiveBounds, FixedBounds)
+_PARTS = (*_STEPS, Tuned, PairVerifier, PairSVM, AdaptiveBounds, FixedBounds, DrawnBounds)
 OURS = {part.__name__: part for part in (*(method.learner for method in METHODS.values()), *_PARTS)}
 # scikit-learn's steps, with the documented attributes that are kept of each.
 THEIRS = {

@@ -29,12 +29,19 @@ OFFLINE_BROWSER = [
     "--disable-component-update",
     "--disable-sync",
 ]
+<<<<<<< HEAD
 OPEN = """async path => {
     const tab = await jupyterapp.commands.execute("docmanager:open", {path});
     await Promise.all([tab.revealed, tab.context.ready, tab.sessionContext.ready]);
     await tab.sessionContext.session.kernel.info;
     window.tab = tab;
 }"""
+=======
+ASK_THE_KERNEL = """code => new Promise(done => {
+    const request = tab.sessionContext.session.kernel.requestExecute({code});
+    request.onIOPub = ({content}) => (content.text || content.evalue) && done(content.text ?? content.evalue);
+})"""
+>>>>>>> ebec9a0 (wip)
 LAB_SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
 }
@@ -120,7 +127,10 @@ class Tab:
     def is_in_view(self):
         """Without any scrolling of ours, the controls and the whole picture lie within the pane."""
         self.page.wait_for_function("image => image.naturalWidth", arg=self.picture.element_handle())
-        pane, box = self.root.locator(".jp-WindowedPanel-outer").bounding_box(), self.explorer.bounding_box()
+        return self.shows(self.explorer)
+
+    def shows(self, widget):
+        pane, box = self.root.locator(".jp-WindowedPanel-outer").bounding_box(), widget.bounding_box()
         return pane["y"] - 1 <= box["y"] and box["y"] + box["height"] <= pane["y"] + pane["height"] + 1
 
     def control(self, label):
@@ -175,11 +185,42 @@ def test_the_start_notebook_opens_first_and_leads_to_the_manual_and_the_report(p
         sync_api.expect(page.locator(".jp-MarkdownViewer h1", has_text=heading)).to_be_visible()
 
 
+<<<<<<< HEAD
 def test_the_last_lesson_leads_to_the_report(page):
     page.evaluate(OPEN, "notebooks/learn/07_honest_evaluation.ipynb")
     page.evaluate("tab.content.scrollToItem(tab.content.widgets.length - 2)")
     page.get_by_role("link", name="report", exact=True).first.click()
     sync_api.expect(page.locator(".jp-MarkdownViewer h1", has_text="report")).to_be_visible()
+=======
+def test_the_playground_is_dragged_and_python_reads_and_sets_it(page, reader_of, tmp_path, wait_for):
+    notebook, reader = Tab(page, "playground"), reader_of(page)
+
+    def python(expression):
+        return json.loads(page.evaluate(ASK_THE_KERNEL, f"print(__import__('json').dumps({expression}))"))
+
+    wait_for(lambda: notebook.shows(reader.root))
+    assert reader.root.bounding_box()["height"] <= PANE
+    page.screenshot(path=tmp_path / "playground.png")
+    metrics = [reader.metric()]
+    reader.drag(reader.mark(".training"), 30, -90)
+    metrics.append(reader.metric())
+    reader.press("Freehand")
+    reader.drag(reader.handle(16), 150, 20)
+    metrics.append(reader.metric())
+    reader.root.get_by_role("application", name="Points").press("Space")
+    for key in ("Shift+ArrowUp", "Enter"):  # JupyterLab has shortcuts of its own for these
+        page.keyboard.press(key)
+    metrics.append(reader.metric())
+    assert len({tuple(metric) for metric in metrics}) == 4
+    wait_for(lambda: python("len(playground.state['points'] or [])") == 73)
+    assert python("sum(playground.result['metric'], [])") == pytest.approx(metrics[-1], rel=0.006)
+    assert python("type(playground.rule).__name__") == "DrawnBounds"
+
+    python("playground.set(view='trace_ratio', steps=10)")
+    sync_api.expect(reader.status).to_contain_text("is the root")
+    assert reader.root.bounding_box()["height"] <= PANE
+    wait_for(lambda: python("'root' in playground.result"))
+>>>>>>> ebec9a0 (wip)
     page.evaluate("tab.sessionContext.shutdown().then(() => tab.dispose())")
 
 

@@ -1,6 +1,7 @@
 """The playground: a widget that solves its problems in the browser, and so also runs as a static page."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,11 @@ from seaml_lib.bounds import AdaptiveBounds, BoundRule, DrawnBounds, FixedBounds
 from seaml_lib.checks import as_finite_floats, as_labels, check_choice, class_codes
 from seaml_lib.files import write_text
 
-FOLDER = Path(__file__).parent
-SETTINGS = json.loads((FOLDER / "settings.json").read_bytes())
+SETTINGS = json.loads(Path(__file__).with_name("settings.json").read_bytes())
 # A page opened from disk may not import files, so the modules are joined into one. Their top-level names
-# must therefore differ, each import must stand on one line, and only functions may use what is imported.
-_MODULES = "\n".join(path.read_text("utf-8") for path in sorted(FOLDER.rglob("*.js")))
+# must therefore differ, and only functions may use what is imported.
+_FILES = [path for path in Path(__file__).parent.rglob("*.js") if path.parent.name != ".ipynb_checkpoints"]
+_MODULES = re.sub(r"(?m)^import [^;]+;\n", "", "\n".join(path.read_text("utf-8") for path in sorted(_FILES)))
 _RULES: dict[str, type] = {"adaptive": AdaptiveBounds, "fixed": FixedBounds, "freehand": DrawnBounds}
 
 
@@ -40,7 +41,7 @@ class Playground(anywidget.AnyWidget):
     Attributes
     ----------
     state : dict
-        Every setting, as it is on the screen. ``Playground(**state)`` restores it.
+        Every setting, as it is on the screen. ``Playground(**state)`` restores it. Change it with ``set``.
     result : dict
         What the browser last computed. It is empty until the widget is on a screen, and arrives between the
         runs of cells. The bounds give ``metric``, ``objective``, ``gap``, ``accuracy``, ``points``,
@@ -61,8 +62,8 @@ class Playground(anywidget.AnyWidget):
     2
     """
 
-    _esm = f"const SETTINGS = {json.dumps(SETTINGS)};\n" + _MODULES.replace("\nimport ", "\n// import ")
-    _css = (FOLDER / "style.css").read_text("utf-8")
+    _esm = f"const SETTINGS = {json.dumps(SETTINGS)};\n" + _MODULES
+    _css = Path(__file__).with_name("style.css").read_text("utf-8")
     state = Dict({name: spec["default"] for name, spec in SETTINGS.items()}).tag(sync=True)
     result = Dict().tag(sync=True)
 
@@ -78,7 +79,7 @@ class Playground(anywidget.AnyWidget):
         view : {"bounds", "trace_ratio"}, default="bounds"
         data : {"roofs", "stripes", "shelves", "rings"}, default="roofs"
             Adaptive bounds win on the first, tie on the second and lose on the third. No metric helps on the
-            last. It shows only while ``points`` and ``held_out`` are None.
+            last. Setting it discards any other points.
         seed : int, default=0
             Draws the preset's points, and the pairs.
         pair_rule : {"random", "near"}, default="random"
@@ -103,7 +104,8 @@ class Playground(anywidget.AnyWidget):
         points, held_out, points_3d, held_out_3d : list of rows, or None
             Coordinates and then a class from 0 to 5, as ``state`` holds them. None is the preset's.
         """
-        self.state = self.state | {name: _checked_setting(name, value) for name, value in settings.items()}
+        cleared = {each: None for name in settings for each in SETTINGS.get(name, {}).get("replaces", ())}
+        self.state = self.state | cleared | {name: _checked(name, value) for name, value in settings.items()}
 
     @property
     def rule(self) -> BoundRule:
@@ -115,21 +117,21 @@ class Playground(anywidget.AnyWidget):
         """Write the playground as one HTML file that opens in this state, with no kernel and no network."""
         # `state` can be assigned without a check, and a "<" in it could end the page's script.
         parts = {"css": self._css, "js": self._esm, "state": json.dumps(self.state).replace("<", r"\x3c")}
-        write_text(path, (FOLDER / "page.html").read_text("utf-8") % parts)
+        write_text(path, Path(__file__).with_name("page.html").read_text("utf-8") % parts)
 
 
-def _checked_setting(name: str, value: Any) -> Any:
+def _checked(name: str, value: Any) -> Any:
     spec = SETTINGS[check_choice(name, "A setting's name", SETTINGS)]
     if value is None and spec["default"] is None:
         return None
     if "choices" in spec:
         return check_choice(value, name, spec["choices"])
-    numbers = as_finite_floats(value, name)
-    allowed = numbers.clip(spec["min"], spec["max"]).astype(int if "whole" in spec else float)
-    if numbers.ndim != len(spec.get("shape", ())) or not numbers.size or np.any(allowed != numbers):
-        raise ValueError(
-            f"{name} must be {spec.get('is', 'a number')} from {spec['min']:g} to {spec['max']:g}."
-        )
+    numbers, low, high = as_finite_floats(value, name), spec["min"], spec["max"]
+    allowed = numbers.clip(low, high).astype(int if "whole" in spec else float)
+    most, *row = spec.get("shape", [0])
+    fits = numbers.shape in ([(length, *row) for length in range(1, most + 1)] or [()])
+    if not fits or np.any(allowed != numbers) or (row and not set(numbers[:, -1]) <= set(range(6))):
+        raise ValueError(f"{name} must be {spec.get('is', 'a number')} from {low:g} to {high:g}.")
     return allowed.tolist()
 
 

@@ -3,7 +3,6 @@
 import { clamp } from "./model/algebra.js";
 import SETTINGS from "./settings.json" with { type: "json" };
 
-export const MOST_ROWS = 400;
 export const DEFAULTS = Object.fromEntries(Object.entries(SETTINGS).map(([name, spec]) => [name, spec.default]));
 export const specOf = (name) => (Object.hasOwn(SETTINGS, name) ? SETTINGS[name] : null);
 
@@ -17,14 +16,19 @@ function isValid(spec, value) {
     row.length === spec.shape[1] &&
     row.every(isNumber) &&
     [0, 1, 2, 3, 4, 5].includes(row.at(-1));
-  const isList = Array.isArray(value) && value.length >= 1 && value.length <= MOST_ROWS;
-  return isList && value.every(spec.shape[1] ? isPoint : isNumber);
+  const fits = Array.isArray(value) && value.length >= 1 && value.length <= spec.shape[0];
+  return fits && value.every(spec.shape[1] ? isPoint : isNumber);
 }
 
-/** `base` with the valid ones of the [name, value] entries, and how many were not. Trust nothing else. */
+/** `base` with the valid ones of the [name, value] entries, and a complaint about the rest. Trust nothing else. */
 export function withValid(base, entries) {
   const valid = entries.filter(([name, value]) => specOf(name) && isValid(specOf(name), value));
-  return { state: { ...base, ...Object.fromEntries(valid) }, ignored: entries.length - valid.length };
+  // Only our own names are repeated, so that a link cannot put its words on the page.
+  const wrong = entries
+    .filter((entry) => !valid.includes(entry))
+    .map(([name]) => (specOf(name) ? name : "unknown ones"));
+  const complaint = wrong.length ? `Some settings could not be used: ${[...new Set(wrong)].join(", ")}.` : undefined;
+  return { state: { ...base, ...Object.fromEntries(valid) }, complaint };
 }
 
 /** The state after a user's edit, whose numbers are kept within range and short enough for an address. */
@@ -35,10 +39,8 @@ export function edited(state, changes) {
     const inside = clamp(value, spec.min, spec.max);
     return Number(spec.shape || spec.whole ? inside.toFixed(4) : inside.toPrecision(4));
   };
-  return withValid(
-    state,
-    Object.entries(changes).map(([name, value]) => [name, tidy(value, specOf(name))]),
-  ).state;
+  const entries = Object.entries(changes).map(([name, value]) => [name, tidy(value, specOf(name))]);
+  return withValid(state, entries).state;
 }
 
 // In an address, commas part numbers and underscores part points. Neither needs escaping.
@@ -52,16 +54,24 @@ function fromText(spec, text) {
   return text.includes(",") ? Number.NaN : numbers(text)[0];
 }
 
-/** The part of an address from "#" on. It names the settings that differ from `base`. */
+const isList = (name) => Boolean(specOf(name)?.shape);
+
+/**
+ * The part of an address from "#" on. It names the settings that differ from `base`. Mail and chat programs cut long
+ * links, and half a list would pass for a whole one, so an address with a list closes with "end".
+ */
 export function toAddress(state, base) {
   const changed = Object.keys(SETTINGS).filter((name) => asText(state[name]) !== asText(base[name]));
-  return `#${changed.map((name) => `${name}=${asText(state[name])}`).join("&")}`;
+  const fields = changed.map((name) => `${name}=${asText(state[name])}`);
+  return `#${[...fields, ...(changed.some(isList) ? ["end"] : [])].join("&")}`;
 }
 
 export function fromAddress(address, base) {
-  const fields = [...new URLSearchParams(address.slice(1))];
-  return withValid(
-    base,
-    fields.map(([name, text]) => [name, fromText(specOf(name), text)]),
-  );
+  const fields = new URLSearchParams(address.slice(1));
+  if ([...fields.keys()].some(isList) && !fields.has("end")) {
+    return { state: base, complaint: "This link was cut short, so it was not used. It should close with “&end”." };
+  }
+  fields.delete("end");
+  const entries = [...fields].map(([name, text]) => [name, fromText(specOf(name), text)]);
+  return withValid(base, entries);
 }

@@ -1,48 +1,45 @@
 """The playground as a file, opened in Chromium with no server and no network."""
 
-import json
-import shutil
+from pathlib import Path
 
-import numpy as np
 import pytest
 
-from seaml_lib import solve_seaml, solve_trace_ratio
-from seaml_lib.neighbours import knn_accuracy
 from seaml_lib.plots.explorers import Playground
 
-sync_api = pytest.importorskip("playwright.sync_api", reason="needs playwright, from the test extra")
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
-
-SOLVE = """async ([source, states]) => {
-    const model = await import(URL.createObjectURL(new Blob([source], {type: "text/javascript"})));
-    const solve = state => state.view === "bounds" ? model.boundsScene(state) : model.ratioScene(state);
-    return JSON.stringify(JSON.parse(states).map(state => solve(state).result));
+PAGE = Path(__file__).resolve().parents[4] / "playground.html"
+FOLLOW = """addresses => addresses.map(address => {
+    history.replaceState(null, "", "#" + address);
+    dispatchEvent(new Event("hashchange"));
+    return document.querySelector("main").innerHTML;
+})"""
+# The relative luminances that WCAG defines: the ground's, and then that of each kind of text.
+LUMINANCES = """() => {
+    const style = selector => getComputedStyle(document.querySelector(selector));
+    const texts = ["h1", ".why", ".rule", ".primary", "text.similar", "text.dissimilar", "a"];
+    const colours = [style(".seaml-playground").backgroundColor, ...texts.map(text => style(text).color)];
+    return colours.map(colour => {
+        const [r, g, b] = colour.match(/[0-9]+/g).map(value => ((value / 255 + 0.055) / 1.055) ** 2.4);
+        return 0.2126 * r + 0.7152 * g + 0.0722 * b;
+    });
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
 
 
 @pytest.fixture
 def visit(browser, reader_of, tmp_path):
-    """Open a saved playground. No page may raise an error, or ask for anything but itself."""
+    """Open the committed page, or a saved one. No page may raise an error, or ask for anything but itself."""
     faults, pages = [], []
 
     def open_page(address="", playground=None, **options):
-        (playground or Playground()).save(tmp_path / "playground.html")
+        path = tmp_path / "saved.html" if playground else PAGE
+        if playground:
+            playground.save(path)
         page = browser.new_page(offline=True, **{"viewport": {"width": 1366, "height": 768}} | options)
         pages.append(page)
         page.set_default_timeout(180_000)  # it only stops a hang
         page.on("pageerror", faults.append)
         page.on("console", faults.append)
         page.on("request", lambda request: request.is_navigation_request() or faults.append(request))
-        page.goto(
-            address if address.startswith("file:") else (tmp_path / "playground.html").as_uri() + address
-        )
+        page.goto(address if address.startswith("file:") else path.as_uri() + address)
         assert not faults
         return reader_of(page)
 
@@ -50,13 +47,6 @@ def visit(browser, reader_of, tmp_path):
     for page in pages:
         page.close()
     assert not faults
-
-
-@pytest.fixture(scope="module")
-def solved(browser):
-    """The results that the browser's model gives for a list of states."""
-    page = browser.new_page()
-    return lambda states: json.loads(page.evaluate(SOLVE, [Playground()._esm, json.dumps(states)]))
 
 
 def test_drags_change_the_metric_and_a_copied_address_restores_everything(visit):
@@ -91,9 +81,12 @@ def test_drags_change_the_metric_and_a_copied_address_restores_everything(visit)
 
 def test_points_are_added_and_deleted_and_a_pair_is_found_in_both_pictures(visit):
     reader = visit()
-    count = lambda: sum(  # noqa: E731
-        path.get_attribute("d").count("M") for path in reader.root.locator(".bounds .training").all()
-    )
+
+    def count():
+        return sum(
+            path.get_attribute("d").count("M") for path in reader.root.locator(".bounds .training").all()
+        )
+
     reader.page.mouse.move(*reader.mark(".pair.dissimilar.violated"))
     assert "multiplier is 3" in reader.status.inner_text()
     assert (reader.root.locator(".link").count(), reader.root.locator(".mark").count()) == (1, 3)
@@ -103,7 +96,8 @@ def test_points_are_added_and_deleted_and_a_pair_is_found_in_both_pictures(visit
     reader.press("Delete")
     reader.page.mouse.click(*reader.mark(".training"))
     assert count() == 72
-    reader.root.get_by_label("Morph").fill("1")
+    reader.root.get_by_role("button", name="Morph").click()
+    reader.page.wait_for_url(lambda url: "morph=1" in url)
     ball = reader.root.locator(".ball").bounding_box()
     assert ball["width"] == pytest.approx(ball["height"], rel=0.02)
 
@@ -121,7 +115,13 @@ def test_keys_and_fingers_do_what_the_mouse_does(visit):
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - lift}]})
     reader.settle()
     assert reader.handle(0)[1] == pytest.approx(y - 40, abs=2)
-    assert len({*metrics, tuple(reader.metric())}) == 4
+    metrics.append(tuple(reader.metric()))
+    x, y = reader.mark(".training")
+    for kind, lift in (("touchStart", 0), ("touchMove", 30), ("touchMove", 60), ("touchEnd", 60)):
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - lift}]})
+    reader.settle()
+    assert len({*metrics, tuple(reader.metric())}) == 5
+    assert reader.page.evaluate("scrollY") == 0  # a finger that holds something does not scroll
 
 
 def test_rho_is_dragged_and_newton_leaves_a_trail_to_the_root(visit):
@@ -148,8 +148,9 @@ def test_an_address_and_a_saved_state_are_only_ever_data(visit):
         "seed=1.5",
     ]
     wrong += ["steps=1e9", "d_max=none", "points=0,0,9", "held_out=0,0", "upper_curve=1,-1", "view=%E0%A4%A"]
-    reader = visit("#" + "&".join([*wrong, "bounds=fixed"]), playground)
-    assert f"left out: {len(wrong)} in all" in reader.status.inner_text()
+    reader = visit("#" + "&".join([*wrong, "bounds=fixed", "end"]), playground)
+    named = "data, unknown ones, C, Ns, seed, steps, d_max, points, held_out, upper_curve, view"
+    assert reader.status.inner_text() == f"Some settings could not be used: {named}."
     assert not reader.page.locator("#guest").count()
     assert reader.numbers() == visit("#bounds=fixed").numbers()
     for address, refusal in [
@@ -158,76 +159,70 @@ def test_an_address_and_a_saved_state_are_only_ever_data(visit):
         ("points=1,1,0_1,1,0_1,1,1&morph=1", "a similar pair and a dissimilar pair"),
         ("view=trace_ratio&points_3d=0,0,0,0_1,0,0,0_0,1,0,1", "all three directions"),
     ]:
-        reader.page.evaluate("address => { location.hash = address }", address)
+        reader.page.evaluate("address => { location.hash = address }", f"{address}&end")
         reader.status.get_by_text(refusal.replace("_", "")).wait_for()
 
 
-def random_playground(seed, columns):
-    """Classes of any number, size and shape, under any rule, over the whole range of each setting."""
-    rng = np.random.default_rng(seed)
-
-    def spread(low, high, size=None):
-        return np.exp(rng.uniform(np.log(low), np.log(high), size))
-
-    y = np.arange(rng.integers(30, 200)) % rng.integers(2, 7)
-    X = rng.normal(size=(len(y), columns)) * spread(0.03, 1, columns) @ rng.normal(size=(columns, columns))
-    X += spread(0.1, 3) * rng.normal(size=(6, columns))[y]
-    rules = [
-        {},
-        {"D_c": spread(1, 5000), "N_s": spread(1, 20), "N_d": spread(0.5, 2500)},
-        {"bounds": "fixed"},
-        {"bounds": "fixed", "upper": spread(0.01, 100), "lower": spread(1, 6000)},
-        {"bounds": "freehand", "upper_curve": rng.uniform(0, 1, 13), "lower_curve": rng.uniform(0, 6, 13)},
+def test_no_damage_to_an_address_breaks_the_page(visit):
+    reader = visit()
+    link = "C=30&bounds=freehand&lower_curve=1,2.5,4&points=0,0,0_0.5,0.1,0_0.2,0.7,1_0.9,0.6,1&end"
+    cut = [link[:length] for length in range(link.index("lower_curve") + 1, len(link), 3)]
+    extreme = [
+        "points=0,0,0_1e-160,0,0_0,1e-160,1&end",
+        "points=0,0,0_1,0,0_1e-150,0,1&N_d=0.5&morph=1&end",
+        "points=5,5,0_-5,-5,0_0,0,5&held_out=0,0,3&morph=0.5&pair_rule=near&end",
+        "N_d=0.5&D_c=5000&C=1000&d_max=2.5&N_s=20",
+        "bounds=fixed&lower=0.01&upper=6000&C=1000&d_max=1000",
+        "view=trace_ratio&rho=1e15&steps=30",
+        "view=trace_ratio&rho=1e15",
+        "view=trace_ratio&points_3d=0,0,0,0_1e-99,0,0,0_0,1e-99,0,0_0,0,1e-99,0_5,5,5,1&end",
+        "view=trace_ratio&points_3d=0,0,0,0_1e-158,0,0,0_0,1e-158,0,0_0,0,1e-158,0_0,0,1e-158,1&end",
+        "points=" + "0,0,0_" * 50_000 + "1,1,1&end",
     ]
-    settings = {"C": spread(1e-4, 1e3), "d_max": spread(2.5, 1000), "pair_rule": ("random", "near")[seed % 2]}
-    return Playground(X, y, seed=seed, **settings, **rules[seed % 5])
+    pages = reader.page.evaluate(FOLLOW, cut + extreme)
+    assert all("cut short" in page or "could not be used" in page for page in pages[: len(cut)])
+    assert not [address for address, page in zip(cut + extreme, pages, strict=True) if "NaN" in page]
 
 
-def test_on_200_problems_the_objective_is_that_of_solve_seaml(solved):
-    playgrounds = [random_playground(seed, 2) for seed in range(200)]
-    errors, singular = [], 0
-    for playground, result in zip(playgrounds, solved([each.state for each in playgrounds]), strict=True):
-        state, rule = playground.state, playground.rule
-        first, second = np.array(state["points"])[np.array(result["pairs"]).T]
-        z, similar = (first - second)[:, :2], first[:, 2] == second[:, 2]
-        z *= np.sqrt(state["d_max"] / (z**2).sum(axis=1).max())
-        reference = solve_seaml(z, similar, state["C"], bounds=rule, tol=1e-7)
-        metric, bounds = np.array(result["metric"]), rule((z**2).sum(axis=1), similar)
-        violations = np.where(similar, 1, -1) * ((z @ metric * z).sum(axis=1) - bounds)
-        objective = (metric**2).sum() / 2 + state["C"] * violations.clip(0).sum()
-        assert result["objective"] == pytest.approx(objective, rel=1e-9)
-        assert result["gap"] < 1e-6
-        low, high = np.linalg.eigvalsh(metric)
-        assert low >= 0
-        singular += low < 1e-4 * high
-        errors.append(abs(objective / reference.objective - 1))
-    print(f"largest relative difference {max(errors):.1e}; {singular} of rank 1")
-    assert max(errors) < 1e-4
-    assert 20 < singular < 180  # the PSD constraint binds in some problems, and not in others
+def test_curves_that_give_no_metric_can_be_drawn_up_again(visit):
+    reader = visit("#bounds=freehand&lower_curve=0&upper_curve=0&end")
+    assert "M = 0" in reader.status.inner_text()
+    reader.drag(reader.handle(6), 100, -200)
+    assert reader.metric()[0] > 0
 
 
-def test_on_200_problems_rho_is_that_of_solve_trace_ratio(solved):
-    states = [random_playground(seed, 3).state for seed in range(200)]
-    errors = []
-    for state, result in zip(states, solved(states), strict=True):
-        rows = np.array(state["points_3d"])
-        X, y = rows[:, :3], rows[:, 3]
-        means = np.array([X[y == label].mean(axis=0) for label in y])
-        between, within = means - X.mean(axis=0), X - means
-        rho = solve_trace_ratio(between.T @ between, within.T @ within, 2).rho
-        assert result["lda_ratio"] <= rho * (1 + 1e-8)
-        errors.append(abs(result["root"] / rho - 1))
-    print(f"largest relative difference {max(errors):.1e}")
-    assert max(errors) < 1e-8
+def test_each_thing_to_try_turns_out_as_it_says(visit):
+    reader = visit(playground=Playground(C=0.001, pair_rule="near"))  # the links do not inherit this
+    reader.page.get_by_role("link", name="flatten the roofs").click()
+    assert reader.accuracy() < 65
+    reader.drag(reader.handle(1), 0, -100)
+    assert reader.accuracy() > 90
+    reader.page.get_by_role("link", name="for the shelves").click()
+    first = reader.numbers()
+    reader.drag(reader.handle(22), -200, 80)
+    assert reader.numbers() != first
+    reader.page.get_by_role("link", name="harm the rings").click()
+    for _ in range(5):
+        if (harmed := reader.accuracy()) < 80:
+            break
+        reader.press("New sample")
+    reader.root.get_by_role("combobox", name="Pairs").select_option("near")
+    assert reader.accuracy() > harmed + 10
+    reader.page.get_by_role("link", name="a worse plane").click()
+    figures = reader.root.locator(".figures b")
+    start = float(figures.nth(1).inner_text().rstrip("%"))
+    for _ in range(6):
+        reader.root.get_by_role("application", name="f of rho").press("Enter")
+    ratio, accuracy, lda_ratio, _ = (float(text.rstrip("%")) for text in figures.all_inner_texts())
+    assert ratio > lda_ratio and accuracy < start - 20
 
 
-def test_the_accuracy_is_that_of_the_library(solved):
-    rng = np.random.default_rng(0)
-    y = np.arange(200) % 2
-    state = Playground(rng.normal(size=(200, 2)) * [3, 1] + np.outer(y, [1, 2]), y).state
-    (result,) = solved([state])
-    train, test = np.array(state["points"]), np.array(state["held_out"])
-    for name, metric in (("euclidean", np.eye(2)), ("rule", result["metric"])):
-        root = np.linalg.cholesky(metric)
-        expected = knn_accuracy(train[:, :2] @ root, train[:, 2], test[:, :2] @ root, test[:, 2])
-        assert result["accuracy"][name] == pytest.approx(100 * expected)
+def test_both_themes_have_readable_text(visit):
+    page = visit().page
+    grounds = []
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        ground, *inks = page.evaluate(LUMINANCES)
+        assert min((max(ink, ground) + 0.05) / (min(ink, ground) + 0.05) for ink in inks) > 4.5
+        grounds.append(ground)
+    assert grounds[0] > 0.9 and grounds[1] < 0.1

@@ -1,12 +1,12 @@
 """The playground's Python side, which needs no browser."""
 
-import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
-from seaml_lib import SEAML, AdaptiveBounds, FixedBounds
+from seaml_lib import SEAML, AdaptiveBounds, FixedBounds, load_model, save_model
 from seaml_lib.plots.explorers import Playground
 
 X, y = load_iris(return_X_y=True)
@@ -20,9 +20,30 @@ def test_the_rule_follows_the_state_and_goes_into_the_estimator():
     playground.set(bounds="freehand", upper_curve=[0.04, 0.04], lower_curve=np.array([0.8, 0.8, 0.8]))
     drawn, fixed = (
         SEAML(bounds=rule, C=1, pair_rule="near").fit(X, y).get_mahalanobis_matrix()
-        for rule in (pickle.loads(pickle.dumps(playground.rule)), FixedBounds(upper=2, lower=40))
+        for rule in (playground.rule, FixedBounds(upper=2, lower=40))
     )
     np.testing.assert_allclose(drawn, fixed, rtol=1e-2)
+
+
+def test_a_model_with_a_drawn_rule_is_saved_whole(tmp_path):
+    model = SEAML(bounds=Playground(bounds="freehand").rule, C=1).fit(X, y)
+    save_model(model, tmp_path / "drawn.npz")
+    loaded = load_model(tmp_path / "drawn.npz")
+    assert loaded.bounds == model.bounds
+    np.testing.assert_array_equal(loaded.transform(X), model.transform(X))
+
+
+def test_the_committed_page_is_up_to_date(tmp_path):
+    Playground().save(tmp_path / "page.html")
+    committed = Path(__file__).resolve().parents[4] / "playground.html"
+    is_same = committed.read_text("utf-8") == (tmp_path / "page.html").read_text("utf-8")
+    assert is_same, "Run `make playground`."
+
+
+def test_choosing_a_preset_discards_other_points():
+    playground = Playground(X[:, :2], y)
+    playground.set(data="rings")
+    assert playground.state == Playground(data="rings").state
 
 
 @pytest.mark.parametrize(("columns", "view", "suffix"), [(2, "bounds", ""), (3, "trace_ratio", "_3d")])
@@ -48,6 +69,11 @@ def test_own_points_keep_their_shape_and_half_of_each_class_is_held_out(columns,
         ({"steps": 1.5}, "steps must be a whole number"),
         ({"upper_curve": []}, "upper_curve must be a list"),
         ({"lower_curve": [1, -1]}, "lower_curve must be a list"),
+        ({"lower_curve": [1] * 401}, "a list of 1 to 400 numbers"),
+        ({"points": [[0, 0]]}, "rows of x, y and a class"),
+        ({"points": [[0, 0, 0.5]]}, "a class from 0 to 5"),
+        ({"held_out": [[0, 0, -1]]}, "a class from 0 to 5"),
+        ({"points_3d": [[0, 0, 1]]}, "rows of x, y, z and a class"),
     ],
 )
 def test_a_wrong_setting_changes_nothing(settings, message):

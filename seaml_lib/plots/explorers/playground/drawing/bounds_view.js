@@ -3,13 +3,14 @@ import { range } from "../model/algebra.js";
 import { PRESETS } from "../model/presets.js";
 import { traced } from "../model/rules.js";
 import { DEFAULTS, specOf } from "../state.js";
-import { box, button, element, short } from "./controls.js";
+import { box, button, element, setting, short } from "./controls.js";
 import { pairsPlot } from "./pairs_plot.js";
 import { CLASSES, colourOf } from "./plot.js";
 import { pointsPlot } from "./points_plot.js";
 
 const RULES = { adaptive: "Adaptive", fixed: "Fixed", freehand: "Freehand" };
-const SCORES = { rule: "This rule", adaptive: "Adaptive, Eq. (4)", fixed: "Fixed, 5% and 95%", euclidean: "Euclidean" };
+const MORPHING = "The learned map turns the ellipse into a circle. After it, the learned distance is the one you see.";
+const SCORES = { rule: "Your rule", adaptive: "Adaptive, Eq. (4)", fixed: "Fixed, 5% and 95%", euclidean: "Euclidean" };
 
 function describeFocus({ pairs, solution, rule }, { pair, point, handle }) {
   if (pair !== undefined) {
@@ -21,11 +22,12 @@ function describeFocus({ pairs, solution, rule }, { pair, point, handle }) {
     const kind = similar ? "A similar pair" : "A dissimilar pair";
     return `${kind}: squared distance ${short(before)} before and ${short(after)} after. Its bound is at ${similar ? "most" : "least"} ${short(bound)}, and its multiplier is ${idle ? "0, so it does not pull on M" : short(multiplier)}.`;
   }
-  if (point !== undefined) return `Point ${point + 1} and its pairs are marked in both pictures.`;
+  const score = `Your rule scores ${solution.accuracy.toFixed(1)}%.`; // on a phone, the bars are out of sight
+  if (point !== undefined) return `Point ${point + 1} and its pairs are marked in both pictures. ${score}`;
   if (handle === undefined)
-    return "Drag a point or a curve, and the metric is learned again. Point at a pair to find it in both pictures.";
+    return "Drag a point or a curve, and the metric’s ellipse follows. Point at a pair to find it in both pictures.";
   const { name, similar } = rule.handles[handle];
-  return `This handle moves the bound for ${similar ? "similar" : "dissimilar"} pairs${name ? `, through ${name}` : ". Drag sideways to draw"}.`;
+  return `This handle moves the bound for ${similar ? "similar" : "dissimilar"} pairs${name ? `, through ${name}` : ". Drag sideways to draw"}. ${score}`;
 }
 
 function pointControls(app, { follow, switches }, tool) {
@@ -35,7 +37,7 @@ function pointControls(app, { follow, switches }, tool) {
     app.redraw();
   };
   const [editing, adding] = [{ move: "Move", delete: "Delete" }, adders].map((titles, k) =>
-    switches(k ? "Add points" : "Tool", titles, () => tool.name, choose),
+    switches(k ? "Add points" : "Tool", titles, { read: () => tool.name, choose }),
   );
   [...adding.children].forEach((node, label) => {
     Object.assign(node, { title: `Add points of class ${label + 1}`, ariaLabel: `Add class ${label + 1}` });
@@ -44,12 +46,32 @@ function pointControls(app, { follow, switches }, tool) {
       node.toggleAttribute("hidden", label > 1 && !heldOut.some((row) => row[2] === label)),
     );
   });
-  const oninput = ({ target }) => app.edit({ morph: Number(target.value) });
+  return box("row", editing, adding);
+}
+
+function morphControls(app, { follow }) {
+  let frame;
+  function play() {
+    const [from, to, begun] = [app.state.morph, Number(app.state.morph < 0.5), performance.now()];
+    const duration = matchMedia("(prefers-reduced-motion)").matches ? 1 : 1200;
+    function advance() {
+      const share = Math.min((performance.now() - begun) / duration, 1);
+      app.edit({ morph: from + (to - from) * Math.sin((share * Math.PI) / 2) ** 2 }, { hint: MORPHING });
+      if (share < 1) frame = requestAnimationFrame(advance);
+    }
+    cancelAnimationFrame(frame);
+    advance();
+  }
+  function oninput({ target }) {
+    cancelAnimationFrame(frame);
+    app.edit({ morph: Number(target.value) }, { hint: MORPHING });
+  }
   const morph = follow(
     element("input", { type: "range", max: 1, step: 0.02, "aria-label": "Morph", oninput }),
     (node) => Object.assign(node, { value: app.state.morph }),
   );
-  return [box("row", editing, adding), element("label", { class: "row morph" }, "Before", morph, "After")];
+  const player = Object.assign(button("▶\ufe0e Morph", play), { className: "primary" });
+  return box("row morph", player, "Before", morph, "After");
 }
 
 function ruleControls(app, { slider, switches, shownIf }) {
@@ -62,11 +84,7 @@ function ruleControls(app, { slider, switches, shownIf }) {
   const constant = (name, label = name) => slider(label, name, ({ rule }) => rule.constants[name]);
   const under = (bounds, ...nodes) => shownIf(() => app.state.bounds === bounds, box("row constants", ...nodes));
   return [
-    box(
-      "row",
-      switches("Bound rule", RULES, () => app.state.bounds, choose),
-      button("Restore", restore),
-    ),
+    box("row", switches("Bound rule", RULES, { ...setting(app, "bounds"), choose }), button("Defaults", restore)),
     under("adaptive", constant("D_c"), constant("N_s"), constant("N_d")),
     under("fixed", constant("upper", "u"), constant("lower", "l")),
     under("freehand", element("span", { class: "quiet" }, "Take hold of a curve, and draw across the picture.")),
@@ -103,25 +121,21 @@ function scorePanel(app, { text, follow }) {
 export function boundsView(app, controls) {
   const tool = { name: "move" };
   const plots = [pointsPlot(app, () => tool.name), pairsPlot(app)];
-  const count = controls.text("small", {}, ({ pairs }) => `${pairs.length}; hollow if beyond their bound`);
+  const count = controls.text("small", {}, ({ pairs }) => `${pairs.length} in all; hollow: bound violated`);
   const panels = [
     element(
       "section",
       {},
-      element("h2", {}, "Points ", element("small", {}, "and the metric’s ellipse; small if held out")),
+      element("h2", {}, "Points ", element("small", {}, "large: training; small: held out")),
       plots[0].node,
-      ...pointControls(app, controls, tool),
+      pointControls(app, controls, tool),
+      morphControls(app, controls),
     ),
     element("section", {}, element("h2", {}, "Pairs ", count), plots[1].node, ...ruleControls(app, controls)),
     scorePanel(app, controls),
   ];
   const settings = [
-    controls.menu(
-      "Pairs",
-      { random: "Random", near: "Near" },
-      () => app.state.pair_rule,
-      (pair_rule) => app.edit({ pair_rule }),
-    ),
+    controls.menu("Pairs", { random: "Random", near: "Near" }, setting(app, "pair_rule")),
     controls.slider("Cost C", "C"),
     controls.slider("Scale D_max", "d_max"),
   ];

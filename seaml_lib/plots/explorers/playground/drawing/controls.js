@@ -26,6 +26,9 @@ export function short(number) {
 export const symbols = (text) =>
   text.split(/(?<=\b[DNf])_(\w+)/).map((part, i) => (i % 2 ? element("sub", {}, part) : part));
 
+/** What a menu or a row of switches needs in order to show one setting and to change it. */
+export const setting = (app, name) => ({ read: () => app.state[name], choose: (value) => app.edit({ [name]: value }) });
+
 /** Makes controls that write to `app` and follow it. `refresh` brings them all up to date with a scene. */
 export function controlsFor(app) {
   const followers = [];
@@ -41,10 +44,9 @@ export function controlsFor(app) {
     });
   const shownIf = (condition, node) => follow(node, (_, scene) => node.toggleAttribute("hidden", !condition(scene)));
 
-  function slider(label, name, read = () => app.state[name], also = () => ({})) {
+  function slider(label, name, read = () => app.state[name]) {
     const { min, max } = specOf(name);
-    const oninput = ({ target }) =>
-      app.edit({ ...also(), [name]: Number((min * (max / min) ** target.value).toPrecision(3)) });
+    const oninput = ({ target }) => app.edit({ [name]: Number((min * (max / min) ** target.value).toPrecision(3)) });
     const input = follow(
       element("input", { type: "range", max: 1, step: 0.005, "aria-label": label, oninput }),
       (node, scene) => {
@@ -52,28 +54,20 @@ export function controlsFor(app) {
         node.ariaValueText = short(read(scene));
       },
     );
-    return element(
-      "label",
-      { class: "field" },
-      text("span", {}, (scene) => `${label} = ${short(read(scene))}`),
-      input,
-    );
+    const caption = text("span", {}, (scene) => `${label} = ${short(read(scene))}`);
+    return element("label", { class: "field" }, caption, input);
   }
 
-  function menu(label, titles, read, choose) {
+  function menu(label, titles, { read, choose }) {
     const options = Object.entries(titles).map(([value, title]) =>
       element("option", value ? { value } : { value, hidden: "" }, title),
     );
     const select = element("select", { "aria-label": label, onchange: () => choose(select.value) }, ...options);
-    return element(
-      "label",
-      { class: "field" },
-      label,
-      follow(select, () => Object.assign(select, { value: read() })),
-    );
+    follow(select, () => Object.assign(select, { value: read() }));
+    return element("label", { class: "field" }, label, select);
   }
 
-  function switches(label, titles, read, choose) {
+  function switches(label, titles, { read, choose }) {
     const buttons = Object.entries(titles).map(([value, title]) =>
       follow(
         button(title, () => choose(value)),

@@ -2,7 +2,20 @@
 import { clamp, range } from "../model/algebra.js";
 import { makeRule } from "../model/rules.js";
 import { short } from "./controls.js";
-import { ARROWS, areaOf, axes, caption, clipped, createPlot, line, marks, nearest, ring } from "./plot.js";
+import {
+  ARROWS,
+  areaOf,
+  axes,
+  caption,
+  clipped,
+  createPlot,
+  line,
+  marks,
+  nearest,
+  ring,
+  segment,
+  shape,
+} from "./plot.js";
 
 const HEADROOM = 6; // the top of the plot, in multiples of D_max
 const kindOf = (similar) => (similar ? "similar" : "dissimilar");
@@ -29,6 +42,12 @@ function roundTicks(most, place) {
   return ticks;
 }
 
+function nameTag(name, similar, [x, y]) {
+  const [letter, index = ""] = name.split("_");
+  const place = { x: x + 8, y: y + (similar || y < 40 ? 21 : -11) };
+  return shape("text", { class: `zone-name ${kindOf(similar)}`, ...place }, letter, shape("tspan", { dy: 3 }, index));
+}
+
 export function pairsPlot(app) {
   let scale;
   let places = [];
@@ -38,7 +57,7 @@ export function pairsPlot(app) {
 
   // What a press takes hold of: a handle, or else either curve at any place along it.
   function hold(at, reach) {
-    if (app.scene.refusal) return null;
+    if (!app.scene.hasCurves) return null;
     const index = nearest(handles, at, reach);
     if (index >= 0) return { ...app.scene.rule.handles[index], index };
     const D = scale.before(at[0]);
@@ -68,15 +87,16 @@ export function pairsPlot(app) {
       const held = hold(start, reach);
       if (!held) return null;
       const offset = onCurve(held.D, held.similar)[1] - start[1];
+      const { rule } = app.scene; // as it was at the press, so that dragging back undoes the drag
       let last = start;
       return (at) => {
-        const bent = () => app.scene.rule.bend(held.D, held.similar, scale.after(at[1] + offset));
+        const bent = () => rule.bend(held.D, held.similar, scale.after(at[1] + offset));
         app.edit(app.state.bounds === "freehand" ? stroke(held.similar, last, at) : bent(), { handle: held.index });
         last = at;
       };
     },
     key({ key, shiftKey }) {
-      if (app.scene.refusal || !(key === " " || ARROWS[key])) return false;
+      if (!(key === " " ? places.length : ARROWS[key] && app.scene.hasCurves)) return false;
       const next = (index, step, count) => (index === undefined ? 0 : (index + step + count) % count);
       const { handle, pair } = app.focus;
       if (key === " ") app.point({ pair: next(pair, shiftKey ? -1 : 1, places.length) });
@@ -113,37 +133,25 @@ export function pairsPlot(app) {
     const { d_max } = app.state;
     scale = scalesOf(plot, d_max);
     const { area, x, y } = scale;
-    const frame = axes(
-      area,
-      roundTicks(d_max, x),
-      roundTicks(HEADROOM * d_max, y),
-      "squared distance before",
-      "squared distance after",
-    );
+    const ticks = [roundTicks(d_max, x), roundTicks(HEADROOM * d_max, y)];
+    const frame = axes(area, ...ticks, "squared distance before", "squared distance after");
     places = scene.refusal
       ? []
       : scene.pairs.map((pair, k) => [x(pair.before), Math.max(y(scene.solution.after[k]), area.top)]);
-    if (scene.refusal) return plot.show(...frame);
+    if (!scene.hasCurves) return plot.show(...frame);
     handles = scene.rule.handles.map(({ D, similar }) => onCurve(D, similar));
     const [[upperZone, upper], [lowerZone, lower]] = [true, false].map(curveShapes);
     plot.show(
       ...frame,
-      clipped(
-        area,
-        upperZone,
-        lowerZone,
-        line("unchanged", [
-          [x(0), y(0)],
-          [x(d_max), y(d_max)],
-        ]),
-      ),
+      clipped(area, upperZone, lowerZone, segment("unchanged", [x(0), y(0)], [x(d_max), y(d_max)])),
       ...[true, false].flatMap((similar) => [true, false].map((met) => pairShapes(scene, similar, met))),
       clipped(area, upper, lower),
-      caption("zone-name dissimilar", [area.left + 6, area.top + 15], "▲ dissimilar: wanted above"),
-      caption("zone-name similar end", [area.right - 6, area.bottom - 7], "● similar: wanted below"),
+      caption("zone-name dissimilar", [area.left + 6, area.top + 15], "▲ dissimilar pairs belong above"),
+      caption("zone-name similar end", [area.right - 6, area.bottom - 7], "● similar pairs belong below"),
       ...scene.rule.handles.map(({ similar, name }, k) =>
         ring(`handle ${kindOf(similar)} ${k === app.focus.handle ? "chosen" : ""}`, handles[k], name ? 7 : 4.5),
       ),
+      ...scene.rule.handles.flatMap(({ similar, name }, k) => (name ? [nameTag(name, similar, handles[k])] : [])),
       ...marked.map((k) => ring("mark", places[k], 6)),
       ...(app.focus.pair === undefined
         ? []

@@ -1,4 +1,4 @@
-// A picture: SVG in pixel units, drawn afresh each time, which the pointer and the keyboard can act on.
+// A picture: SVG in pixel units, described afresh each time, which the pointer and the keyboard can act on.
 import { range } from "../model/algebra.js";
 import { element } from "./controls.js";
 
@@ -13,15 +13,31 @@ export const CLASSES = [
 ];
 export const colourOf = (label) => `rgb(${CLASSES[label].colour})`;
 
-export function shape(tag, attributes, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
+/** A shape is only a description. Its children are shapes or text. */
+export const shape = (tag, attributes, ...children) => ({ tag, attributes, children });
+
+const svgElement = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
+const outlineOf = (part) => (part?.tag ? `${part.tag} ${Object.keys(part.attributes)}` : JSON.stringify(part));
+
+// Makes a node match its shape. Touching only what differs spares the browser most of its parsing and layout.
+function update(node, { attributes, children }, old = { attributes: {}, children: [] }) {
+  for (const name in attributes)
+    if (attributes[name] !== old.attributes[name]) node.setAttribute(name, attributes[name]);
+  const nodes = [...node.childNodes];
+  children.forEach((child, k) => {
+    if (outlineOf(child) !== outlineOf(old.children[k])) {
+      const fresh = child.tag ? update(svgElement(child.tag), child) : child;
+      if (nodes[k]) nodes[k].replaceWith(fresh);
+      else node.append(fresh);
+    } else if (child.tag) update(nodes[k], child, old.children[k]);
+  });
+  for (const spare of nodes.slice(children.length)) spare.remove();
   return node;
 }
 
 const pixel = ([x, y]) => `${Math.round(10 * x) / 10},${Math.round(10 * y) / 10}`;
 export const line = (name, places) => shape("path", { class: name, d: `M${places.map(pixel).join("L")}` });
+export const segment = (name, from, to) => line(name, [from, to]);
 export const ring = (name, [cx, cy], r) => shape("circle", { class: name, cx, cy, r });
 export const caption = (name, [x, y], text) => shape("text", { class: name, x, y }, text);
 
@@ -57,24 +73,22 @@ export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1]
  * returns the cursor, and `key(event)` whether it used the key. `keys` tells the reader which keys those are.
  */
 export function createPlot(app, label, { press, hover, key, keys } = {}) {
-  const svg = shape("svg", { role: key ? "application" : "img", "aria-label": label, ...(key && { tabindex: 0 }) });
+  let shown = shape("svg", { role: key ? "application" : "img", "aria-label": label, ...(key && { tabindex: 0 }) });
+  const svg = update(svgElement("svg"), shown);
   const plot = {
     node: element("div", { class: "plot" }, svg),
     width: 300,
     height: 300,
-    show: (...shapes) => svg.replaceChildren(...shapes),
-  };
-  new ResizeObserver(
-    ([
-      {
-        contentRect: { width, height },
-      },
-    ]) => {
-      if (!width) return;
-      Object.assign(plot, { width, height });
-      app.redraw();
+    show(...children) {
+      update(svg, { ...shown, children }, shown);
+      shown = { ...shown, children };
     },
-  ).observe(plot.node);
+  };
+  new ResizeObserver(([{ contentRect }]) => {
+    if (!contentRect.width) return;
+    Object.assign(plot, { width: contentRect.width, height: contentRect.height });
+    app.redraw();
+  }).observe(plot.node);
   if (!key) return plot;
 
   let drag = null;
@@ -107,25 +121,17 @@ export function createPlot(app, label, { press, hover, key, keys } = {}) {
 
 /** The axes of a plot whose data fill `area`, with ticks as [pixel, text]. */
 export function axes({ left, right, top, bottom }, xTicks, yTicks, xLabel, yLabel) {
-  const upright = caption("label middle", [-(top + bottom) / 2, 13], yLabel);
-  upright.setAttribute("transform", "rotate(-90)");
   return [
     ...xTicks.flatMap(([x, text]) => [
-      line("grid", [
-        [x, top],
-        [x, bottom],
-      ]),
+      segment("grid", [x, top], [x, bottom]),
       caption("tick middle", [x, bottom + 14], text),
     ]),
     ...yTicks.flatMap(([y, text]) => [
-      line("grid", [
-        [left, y],
-        [right, y],
-      ]),
+      segment("grid", [left, y], [right, y]),
       caption("tick end", [left - 5, y + 4], text),
     ]),
     caption("label middle", [(left + right) / 2, bottom + 29], xLabel),
-    upright,
+    shape("text", { class: "label middle", x: -(top + bottom) / 2, y: 13, transform: "rotate(-90)" }, yLabel),
   ];
 }
 

@@ -1,11 +1,13 @@
 // The points in the plane, over the regions that 3-NN gives to each class, with the metric's ellipse.
 import { clamp, dot, eigen, minus, range, scaled } from "../model/algebra.js";
 import { classifier, EUCLIDEAN } from "../model/neighbours.js";
-import { MOST_ROWS } from "../state.js";
+import { specOf } from "../state.js";
 import { element } from "./controls.js";
-import { ARROWS, CLASSES, cloud, createPlot, line, nearest, ring } from "./plot.js";
+import { ARROWS, CLASSES, caption, cloud, createPlot, line, nearest, ring } from "./plot.js";
 
+const KEY = "The ellipse is a circle of the learned distance";
 const CELL = 5; // the pixels to a side of one cell of the regions
+const STRIDE = 3; // every third cell votes first, and those between them only where these disagree
 
 // At morph = 1 the points are mapped by the root of M. Up to zoom, that squeezes the direction that M weighs least.
 function viewOf({ heldOut, solution }, morph, { width, height }) {
@@ -14,9 +16,9 @@ function viewOf({ heldOut, solution }, morph, { width, height }) {
   const squeezed = (point, factor) => minus(point.slice(0, 2), weak.vector, (1 - factor) * dot(weak.vector, point));
   const extent = (factor) => Math.max(0.01, ...heldOut.map((point) => Math.hypot(...squeezed(point, factor))));
   const now = 1 - morph * (1 - full);
-  const zoom = ((Math.min(width / 2.25, height / 1.95) * extent(1)) / extent(now)) * (1 - 0.1 * morph);
+  const zoom = Math.min(width / 2.25, height / 1.95) * (morph ? extent(1) / extent(now) : 1) * (1 - 0.1 * morph);
   function place(point) {
-    const [x, y] = squeezed(point, now);
+    const [x, y] = morph ? squeezed(point, now) : point;
     return [width / 2 + zoom * x, height / 2 - zoom * y];
   }
   const radius = 0.25 * extent(full);
@@ -28,7 +30,8 @@ function viewOf({ heldOut, solution }, morph, { width, height }) {
 
 function paintRegions(canvas, { points, solution }, view, { width, height }) {
   const image = new ImageData(Math.ceil(width / CELL), Math.ceil(height / CELL));
-  Object.assign(canvas, { width: image.width, height: image.height });
+  if (!solution || canvas.width !== image.width || canvas.height !== image.height)
+    Object.assign(canvas, { width: image.width, height: image.height }); // which also clears it
   if (!solution) return;
   const predict = classifier(points, solution.metric);
   const [across, down] = [width / image.width, height / image.height];
@@ -36,11 +39,19 @@ function paintRegions(canvas, { points, solution }, view, { width, height }) {
   const [right, below] = [view.pointAt(1.5 * across, down / 2), view.pointAt(across / 2, 1.5 * down)].map((next) =>
     minus(next, corner),
   );
-  for (let cell = 0; cell < image.width * image.height; cell++) {
-    const [i, j] = [cell % image.width, Math.floor(cell / image.width)];
-    const label = predict(corner[0] + i * right[0] + j * below[0], corner[1] + i * right[1] + j * below[1]);
-    image.data.set(CLASSES[label].colour, 4 * cell);
-    image.data[4 * cell + 3] = 42;
+  const vote = (i, j) => predict(corner[0] + i * right[0] + j * below[0], corner[1] + i * right[1] + j * below[1]);
+  const coarse = range(image.height / STRIDE + 2).map((j) =>
+    range(image.width / STRIDE + 2).map((i) => vote(STRIDE * i, STRIDE * j)),
+  );
+  const pixels = new Uint32Array(image.data.buffer);
+  const tints = new Uint32Array(Uint8Array.from(CLASSES.flatMap(({ colour }) => [...colour, 42])).buffer);
+  for (let j = 0; j < image.height; j++) {
+    const [above, under] = coarse.slice(Math.floor(j / STRIDE));
+    for (let i = 0; i < image.width; i++) {
+      const k = Math.floor(i / STRIDE);
+      const agree = above[k] === above[k + 1] && above[k] === under[k] && above[k] === under[k + 1];
+      pixels[j * image.width + i] = tints[agree ? above[k] : vote(i, j)];
+    }
   }
   canvas.getContext("2d").putImageData(image, 0, 0);
 }
@@ -66,7 +77,8 @@ export function pointsPlot(app, tool) {
   }
 
   function add([x, y], label) {
-    if (points().length >= MOST_ROWS) return app.point({ hint: `The playground holds ${MOST_ROWS} points at most.` });
+    const [most] = specOf("points").shape;
+    if (points().length >= most) return app.point({ hint: `The playground holds ${most} points at most.` });
     app.edit({ points: [...points(), [x, y, label]] }, { point: points().length });
   }
 
@@ -87,7 +99,10 @@ export function pointsPlot(app, tool) {
     press(at, reach) {
       const index = under(at, tool() === "move" || tool() === "delete" ? reach : 5);
       if (index >= 0) return tool() === "delete" ? remove(index) : grab(index, at);
-      if (Number.isInteger(Number(tool()))) add(view.pointAt(...at), Number(tool()));
+      if (!Number.isInteger(Number(tool()))) return null;
+      // The learned map may have no inverse, so a place after it need not name a point.
+      if (app.state.morph) app.edit({ morph: 0 }, { hint: "Points are added before the map. Choose the place again." });
+      else add(view.pointAt(...at), Number(tool()));
     },
     key({ key, shiftKey }) {
       const count = points().length;
@@ -116,7 +131,7 @@ export function pointsPlot(app, tool) {
     const circled = app.focus.pair === undefined ? [app.focus.point] : [pairs[0].i, pairs[0].j];
     plot.show(
       ...cloud(scene, view.place),
-      ...(scene.solution ? [line("ball", view.ball)] : []),
+      ...(scene.solution ? [line("ball", view.ball), caption("zone-name", [9, 19], KEY)] : []),
       ...pairs.map((pair) => line(`link ${pair.similar ? "similar" : "dissimilar"}`, ends(pair))),
       ...circled
         .filter((index) => index !== undefined)

@@ -3,7 +3,7 @@ import { clamp, dot, range } from "../model/algebra.js";
 import { PRESETS } from "../model/presets.js";
 import { evaluate } from "../model/trace_ratio.js";
 import { box, button, element, short } from "./controls.js";
-import { ARROWS, areaOf, axes, caption, clipped, cloud, createPlot, line, ring } from "./plot.js";
+import { ARROWS, areaOf, axes, caption, clipped, cloud, createPlot, line, ring, segment } from "./plot.js";
 
 const isRoot = ({ here, root }) => Math.abs(here.rho - root) <= 1e-10 * root;
 
@@ -49,10 +49,7 @@ function curvePlot(app, step) {
       ...axes(area, evenTicks(0, span(), x), evenTicks(low, high, y), "ρ", "f(ρ)"),
       clipped(
         area,
-        line("zero", [
-          [x(0), y(0)],
-          [x(span()), y(0)],
-        ]),
+        segment("zero", [x(0), y(0)], [x(span()), y(0)]),
         line("f", curve.map(onCurve)),
         line("trail", walked),
         line("trail next", [onCurve(here), [x(here.ratio), y(0)]]),
@@ -97,8 +94,15 @@ function describeRho(scene) {
   const { rho, f, ratio } = scene.here;
   const precise = (number) => Number(number.toPrecision(10));
   if (isRoot(scene)) return `ρ = ${precise(rho)} is the root of f. No plane has a higher trace ratio.`;
+  if (!rho) return "Drag ρ along f, or take Newton steps to its root. At ρ = 0, the plane ignores the noise.";
   const where = f > 0 ? "some plane has a ratio above ρ" : "no plane reaches the ratio ρ";
   return `At ρ = ${precise(rho)}, f is ${short(f)}, so ${where}. A Newton step leads to this plane’s ratio, ${precise(ratio)}.`;
+}
+
+function remarkOn({ points_3d, data_3d }) {
+  if (!points_3d) return PRESETS[data_3d].why;
+  const classes = new Set(points_3d.map((point) => point.at(-1)));
+  return classes.size === 2 ? "Two classes give LDA only one direction, so the vertical one is arbitrary." : "";
 }
 
 export function ratioView(app, controls) {
@@ -111,14 +115,12 @@ export function ratioView(app, controls) {
   const steps = controls.text("span", { class: "quiet" }, () => `Steps: ${app.state.steps}`);
   const actions = box(
     "row",
-    button("Newton step", step),
+    Object.assign(button("Newton step", step), { className: "primary" }),
     button("Back to 0", () => app.edit({ rho: 0, steps: 0 })),
     steps,
   );
   const title = element("h2", {}, "f(ρ) ", element("small", {}, "sums the two top eigenvalues of A − ρB"));
-  const why = controls.text("p", { class: "why across" }, () =>
-    app.state.points_3d ? "" : PRESETS[app.state.data_3d].why,
-  );
+  const why = controls.text("p", { class: "why across" }, () => remarkOn(app.state));
   function draw(scene) {
     for (const picture of [curve, ...planes]) picture.draw(scene);
   }

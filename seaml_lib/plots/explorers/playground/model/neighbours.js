@@ -3,6 +3,7 @@ import { dot, scaled, times } from "./algebra.js";
 import { hash } from "./presets.js";
 
 const PAIRS_OF_A_KIND = 200;
+const COINCIDENT = 1e-12; // such a pair has no direction, and its adaptive bound could overflow
 const MOST_POINTS = 1024; // so that i * MOST_POINTS + j names the pair (i, j)
 
 // The pairs of one kind that the rule allows. As in sample_pairs, "near" takes three neighbours a point.
@@ -12,7 +13,7 @@ function candidates(points, similar, rule) {
     const distance = (j) => (points[j][0] - x) ** 2 + (points[j][1] - y) ** 2;
     const partners = [];
     for (let j = rule === "near" ? 0 : i; j < points.length; j++) {
-      if ((points[j][2] === label) === similar && distance(j) > 0) partners.push(j);
+      if ((points[j][2] === label) === similar && distance(j) > COINCIDENT) partners.push(j);
     }
     if (rule === "near") partners.sort((a, b) => distance(a) - distance(b)).splice(3);
     for (const j of partners) names.push(Math.min(i, j) * MOST_POINTS + Math.max(i, j));

@@ -30,7 +30,7 @@ const tetrahedron =
 export const PRESETS = {
   roofs: {
     title: "Roofs: adaptive bounds win",
-    why: "Both directions matter here. Fixed bounds ask even distant similar pairs to be close, which flattens the roofs onto one another. Adaptive bounds let those pairs stay distant.",
+    why: "Both directions matter here. A low fixed u asks even distant similar pairs to be close, which flattens the roofs together. Adaptive bounds spare them, and so does a higher u.",
     point(k, { uniform, normal }) {
       const x = uniform();
       return [...turned(x, 0.18 - 0.36 * Math.abs(x) + 0.14 * ((k % 3) - 1) + 0.02 * normal(), 0.35), k % 3];
@@ -48,7 +48,7 @@ export const PRESETS = {
   },
   rings: {
     title: "Rings: no metric helps",
-    why: "No direction is better than another, so a metric can only do harm. With random pairs, fixed bounds do much more. Near pairs ask only for what is locally possible.",
+    why: "No direction is better than another, so a metric can only do harm. With random pairs, fixed bounds often do much. Near pairs ask only for what is locally possible.",
     point: (k, { uniform, normal }) => [
       ...turned(0.22 + 0.31 * (k % 3) + 0.04 * normal(), 0, Math.PI * uniform()),
       k % 3,

@@ -14,12 +14,14 @@ function adaptiveRule({ d_max, D_c: given, N_s, N_d: rate }) {
   const D_c = given ?? d_max;
   const N_d = rate ?? (D_c > 2 ? -1 / Math.log1p(-2 / D_c) : Number.NaN);
   const bound = (D, similar) => (similar ? D - D ** (1 / N_s) / D_c : D + D_c / D ** (1 / N_d));
-  // The constant that takes a curve through (D, value). On the left, N_d has little hold on f_d.
+  // The constants that take a curve through (D, value). On the left, N_d has little hold on f_d.
   function bend(D, similar, value) {
-    if (similar) return { N_d, D_c: D ** (1 / N_s) / Math.max(D - value, 1e-9) };
+    // f_s reaches the diagonal only as D_c grows without limit, which would throw f_d out of the picture.
+    if (similar) return { N_d, D_c: Math.min(D ** (1 / N_s) / Math.max(D - value, 0), Math.max(D_c, d_max)) };
     const lift = Math.max(value - D, 1e-9);
     if (D < Math.max(d_max / 5, 1.5)) return { N_d, D_c: lift * D ** (1 / N_d) };
-    return { N_d: Math.log(D) / Math.max(Math.log(D_c / lift), 1e-9) };
+    // No N_d lifts f_d by more than D_c, so beyond that D_c takes over.
+    return { N_d: Math.log(D) / Math.max(Math.log(D_c / lift), 0), D_c: Math.max(D_c, lift) };
   }
   const handles = [
     { D: Math.max(1, d_max / 50), similar: false, name: "D_c" },

@@ -47,6 +47,9 @@ export function boundsScene(state) {
   const solution = [adaptive, fixed].find(isThisRule) ?? fit(problem, scene.rule);
   const scores = { rule: solution.accuracy, adaptive: adaptive.accuracy, fixed: fixed.accuracy, euclidean };
   const { metric, objective, gap, bounds, multipliers } = solution;
+  // What is left of such a metric is rounding, and its shape and its accuracy would mean nothing.
+  if (metric[0][0] + metric[1][1] < 1e-5)
+    return { ...scene, hasCurves: true, refusal: "Under these bounds the best metric is M = 0. Raise the curves." };
   const result = {
     metric,
     objective,
@@ -55,9 +58,9 @@ export function boundsScene(state) {
     points,
     pairs: pairs.map(({ i, j }) => [i, j]),
     bounds,
-    multipliers: [...multipliers],
+    multipliers,
   };
-  return { ...scene, solution, result };
+  return { ...scene, hasCurves: true, solution, result };
 }
 
 export function ratioScene(state) {
