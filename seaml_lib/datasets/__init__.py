@@ -1,5 +1,6 @@
 """The papers' data sets, and users' own tables."""
 
+from seaml_lib.datasets.banking import load_banking77
 from seaml_lib.datasets.download import DataUnavailable, locate
 from seaml_lib.datasets.registry import (
     BUNDLED_SETS,
@@ -18,6 +19,7 @@ __all__ = [
     "Dataset",
     "Table",
     "is_available",
+    "load_banking77",
     "load_dataset",
     "load_pairs",
     "load_table",
