@@ -3,6 +3,7 @@
 import numpy as np
 
 from seaml_lib.experiments.splits import Protocol, make_split
+from seaml_lib.experiments.tasks import Row, few_test_rows, tolerates
 from seaml_lib.learners.auto import AutoMetric, Search, blend
 from seaml_lib.learners.recipes import Recipe, recipes_for
 from seaml_lib.learners.seaml import SEAML
@@ -13,6 +14,8 @@ from seaml_lib.pairs import sample_pairs
 
 # "paper" is SEAML with no other step. Each of the rest is a step of some of AutoMetric's candidates.
 INGREDIENTS = ("paper", "kernel", "LDA", "whitening", "unit length")
+VARIANTS = ["AutoMetric", "best single", *(f"{a} only" for a in INGREDIENTS)]
+VARIANTS += [f"without {name}" for name in INGREDIENTS]
 
 
 def has_ingredient(recipe: Recipe, ingredient: str) -> bool:
@@ -20,7 +23,9 @@ def has_ingredient(recipe: Recipe, ingredient: str) -> bool:
     return methods == "SEAML" if ingredient == "paper" else ingredient in methods
 
 
-def score_ingredients(protocol: Protocol, seed: int, budget: int = AutoMetric.budget) -> dict[str, float]:
+# Rounding can tip a near tie of a race, and another candidate then decides a few rows otherwise.
+@tolerates(**dict.fromkeys(VARIANTS, lambda row: 3 * few_test_rows(row)))
+def score_ingredients(protocol: Protocol, seed: int, budget: int = AutoMetric.budget) -> Row:
     """3-NN test accuracies in percent, all from the folds and fits of ``AutoMetric`` on this split.
 
     "X only" is the best candidate with that ingredient, and "without X" is AutoMetric when denied it.
@@ -44,13 +49,12 @@ def score_ingredients(protocol: Protocol, seed: int, budget: int = AutoMetric.bu
         return 100 * knn_accuracy(train, y_train, test, y_test)
 
     accuracies = {chosen: accuracy(chosen) for chosen in set(map(tuple, choices.values()))}
-    return {method: accuracies[tuple(chosen)] for method, chosen in choices.items()}
+    return {"n_test": len(y_test)} | {name: accuracies[tuple(chosen)] for name, chosen in choices.items()}
 
 
-def score_ranks(
-    protocol: Protocol, seed: int, shares: tuple[float, ...]
-) -> list[tuple[str, float, int, float]]:
-    """(way, step, rank, accuracy) as the rank is lowered by a trace penalty, and by cutting directions off.
+@tolerates(rank=2, penalised=lambda row: 3 * few_test_rows(row), cut=lambda row: 3 * few_test_rows(row))
+def score_ranks(protocol: Protocol, seed: int, shares: tuple[float, ...]) -> Row:
+    """The rank and accuracy under each trace penalty, and the accuracy of a plain fit ``cut`` to that rank.
 
     Each penalty is a share of the one at which the metric would vanish.
     """
@@ -68,17 +72,14 @@ def score_ranks(
     # M = 0 is optimal once the penalty exceeds the top eigenvalue of C times the dissimilar pairs' scatter.
     pairs = sample_pairs(X_train, y_train, rule="near")
     vanishing = full.C_ * full.scale_ * np.linalg.norm(pairs.differences(X_train)[~pairs.similar], 2) ** 2
-    rows = []
-    for share in shares:
-        rank, accuracy = measure((fit(share * vanishing) if share else full).components_)
-        rows += [
-            ("trace penalty", share, rank, accuracy),
-            ("n_components", share, *measure(full.components_[:rank])),
-        ]
-    return rows
+    found = [measure((fit(share * vanishing) if share else full).components_) for share in shares]
+    ranks, accuracies = map(list, zip(*found, strict=True))
+    cut = [measure(full.components_[:rank])[1] for rank in ranks]
+    return {"n_test": len(y_test), "rank": ranks, "penalised": accuracies, "cut": cut}
 
 
-def score_redraw(protocol: Protocol, seed: int) -> tuple[float, float]:
+@tolerates(once=few_test_rows, again=lambda row: 2 * few_test_rows(row))
+def score_redraw(protocol: Protocol, seed: int) -> Row:
     """Test accuracy with near pairs, and after drawing them again in the learned metric and refitting."""
     X_train, y_train, X_test, y_test = make_split(protocol, seed)
     points, accuracies = X_train, []
@@ -87,4 +88,4 @@ def score_redraw(protocol: Protocol, seed: int) -> tuple[float, float]:
         model = SEAML(C_factors=[10], tol=1e-2).fit_pairs(*pairs, X=X_train)
         points = model.transform(X_train)
         accuracies.append(100 * knn_accuracy(points, y_train, model.transform(X_test), y_test))
-    return accuracies[0], accuracies[1]
+    return {"n_test": len(y_test), "once": accuracies[0], "again": accuracies[1]}

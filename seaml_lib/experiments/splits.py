@@ -18,6 +18,7 @@ from seaml_lib.linalg import Array
 from seaml_lib.neighbours import knn_accuracy
 
 SCALERS = {"z-score": StandardScaler(), "raw": StandardScaler(with_std=False), "unit range": MinMaxScaler()}
+_CHOICES = ("C_factor_", "pair_rule_", "chosen_")  # of the learners that tune themselves
 
 
 class Protocol(NamedTuple):
@@ -164,7 +165,7 @@ def score_split(protocol: Protocol, learner: Any, seed: int, k: int = 3) -> dict
             warnings.simplefilter("ignore", UserWarning if protocol.scaling == "raw" else ConvergenceWarning)
             model.fit(X_train, y_train)
         X_train, X_test = model.transform(X_train), model.transform(X_test)
-    chosen = {name[:-1]: getattr(model, name) for name in ("C_factor_", "pair_rule_") if hasattr(model, name)}
+    chosen = {name[:-1]: getattr(model, name) for name in _CHOICES if hasattr(model, name)}
     within = sum(
         np.var(X_test[y_test == label], axis=0).sum() * np.mean(y_test == label) for label in set(y_test)
     )

@@ -6,30 +6,54 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer, StandardScaler
 
 from seaml_lib.bounds import BoundRule, FixedBounds
 from seaml_lib.checks import check_choice
 from seaml_lib.experiments.fold_scores import D_MAX, vanishing_penalty  # noqa: F401
 from seaml_lib.experiments.folds import fuse, recentred  # noqa: F401
 from seaml_lib.experiments.verification import Study
+from seaml_lib.learners.auto import AutoMetric
 from seaml_lib.learners.dml_eig import DMLEig
 from seaml_lib.learners.itml import ITML, SEAITML
 from seaml_lib.learners.kissme import KISSME
 from seaml_lib.learners.ldml import LDML
 from seaml_lib.learners.lmnn import LMNN
 from seaml_lib.learners.pair_svm import PairSVM
+from seaml_lib.learners.rca import RCA
 from seaml_lib.learners.seaml import SEAML
 from seaml_lib.learners.tuned import Tuned
 from seaml_lib.linalg import Array
 
 PAIR_METHODS = ("Euclidean", "LDML", "ITML", "DML-eig", "KISSME", "SEA-ITML", "SEAML")
-BEYOND_THE_PAPER: tuple[str, ...] = ()
+BEYOND_THE_PAPER = ("whitened ITML", "AutoMetric")
 _TRADE_OFFS = (0.0016, 0.008, 0.04, 0.2, 1.0, 5.0, 25.0, 125.0)  # round the paper's C = gamma = 1
 _GAP, _BREGMAN_GAP = 1e-2, 1e-3
 
 
 def candidates(method: str, *, d_max: float = D_MAX, bounds: BoundRule | None = None) -> list[Any]:
-    """A method's grid, in order. ``d_max`` and ``bounds`` apply to SEAML and SEA-ITML."""
+    """List the settings of a method of Table 3, in the order of its trade-off, for ``Study.choose``.
+
+    Parameters
+    ----------
+    method : str
+        One of ``PAIR_METHODS`` or ``BEYOND_THE_PAPER``, or "LMNN" or "SVM".
+    d_max : float, default=20.0
+        The scale of SEAML and SEA-ITML.
+    bounds : callable, default=None
+        Their bound rule. None means Eq. (4).
+
+    Returns
+    -------
+    list
+        Unfitted learners. None stands for Euclidean distance.
+
+    Examples
+    --------
+    >>> [model.gamma for model in candidates("ITML")][2:6]
+    [0.04, 0.2, 1.0, 5.0]
+    """
     grids: dict[str, list[Any]] = {
         "Euclidean": [None],
         "LDML": [LDML(C=C, tol=_GAP) for C in np.logspace(-4, 3, 8)],
@@ -43,7 +67,10 @@ def candidates(method: str, *, d_max: float = D_MAX, bounds: BoundRule | None = 
         ],
         # The hinge grows with the distances, so C * d_max is what stays comparable across scales.
         "SEAML": [SEAML(C=C * (D_MAX / d_max), d_max=d_max, bounds=bounds, tol=_GAP) for C in _TRADE_OFFS],
+        "AutoMetric": [AutoMetric()],
     }
+    whitening = RCA(), StandardScaler(with_std=False), Normalizer()
+    grids["whitened ITML"] = [make_pipeline(*whitening, model) for model in grids["ITML"]]
     return grids[check_choice(method, "method", grids)]
 
 

@@ -17,6 +17,8 @@ _METHODS = {
     **{(name,): (method.colour, method.marker) for name, method in METHODS.items()},
     ("fixed-bounds SEAML", "SEAML (fixed bounds)", "SEAML-fixed", "fixed bounds", "fixed"): (WINE, "X"),
     ("Euclidean",): (GREY, "x"),
+    ("whitened SEAML",): (ORANGE, "o"),
+    ("whitened ITML", "NCA"): (GREEN, "s"),
     ("SVM",): (BLACK, "+"),
     ("PCA",): (OLIVE, "<"),
     ("LDA", "ratio trace"): (BLUE, ">"),

@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from seaml_lib.datasets import BUNDLED_SETS, DataUnavailable
+from seaml_lib.datasets.banking import BANKING_FILES
 from seaml_lib.datasets.faces.loading import FEATURE_FILES
 from seaml_lib.datasets.registry import SETS
 from seaml_lib.experiments.tasks import FOREIGN, Data, Row, Source, Task
 from seaml_lib.suite.records import Record, as_recorded, compare, disagreements
+
+_OTHER_FILES = FEATURE_FILES | {"banking77": " and ".join(BANKING_FILES)}
 
 
 class RecordMismatch(ValueError):
@@ -146,7 +149,7 @@ class Ledger:
 
 def require_at_hand(name: str, source: Source) -> None:
     """Without a data folder the quick profile uses only the bundled sets, so it is the same anywhere."""
-    files = " and ".join(SETS[name].files) if name in SETS else FEATURE_FILES.get(name)
+    files = " and ".join(SETS[name].files) if name in SETS else _OTHER_FILES.get(name)
     if files and source.data_dir is None and not source.download:
         raise DataUnavailable(
             f"{name} needs {files} in data_dir (--data on the command line). "

@@ -13,6 +13,5 @@ def test_the_shared_search_scores_autometric_as_a_plain_fit_does():
 
 
 def test_the_penalty_lowers_the_rank_to_one_just_before_the_metric_vanishes():
-    rows = score_ranks(protocol_for(load_dataset("wine")), 0, (0.0, 0.01, 0.98))
-    ranks = [rank for way, _, rank, _ in rows if way == "trace penalty"]
+    ranks = score_ranks(protocol_for(load_dataset("wine")), 0, (0.0, 0.01, 0.98))["rank"]
     assert ranks[0] > ranks[1] > ranks[2] == 1
