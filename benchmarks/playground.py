@@ -1,7 +1,8 @@
 """The playground's median time from a move of the mouse to the redrawn page, at 400 pairs, in Chromium.
 
 The time is CPU time, read from the browser's own trace. It covers the event, the solves, the pictures, style,
-layout and paint. A second figure adds the threads that turn the painted page into pixels, with no graphics card.
+layout and paint. A second figure adds the threads that turn the painted page into pixels, with no graphics
+card.
 """
 
 import json
@@ -29,7 +30,7 @@ def centre(locator: Locator) -> tuple[float, float]:
 
 
 def grips(page: Page) -> Iterator[tuple[str, tuple[float, float]]]:
-    """A point's move draws the pairs again and solves the baselines too. A curve's move solves one problem."""
+    """A point's move draws the pairs again and solves the baselines too. A curve's solves one problem."""
     page.get_by_role("application", name="Points").press("Space")
     yield "a point", centre(page.locator("[aria-label=Points] .mark"))
     for rule, handle in (("Adaptive", 0), ("Fixed", 1), ("Freehand", 18)):

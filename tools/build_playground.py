@@ -1,4 +1,4 @@
-"""Write playground.html from the widget's sources, and photograph it for the README as docs/playground.png."""
+"""Write playground.html from the widget's sources, and photograph it as docs/playground.png."""
 
 import shutil
 from pathlib import Path

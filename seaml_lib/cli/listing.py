@@ -29,9 +29,8 @@ def data(*, data: Path | None = None) -> None:
     """
     from seaml_lib.datasets import status_table
 
-    for (name, credit, terms), files in status_table(data).groupby(
-        ["dataset", "credit", "terms"], sort=False
-    ):
+    sets = status_table(data).groupby(["dataset", "credit", "terms"], sort=False)
+    for (name, credit, terms), files in sets:
         print(f"{name}  ({credit}; {terms})")
         for status, detail in zip(files["status"], files["detail"], strict=True):
             print(f"  {status:13}{detail}")

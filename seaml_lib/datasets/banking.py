@@ -1,11 +1,10 @@
 """Banking77: customers' questions to a bank, by intent, as sentence embeddings."""
 
-import joblib
 import numpy as np
 import pandas as pd
 from sklearn.preprocessing import normalize
 
-from seaml_lib.datasets.download import DataDir, DataUnavailable, download_dir, is_offline, locate
+from seaml_lib.datasets.download import DataDir, DataUnavailable, cached, is_offline, locate
 from seaml_lib.linalg import Array
 
 BANKING_FILES = ("banking77/train.csv", "banking77/test.csv")
@@ -47,8 +46,7 @@ def load_banking77(data_dir: DataDir = None, download: bool = True) -> list[tupl
     ((3080, 384), 'card_arrival')
     """
     tables = [pd.read_csv(locate(file, data_dir, download)) for file in BANKING_FILES]
-    embed = joblib.Memory(download_dir().with_name("features"), verbose=0).cache(_embed, ignore=["offline"])
-    offline = is_offline() or not download
+    embed, offline = cached(_embed, "offline"), is_offline() or not download
     return [(embed(list(t["text"]), MODEL, REVISION, offline), t["category"].to_numpy(str)) for t in tables]
 
 

@@ -3,9 +3,11 @@
 import hashlib
 import os
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import joblib
 from unlzw3 import unlzw
 
 from seaml_lib.datasets.sources import FILES, Source
@@ -38,6 +40,11 @@ def download_dir() -> Path:
     import pooch
 
     return Path(os.environ.get("SEAML_CACHE") or pooch.os_cache("seaml")).expanduser() / "data"
+
+
+def cached(function: Callable[..., Any], *ignore: str) -> Callable[..., Any]:
+    """``function`` with its results kept beside the downloads, by all its arguments but ``ignore``."""
+    return joblib.Memory(download_dir().with_name("features"), verbose=0).cache(function, ignore=list(ignore))
 
 
 def search_dirs(data_dir: DataDir = None) -> list[Path]:

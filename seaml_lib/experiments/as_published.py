@@ -4,7 +4,7 @@ These learners exist to explain the paper. For any other purpose, use ``ITML`` a
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -15,11 +15,9 @@ from sklearn.base import BaseEstimator
 from seaml_lib.bounds import AdaptiveBounds
 from seaml_lib.datasets.faces.benchmark import PairBenchmark, PairList
 from seaml_lib.datasets.faces.loading import load_attribute_array
-from seaml_lib.decisions import best_delta
-from seaml_lib.experiments import published
 from seaml_lib.experiments.fold_scores import D_MAX
-from seaml_lib.experiments.folds import Fold, fit_fold, make_fold
-from seaml_lib.experiments.tasks import Row, Source, few_test_rows, tolerates
+from seaml_lib.experiments.folds import Fold, make_fold
+from seaml_lib.experiments.tasks import Source
 from seaml_lib.learners.verifier import PairClassifier
 from seaml_lib.linalg import Array, components_from_metric, squared_norms
 
@@ -42,10 +40,8 @@ class OriginalITML(BaseEstimator):
     random_state: int | None = None
 
     def fit(self, X: Array, y: Array) -> Self:
-        classes = len(np.unique(y))
-        pairs = np.random.default_rng(self.random_state).integers(
-            len(X), size=(40 * classes * (classes - 1), 2)
-        )
+        classes, rng = len(np.unique(y)), np.random.default_rng(self.random_state)
+        pairs = rng.integers(len(X), size=(40 * classes * (classes - 1), 2))
         return self.fit_pairs(pairs, y[pairs[:, 0]] == y[pairs[:, 1]], X=X)
 
     def fit_pairs(self, pairs: Array, similar: Array, *, X: Array) -> Self:
@@ -120,32 +116,3 @@ def load_pubfig_like(source: Source, name: str, fold: int, draw: int) -> Fold:
     pairs = PairList(tuple(features), np.array(indices), place % 2000 < 1000, place // 2000)
     X = np.array(list(features.values()))
     return make_fold(PairBenchmark(name, pairs, X, np.ones(len(X), dtype=bool), X.shape[1]), fold - 1, source)
-
-
-@tolerates(threshold=10, above=1, **dict.fromkeys(["plain", "with_delta", "best_on_test"], few_test_rows))
-def score_paper_delta(fold: Fold, model: Any, median: float) -> Row:
-    """The two-step rule with the paper's own range for delta, at this median squared distance.
-
-    ``above`` is the percentage of Euclidean distances above the threshold. ``best_on_test`` chooses delta on
-    the test fold: it shows what such a choice would add, and is not a result of the method.
-    """
-    training = squared_norms(np.subtract(*fold.points()[fold.indices[fold.train].T]))
-    scaled = replace(fold, components=fold.components * np.sqrt(median / np.median(training)))
-    plain = fit_fold(scaled, model)
-
-    def accuracy(chosen_on: Array) -> float:
-        seen = plain.before[chosen_on], plain.after[chosen_on], plain.similar[chosen_on]
-        return (
-            replace(plain, delta=best_delta(*seen, plain.threshold, published.DELTA_RANGE[1]))
-            .two_step()
-            .accuracy
-        )
-
-    return {
-        "n_test": plain.test.sum(),
-        "threshold": plain.threshold,
-        "above": 100 * np.mean(plain.before[plain.test] > plain.threshold),
-        "plain": plain.accuracy,
-        "with_delta": accuracy(plain.train),
-        "best_on_test": accuracy(plain.test),
-    }

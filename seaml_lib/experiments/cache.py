@@ -1,15 +1,13 @@
 """Results of tasks on disk, keyed on the arguments and on the source that computes them."""
 
-import ast
 import hashlib
 import io
 import pickle
 import sys
 import types
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
-from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
@@ -54,10 +52,10 @@ class ResultCache:
 def task_keys(function: Callable[..., Any], tasks: Sequence[Task]) -> list[str]:
     """Name each task by its arguments, the numerical libraries' versions and the source that it can reach.
 
-    That source is the modules that define `function` and any class or function among the arguments, and all
-    that these import from their own package or from seaml_lib. Comments, docstrings and layout do not count.
+    That source is seaml_lib, and the packages that define `function` and any class or function among the
+    arguments.
     """
-    versions = [version(package) for package in NUMERICAL_PACKAGES]
+    versions = [*map(version, NUMERICAL_PACKAGES), source_fingerprint("seaml_lib")]
     sources: dict[str, str] = {}
     digests: dict[int, str] = {}  # by identity: one data set is usually shared by hundreds of tasks
 
@@ -78,58 +76,17 @@ def task_keys(function: Callable[..., Any], tasks: Sequence[Task]) -> list[str]:
 
 
 def source_fingerprint(module: str) -> str:
-    """Hash the code of `module` and of what it imports, at any depth, from its package or from seaml_lib."""
-    package = module.partition(".")[0]
-    if package in sys.stdlib_module_names or package in ("numpy", "scipy", "sklearn", "pandas"):
+    """Hash the source of the package that holds `module`, or the cells that a notebook has run so far."""
+    name = module.partition(".")[0]
+    if name in sys.stdlib_module_names or name in ("numpy", "scipy", "sklearn", "pandas"):
         return ""
-    file = getattr(sys.modules.get(module), "__file__", None)
-    if module == "__main__" or file is None:
-        raise Uncacheable("it uses code defined in a notebook or script; move that into a module")
-    if not file.endswith(".py"):
-        return hashlib.sha256(Path(file).read_bytes()).hexdigest()
-    code: dict[str, str] = {}
-    waiting = [(module, Path(file))]
-    while waiting:
-        name, path = waiting.pop()
-        if name in code:
-            continue
-        tree = ast.parse(path.read_bytes())
-        code[name] = ast.dump(_without_docstrings(tree))
-        for imported in _imports(tree, name if path.stem == "__init__" else name.rpartition(".")[0]):
-            if imported.partition(".")[0] in (package, "seaml_lib") and (found := _source_file(imported)):
-                waiting.append((imported, found))
-    return hashlib.sha256(repr(sorted(code.items())).encode()).hexdigest()
-
-
-def _imports(tree: ast.AST, package: str) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            origin = resolve_name("." * node.level + (node.module or ""), package)
-            for alias in node.names:
-                submodule = f"{origin}.{alias.name}"
-                yield submodule if _source_file(submodule) else origin
-
-
-def _source_file(module: str) -> Path | None:
-    """Find a module without importing it, which could load cvxpy or numba for nothing."""
-    package, *inner = module.split(".")
-    for root in getattr(sys.modules.get(package), "__path__", ()):
-        base = Path(root, *inner)
-        for path in (base / "__init__.py", base.with_suffix(".py")):
-            # The listing tells SEAML the class from seaml.py where file names ignore case.
-            if path.is_file() and any(base.name == sibling.stem for sibling in base.parent.iterdir()):
-                return path
-    return None
-
-
-def _without_docstrings(tree: ast.AST) -> ast.AST:
-    documentable = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-    for node in ast.walk(tree):
-        if isinstance(node, documentable) and ast.get_docstring(node) is not None:
-            node.body = node.body[1:]
-    return tree
+    package = vars(sys.modules[name])
+    if name == "__main__" and "In" in package:
+        return joblib.hash(package["In"])
+    files = [path for folder in package.get("__path__", ()) for path in sorted(Path(folder).rglob("*.py"))]
+    if not files and not package.get("__file__"):
+        raise Uncacheable("it uses code that has no source file; move that into a module")
+    return joblib.hash([path.read_bytes() for path in files or [Path(package["__file__"])]])
 
 
 def _defining_modules(value: Any) -> set[str]:

@@ -1,10 +1,8 @@
 """From an effect and its interval to a verdict on a claim. The ``report`` notebook lists the claims."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
@@ -53,8 +51,3 @@ class Effect(NamedTuple):
 
     def __str__(self) -> str:
         return "{:+.1f} ({:+.1f} to {:+.1f})".format(*self)
-
-
-def judge(read_table: Callable[[str], pd.DataFrame | None]) -> pd.DataFrame | None:
-    """The itemised claims with their verdicts, as the report wrote them among the result tables."""
-    return read_table("claims")

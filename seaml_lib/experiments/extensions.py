@@ -6,11 +6,9 @@ from seaml_lib.experiments.splits import Protocol, make_split
 from seaml_lib.experiments.tasks import Row, few_test_rows, tolerates
 from seaml_lib.learners.auto import AutoMetric, Search, blend
 from seaml_lib.learners.recipes import Recipe, recipes_for
-from seaml_lib.learners.seaml import SEAML
 from seaml_lib.learners.supervision import LabelledRows
 from seaml_lib.learners.validation import make_generator
 from seaml_lib.neighbours import knn_accuracy
-from seaml_lib.pairs import sample_pairs
 
 # "paper" is SEAML with no other step. Each of the rest is a step of some of AutoMetric's candidates.
 INGREDIENTS = ("paper", "kernel", "LDA", "whitening", "unit length")
@@ -50,42 +48,3 @@ def score_ingredients(protocol: Protocol, seed: int, budget: int = AutoMetric.bu
 
     accuracies = {chosen: accuracy(chosen) for chosen in set(map(tuple, choices.values()))}
     return {"n_test": len(y_test)} | {name: accuracies[tuple(chosen)] for name, chosen in choices.items()}
-
-
-@tolerates(rank=2, penalised=lambda row: 3 * few_test_rows(row), cut=lambda row: 3 * few_test_rows(row))
-def score_ranks(protocol: Protocol, seed: int, shares: tuple[float, ...]) -> Row:
-    """The rank and accuracy under each trace penalty, and the accuracy of a plain fit ``cut`` to that rank.
-
-    Each penalty is a share of the one at which the metric would vanish.
-    """
-    X_train, y_train, X_test, y_test = make_split(protocol, seed)
-
-    def fit(penalty: float) -> SEAML:
-        return SEAML(C_factors=[3], pair_rule="near", trace_penalty=penalty, tol=1e-3).fit(X_train, y_train)
-
-    def measure(components: np.ndarray) -> tuple[int, float]:
-        lengths = np.linalg.norm(components, axis=1)
-        accuracy = knn_accuracy(X_train @ components.T, y_train, X_test @ components.T, y_test)
-        return int(np.sum(lengths**2 > 1e-3 * lengths[0] ** 2)), 100 * accuracy
-
-    full = fit(0.0)
-    # M = 0 is optimal once the penalty exceeds the top eigenvalue of C times the dissimilar pairs' scatter.
-    pairs = sample_pairs(X_train, y_train, rule="near")
-    vanishing = full.C_ * full.scale_ * np.linalg.norm(pairs.differences(X_train)[~pairs.similar], 2) ** 2
-    found = [measure((fit(share * vanishing) if share else full).components_) for share in shares]
-    ranks, accuracies = map(list, zip(*found, strict=True))
-    cut = [measure(full.components_[:rank])[1] for rank in ranks]
-    return {"n_test": len(y_test), "rank": ranks, "penalised": accuracies, "cut": cut}
-
-
-@tolerates(once=few_test_rows, again=lambda row: 2 * few_test_rows(row))
-def score_redraw(protocol: Protocol, seed: int) -> Row:
-    """Test accuracy with near pairs, and after drawing them again in the learned metric and refitting."""
-    X_train, y_train, X_test, y_test = make_split(protocol, seed)
-    points, accuracies = X_train, []
-    for _ in range(2):
-        pairs = sample_pairs(points, y_train, rule="near")
-        model = SEAML(C_factors=[10], tol=1e-2).fit_pairs(*pairs, X=X_train)
-        points = model.transform(X_train)
-        accuracies.append(100 * knn_accuracy(points, y_train, model.transform(X_test), y_test))
-    return {"n_test": len(y_test), "once": accuracies[0], "again": accuracies[1]}

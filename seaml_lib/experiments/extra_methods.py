@@ -41,9 +41,8 @@ def load_methods(extra_methods: Any, taken: Collection[str] = ()) -> dict[str, A
     >>> load_methods("NCA=sklearn.neighbors:NeighborhoodComponentsAnalysis")
     {'NCA': NeighborhoodComponentsAnalysis()}
     """
-    named = (
-        extra_methods.items() if isinstance(extra_methods, Mapping) else map(_load, as_list(extra_methods))
-    )
+    is_loaded = isinstance(extra_methods, Mapping)
+    named = extra_methods.items() if is_loaded else map(_load, as_list(extra_methods))
     methods: dict[str, Any] = {}
     for label, found in named:
         if label in taken or label in methods:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from seaml_lib.experiments.folds import Fold, Outcome, fit_fold, fuse, recentred
+from seaml_lib.experiments.folds import Fold, Outcome, fit_fold, fuse
 from seaml_lib.experiments.tasks import Row, few_test_rows, tolerates
 from seaml_lib.learners.itml import SEAITML
 from seaml_lib.learners.seaml import SEAML
@@ -53,52 +53,6 @@ def score_fusion(folds: Sequence[Fold], models: Sequence[Any]) -> Row:
         "true_accepts": accepted[:, outcome.test & outcome.similar].sum(axis=1),
         "false_accepts": accepted[:, outcome.test & ~outcome.similar].sum(axis=1),
     }
-
-
-@tolerates(**dict.fromkeys(["plain", "with_delta", "recentred"], few_test_rows), changed=30, shrunk=5)
-def score_rule(fold: Fold, model: Any) -> Row:
-    """The accuracy by the threshold alone, by the two-step rule, and by that rule ``recentred``.
-
-    ``changed`` counts the decisions that the rule changes, and ``shrunk`` is the percentage of the test pairs
-    near b that learning shrank.
-    """
-    plain = fit_fold(fold, model)
-    near = plain.near_threshold(plain.test)
-    return {
-        "n_test": plain.test.sum(),
-        "plain": plain.accuracy,
-        "with_delta": plain.two_step().accuracy,
-        "recentred": recentred(plain).accuracy,
-        "changed": np.sum(plain.test & (plain.right != plain.two_step().right)),
-        "shrunk": 100 * np.mean(plain.after[near] <= plain.before[near]),
-    }
-
-
-@tolerates(threshold=0.05, delta=0.1, before=0.01, after=0.2)
-def measure_pairs(fold: Fold, model: Any) -> Row:
-    """Each test pair's label and its squared distance before and after learning, with b and delta."""
-    outcome = fit_fold(fold, model)
-    return {
-        "threshold": outcome.threshold,
-        "delta": outcome.delta,
-        "similar": outcome.similar[outcome.test].astype(int),
-        "before": outcome.before[outcome.test].round(4),
-        "after": outcome.after[outcome.test].round(4),
-    }
-
-
-def name_pair(fold: Fold, place: int) -> Row:
-    """The two images of the test pair at this place."""
-    first, second = fold.indices[fold.test][place]
-    return {"first": fold.images[first], "second": fold.images[second]}
-
-
-@tolerates(accuracy=few_test_rows, rank=5)
-def score_penalty(fold: Fold, model: SEAML, fraction: float, dimension: int | None = None) -> Row:
-    """``score_fold`` with a trace penalty that is this fraction of the ``vanishing_penalty``."""
-    penalty = fraction * vanishing_penalty(fold, dimension, float(model.C))
-    outcome = fit_fold(fold, SEAML(**model.get_params() | {"trace_penalty": penalty}), dimension)
-    return _accuracy(outcome) | {"rank": outcome.rank}
 
 
 def vanishing_penalty(fold: Fold, dimension: int | None, C: float) -> float:

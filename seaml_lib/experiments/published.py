@@ -72,11 +72,9 @@ TABLE2: dict[str, dict[str, float]] = {
         "cardiotocography": 80.31,
     },
 }
-TABLE2_INFERRED_ROW_NAMES = ("Euclidean", "ITML", "LMNN")
 TABLE2_AVERAGE_RANK = {"SEAML": 1.92}
 TABLE2_RUNS = 100
 TABLE2_NEIGHBOURS = 3
-TABLE2_TUNING_FOLDS = 3
 
 # LFW, image-restricted, by the authors' features. The "LDA-based" row is lost in our copy; so is LDML's
 # attribute cell, which the text of section 5.2 gives.
@@ -125,10 +123,8 @@ TABLE5 = {
     "SEAML": 78.6,
 }
 
-# Fig. 2 and section 1: the threshold b, and two pairs' distances before and after learning.
+# Fig. 2 and section 1: the threshold b.
 FIG2_THRESHOLD = 69.96
-FIG2_SIMILAR_PAIR = (86.86, 70.27)
-FIG2_DISSIMILAR_PAIR = (55.62, 69.43)
 
 # Fig. 4 has no numbers; its discussion gives each method's best dimension and SEAML's loss at the last.
 FIG4_BEST_DIMENSION = {"ITML": 55, "LDML": 35, "DML-eig": 100, "SEAML": 170}
@@ -137,13 +133,7 @@ FIG4_SEAML_DROP = 0.6
 
 # Section 4: the search for delta, and the gain ("more than 1%") credited to the two-step rule.
 DELTA_RANGE = (0.0, 3.0)
-DELTA_STEP = 0.15
 DELTA_RULE_GAIN = 1.0
 
-# Section 5: settings and sizes of the verification experiments.
-VERIFICATION_C = 1.0
-VERIFICATION_GAMMA = 1.0
-SIFT_DIMENSION = 3456
-ATTRIBUTE_COUNT = 73
+# Section 5: the size of LFW.
 LFW_SIZE = {"images": 13233, "people": 5749, "folds": 10, "pairs_per_fold": 600}
-PUBFIG_SIZE = {"images": 58797, "people": 200, "people_in_pairs": 140, "folds": 10, "pairs_per_fold": 2000}

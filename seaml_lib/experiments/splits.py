@@ -1,7 +1,4 @@
-"""The random splits of Tables 1 and 2, and one learner's score on one of them.
-
-This module imports no learner, so a cached score goes stale only when its own method changes.
-"""
+"""The random splits of Tables 1 and 2, and one learner's score on one of them."""
 
 import warnings
 from typing import Any, NamedTuple
@@ -96,9 +93,8 @@ def splits_of(name: str, **options: Any) -> Data:
 
 def _load_protocol(source: Source, name: str, max_train: int | None = None, scaling: str = "") -> Protocol:
     full = protocol_for(load_dataset(name, source.data_dir, source.download))
-    return full._replace(
-        n_train=min(full.n_train, max_train or full.n_train), scaling=scaling or full.scaling
-    )
+    n_train = min(full.n_train, max_train or full.n_train)
+    return full._replace(n_train=n_train, scaling=scaling or full.scaling)
 
 
 def make_split(protocol: Protocol, seed: int) -> Split:

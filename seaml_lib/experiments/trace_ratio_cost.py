@@ -1,7 +1,6 @@
 """Inputs and rivals for measuring what the trace ratio costs."""
 
 import numpy as np
-import scipy.sparse as sp
 
 from seaml_lib.linalg import Array
 from seaml_lib.scatter import Scatter, class_scatter
@@ -17,18 +16,6 @@ def dense_problem(size: int, n_classes: int, seed: int) -> tuple[Array, Array]:
     axes = np.linalg.qr(rng.standard_normal((size, size)))[0] / np.sqrt(1 + np.arange(size))
     between, within = class_scatter(X @ axes.T, labels)
     return between.toarray(), within.toarray()
-
-
-def synthetic_text(n_documents: int, n_words: int, n_topics: int, seed: int) -> tuple[sp.csr_array, Array]:
-    """A synthetic corpus: word counts that follow Zipf's law, tilted by topic, and each row's topic."""
-    rng = np.random.default_rng(seed)
-    topics = np.arange(n_documents) % n_topics
-    rates = np.exp(0.5 * rng.standard_normal((n_topics, n_words))) / (10 + np.arange(n_words))
-    rates /= rates.sum(axis=1, keepdims=True)
-    lengths = 10 + rng.geometric(1 / 60, n_documents)
-    words = [rng.choice(n_words, n, p=rates[topic]) for n, topic in zip(lengths, topics, strict=True)]
-    rows = np.repeat(np.arange(n_documents), lengths)
-    return sp.csr_array((np.ones(len(rows)), (rows, np.concatenate(words))), (n_documents, n_words)), topics
 
 
 def matrix_free_lda(between: Scatter, within: Scatter, d: int) -> tuple[Array, Array]:

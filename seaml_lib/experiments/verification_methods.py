@@ -4,16 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 
 from seaml_lib.bounds import BoundRule, FixedBounds
 from seaml_lib.checks import check_choice
-from seaml_lib.experiments.fold_scores import D_MAX, vanishing_penalty  # noqa: F401
-from seaml_lib.experiments.folds import fuse, recentred  # noqa: F401
-from seaml_lib.experiments.verification import Study
+from seaml_lib.experiments.fold_scores import D_MAX
 from seaml_lib.learners.auto import AutoMetric
 from seaml_lib.learners.dml_eig import DMLEig
 from seaml_lib.learners.itml import ITML, SEAITML
@@ -90,15 +87,6 @@ def untuned(method: str) -> Any:
     return candidates(method)[
         {"ITML": 4, "SEA-ITML": 4, "SEAML": 4, "DML-eig": 3, "Euclidean": 0}.get(method, 2)
     ]
-
-
-def run_method(
-    study: Study, method: str, *, tuned: bool = True, dimension: int | None = None
-) -> pd.DataFrame:
-    """A method on every fold. Tuning is at the study's own dimension."""
-    return study.test(
-        method, study.choose(method, candidates(method) if tuned else [untuned(method)]), dimension
-    )
 
 
 @dataclass(frozen=True)

@@ -122,9 +122,8 @@ class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         # A kernel's feature space may have more dimensions than X.
         if self.n_components is not None:
             most = self.n_features_in_ if self._is_linear else None
-            check_count(
-                self.n_components, f"n_components, with n_features={self.n_features_in_},", at_most=most
-            )
+            name = f"n_components, with n_features={self.n_features_in_},"
+            check_count(self.n_components, name, at_most=most)
 
     def _fit(self, data: Any) -> None:
         """Learn from checked ``LabelledRows`` or ``PairedRows``, and set ``converged_``."""

@@ -23,10 +23,8 @@ class RobustColumns(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Array, y: Any = None) -> Self:
         # Rounding inwards leaves out at least one row at each end, however few rows there are.
-        low, high = (
-            np.quantile(X, 0.01, axis=0, method="higher"),
-            np.quantile(X, 0.99, axis=0, method="lower"),
-        )
+        low = np.quantile(X, 0.01, axis=0, method="higher")
+        high = np.quantile(X, 0.99, axis=0, method="lower")
         # A column that is nearly constant has no range of its own, but its rare values may matter.
         margin = np.where(high > low, high - low, (high - low).max() or np.inf) / 2
         self.low_, self.high_ = low - margin, high + margin

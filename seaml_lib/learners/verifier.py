@@ -4,6 +4,7 @@ from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
@@ -250,11 +251,7 @@ class PairVerifier(PairClassifier):
 
 
 def _named(points: Array, names: Array | None) -> Any:
-    if names is None:
-        return points
-    import pandas as pd
-
-    return pd.DataFrame(points, columns=names)
+    return points if names is None else pd.DataFrame(points, columns=names)
 
 
 def _transform(step: Any, points: Any) -> Array:

@@ -1,4 +1,4 @@
-"""Pairs of pictures, and the plane in which the two-step rule decides."""
+"""Pairs of pictures."""
 
 from collections.abc import Sequence
 

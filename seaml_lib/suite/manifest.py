@@ -48,7 +48,8 @@ def describe(
 @functools.cache
 def origin() -> dict[str, Any]:
     """The commit and the versions that are running."""
-    return {"commit": _commit(), "versions": {"Python": platform.python_version()} | _versions()}
+    versions = {package: metadata.version(package) for package in PACKAGES}
+    return {"commit": _commit(), "versions": {"Python": platform.python_version()} | versions}
 
 
 def tally(counts: Mapping[str, int]) -> str:
@@ -74,20 +75,8 @@ def load_all(out_dir: Path) -> list[dict[str, Any]]:
         if isinstance(record, dict) and record.get("format") == FORMAT:
             records.append(record)
         else:
-            warnings.warn(
-                f"{path} is damaged or from a newer version; run that notebook again.", stacklevel=2
-            )
+            warnings.warn(f"{path} is damaged or from a newer version; run its notebook again.", stacklevel=2)
     return records
-
-
-def _versions() -> dict[str, str]:
-    versions = {}
-    for package in PACKAGES:
-        try:
-            versions[package] = metadata.version(package)
-        except metadata.PackageNotFoundError:
-            continue
-    return versions
 
 
 def _commit() -> str:

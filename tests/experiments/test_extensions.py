@@ -1,6 +1,6 @@
 from seaml_lib import AutoMetric
 from seaml_lib.datasets import load_dataset
-from seaml_lib.experiments.extensions import INGREDIENTS, score_ingredients, score_ranks
+from seaml_lib.experiments.extensions import INGREDIENTS, score_ingredients
 from seaml_lib.experiments.splits import protocol_for, score_split
 
 
@@ -10,8 +10,3 @@ def test_the_shared_search_scores_autometric_as_a_plain_fit_does():
         scores = score_ingredients(protocol, seed, budget=8)
         assert scores["AutoMetric"] == score_split(protocol, AutoMetric(budget=8), seed)["accuracy"]
         assert {f"{name} only" for name in INGREDIENTS} < set(scores)
-
-
-def test_the_penalty_lowers_the_rank_to_one_just_before_the_metric_vanishes():
-    ranks = score_ranks(protocol_for(load_dataset("wine")), 0, (0.0, 0.01, 0.98))["rank"]
-    assert ranks[0] > ranks[1] > ranks[2] == 1

@@ -1,10 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.datasets import load_digits
 
 from seaml_lib.experiments.recognition import recognition_split
-from seaml_lib.experiments.trace_ratio_cost import matrix_free_lda, synthetic_text
+from seaml_lib.experiments.trace_ratio_cost import matrix_free_lda
 from seaml_lib.scatter import class_scatter
 from seaml_lib.solvers.trace_ratio import ratio_trace
 
@@ -19,7 +20,7 @@ def test_every_method_recognises_digits_and_none_recognises_noise():
 
 
 def test_matrix_free_lda_solves_the_generalized_eigenproblem():
-    A, B = class_scatter(*synthetic_text(120, 200, 5, seed=0))
+    A, B = class_scatter(sparse.random_array((120, 200), density=0.1, random_state=0), np.arange(120) % 5)
     B = B.regularised(1.0)
     values, W = matrix_free_lda(A, B, 3)
     assert values == pytest.approx(ratio_trace(A, B, 3).eigenvalues, rel=1e-10)

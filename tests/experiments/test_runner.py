@@ -2,6 +2,7 @@ import importlib
 import os
 import subprocess
 import sys
+import types
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -92,14 +93,22 @@ def test_only_new_arguments_are_computed(computed):
     assert [computed([np.zeros(3)]), computed([np.zeros(3)]), computed([np.eye(3)[0]])] == [1, 0, 1]
 
 
-def test_code_at_any_depth_invalidates_but_prose_and_unrelated_modules_do_not(computed, trial, tmp_path):
+def test_code_at_any_depth_of_the_package_invalidates(computed, trial, tmp_path):
     wrapped = partial(trial.logged, die=False)
     assert computed([1], wrapped) == 1
-    edit(tmp_path / "trial/tasks.py", '"""Add the offset."""', '"""Other words."""  # and a comment')
-    edit(tmp_path / "trial/model.py", "return 1", "return 2")
     assert computed([1], wrapped) == 0
     edit(tmp_path / "trial/deep.py", "OFFSET = 1", "OFFSET = 2 - 1")
     assert computed([1], wrapped) == 1
+
+
+def test_a_function_of_a_notebook_is_cached_until_a_cell_changes(tmp_path, monkeypatch):
+    notebook = types.ModuleType("__main__")
+    monkeypatch.setitem(sys.modules, "__main__", notebook)
+    for step, entries in [(1, 1), (1, 1), (2, 2)]:
+        notebook.In = [f"STEP = {step}", "def add(x): return x + STEP"]
+        exec("\n".join(notebook.In), vars(notebook))
+        assert run_tasks(notebook.add, [(1,)], cache_dir=tmp_path) == [1 + step]
+        assert len(list(tmp_path.glob("[!.]*"))) == entries
 
 
 def test_the_source_of_an_argument_counts(trial, tmp_path):

@@ -111,7 +111,8 @@ def test_tables_3_to_5_from_files_in_the_real_formats(originals):
     sift, attributes = Study(run, "lfw-sift"), Study(run, "lfw-attributes")
     pubfig = Study(run, "pubfig-attributes", unrestricted=True)
     printed = {("SIFT", "SEAML"): published.TABLE3["SIFT"]["SEAML"]}
-    table = tables.with_published(tables.summarise(methods.run_method(sift, "SEAML", tuned=False)), printed)
+    scores = sift.test("SEAML", sift.choose("SEAML", [methods.untuned("SEAML")]))
+    table = tables.with_published(tables.summarise(scores), printed)
     assert list(table.columns) == tables.COLUMNS
     assert table.loc[0, ["folds", "published"]].tolist() == [3, 83.2] and table.loc[0, "mean"] > 65
 

@@ -1,18 +1,15 @@
 """Each benchmark by name: its files, the treatment of its features, and a cache for those that we compute."""
 
 import hashlib
-import warnings
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from seaml_lib.checks import check_choice
-from seaml_lib.datasets.download import DataDir, DataUnavailable, download_dir, find, locate
+from seaml_lib.datasets.download import DataDir, DataUnavailable, cached, find, locate
 from seaml_lib.datasets.faces import formats
 from seaml_lib.datasets.faces.benchmark import PairBenchmark, PairList
-from seaml_lib.files import atomic_write
 from seaml_lib.linalg import Array
 
 IMAGE_ARCHIVES = ("lfw/lfw_funneled_150px_view2.tar.gz", "lfw/lfw-funneled.tgz")
@@ -92,9 +89,8 @@ def load_benchmark(name: str, data_dir: DataDir = None, download: bool = True) -
 def load_attribute_array(name: str, data_dir: DataDir = None, download: bool = True) -> dict[str, Array]:
     """The attribute components, or the binarised attributes, of all LFW's images by name."""
     order = locate("lfw/lfw_binary_attributes2_rows.txt", data_dir, download)
-    return formats.read_attribute_array(
-        locate(FEATURE_FILES[name], data_dir, download), _ARRAY_KEYS[name], order
-    )
+    path = locate(FEATURE_FILES[name], data_dir, download)
+    return formats.read_attribute_array(path, _ARRAY_KEYS[name], order)
 
 
 def load_lfw_photographs(images: Sequence[str], data_dir: DataDir = None, download: bool = True) -> Array:
@@ -148,21 +144,14 @@ def _our_features(archive: Path, pairs: PairList, template_fold: int, kind: str)
     from seaml_lib.datasets.faces import descriptors, landmarks
 
     templates = np.unique(pairs.indices[pairs.folds == template_fold])[:_TEMPLATE_IMAGES]
-    with archive.open("rb") as stream:
-        key = hashlib.file_digest(stream, "sha256")
-    key.update(repr((pairs.images, templates.tolist(), descriptors.cv2.__version__)).encode())
-    for module in (descriptors, landmarks):
-        key.update(Path(str(module.__file__)).read_bytes())
-    path = download_dir().with_name("features") / f"lfw-{key.hexdigest()[:24]}.npz"
-    try:
-        with path.open("rb") as stream, np.load(stream) as stored:
-            return stored[kind]
-    except FileNotFoundError:
-        pass
-    except (zipfile.BadZipFile, ValueError, EOFError, KeyError):
-        warnings.warn(f"The cached features in {path} are damaged; computing them again.", stacklevel=2)
-    images = _photographs(archive, pairs.images)
-    features = descriptors.describe_faces(images, images[templates])
-    with atomic_write(path, "wb") as file:
-        np.savez(file, sift=features["sift"], lbp=features["lbp"])
-    return features[kind]
+    files = archive, Path(descriptors.__file__), Path(landmarks.__file__)
+    origin = [descriptors.cv2.__version__, *(hashlib.sha256(file.read_bytes()).digest() for file in files)]
+    return cached(_describe, "archive")(archive, pairs.images, templates, origin)[kind]
+
+
+def _describe(archive: Path, names: Sequence[str], templates: Array, origin: object) -> dict[str, Array]:
+    """``origin`` only tells the cache which photographs and which code the features come from."""
+    from seaml_lib.datasets.faces.descriptors import describe_faces
+
+    images = _photographs(archive, names)
+    return describe_faces(images, images[templates])

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from seaml_lib import limits
 from seaml_lib.checks import check_choice
@@ -134,8 +135,6 @@ def load_table(
     >>> table.feature_names, table.X.tolist()
     (['length', 'lake=Erie'], [[25.4, 1.0], [19.1, 1.0]])
     """
-    import pandas as pd
-
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"path must name a file, but is a {type(path).__name__}.")
     check_choice(missing, "missing", ("refuse", "drop", "impute", "keep"))

@@ -99,10 +99,9 @@ def test_templates_never_come_from_the_test_fold(make_folder):
 def test_features_are_cached_and_a_damaged_cache_is_replaced(make_folder, tmp_path, monkeypatch):
     folder = make_folder(loading.IMAGE_ARCHIVES[0], 150)
     expected = load_benchmark("lfw-our-sift", folder).X
-    for entry in (tmp_path / "cache").rglob("*.npz"):
+    for entry in (tmp_path / "cache").rglob("*.pkl"):
         entry.write_bytes(entry.read_bytes()[:1000])
-    with pytest.warns(UserWarning, match="damaged"):
-        load_benchmark("lfw-our-sift", folder)
+    np.testing.assert_array_equal(load_benchmark("lfw-our-sift", folder).X, expected)
     monkeypatch.delattr(descriptors, "describe_faces")
     np.testing.assert_array_equal(load_benchmark("lfw-our-sift", folder).X, expected)
 

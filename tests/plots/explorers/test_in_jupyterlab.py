@@ -29,19 +29,16 @@ OFFLINE_BROWSER = [
     "--disable-component-update",
     "--disable-sync",
 ]
-<<<<<<< HEAD
 OPEN = """async path => {
     const tab = await jupyterapp.commands.execute("docmanager:open", {path});
     await Promise.all([tab.revealed, tab.context.ready, tab.sessionContext.ready]);
     await tab.sessionContext.session.kernel.info;
     window.tab = tab;
 }"""
-=======
 ASK_THE_KERNEL = """code => new Promise(done => {
     const request = tab.sessionContext.session.kernel.requestExecute({code});
     request.onIOPub = ({content}) => (content.text || content.evalue) && done(content.text ?? content.evalue);
 })"""
->>>>>>> ebec9a0 (wip)
 LAB_SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
 }
@@ -185,13 +182,14 @@ def test_the_start_notebook_opens_first_and_leads_to_the_manual_and_the_report(p
         sync_api.expect(page.locator(".jp-MarkdownViewer h1", has_text=heading)).to_be_visible()
 
 
-<<<<<<< HEAD
 def test_the_last_lesson_leads_to_the_report(page):
     page.evaluate(OPEN, "notebooks/learn/07_honest_evaluation.ipynb")
     page.evaluate("tab.content.scrollToItem(tab.content.widgets.length - 2)")
     page.get_by_role("link", name="report", exact=True).first.click()
     sync_api.expect(page.locator(".jp-MarkdownViewer h1", has_text="report")).to_be_visible()
-=======
+    page.evaluate("tab.sessionContext.shutdown().then(() => tab.dispose())")
+
+
 def test_the_playground_is_dragged_and_python_reads_and_sets_it(page, reader_of, tmp_path, wait_for):
     notebook, reader = Tab(page, "playground"), reader_of(page)
 
@@ -220,7 +218,6 @@ def test_the_playground_is_dragged_and_python_reads_and_sets_it(page, reader_of,
     sync_api.expect(reader.status).to_contain_text("is the root")
     assert reader.root.bounding_box()["height"] <= PANE
     wait_for(lambda: python("'root' in playground.result"))
->>>>>>> ebec9a0 (wip)
     page.evaluate("tab.sessionContext.shutdown().then(() => tab.dispose())")
 
 
