@@ -91,3 +91,12 @@ def test_missing_neighbours_are_marked():
 def test_a_missing_label_is_no_class(y):
     with pytest.raises(ValueError, match=r"row 2|index \[2\]"):
         sample_pairs(np.eye(4), y)
+
+
+def test_mixed_pairs_are_the_near_and_the_random_ones_together():
+    X, y = load_iris(return_X_y=True)
+    near, random, mixed = (
+        sample_pairs(X, y, rule=rule, random_state=0) for rule in ("near", "random", "mixed")
+    )
+    assert as_set(mixed) == as_set(near) | as_set(random) and len(as_set(mixed)) == len(mixed.indices)
+    assert len(sample_pairs(X, y, rule="mixed", n_pairs=301, random_state=0).indices) == 301

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.datasets import make_circles
 
-from seaml_lib import SEAML, AutoMetric, load_model, save_model
-from seaml_lib.learners.recipes import RECIPES
+from seaml_lib import SEAML, AutoMetric, PairVerifier, load_model, sample_pairs, save_model
+from seaml_lib.learners.recipes import RECIPES, describe
 from seaml_lib.neighbours import knn_accuracy
 
 
@@ -14,11 +14,29 @@ def rings():
     return np.column_stack([X, np.random.default_rng(0).normal(size=300)]), y
 
 
-def test_the_default_budget_tries_every_variant_and_keeps_the_best_three(rings):
+def test_every_candidate_is_scored_and_one_of_each_family_at_most_is_kept(rings):
     model = AutoMetric(random_state=0).fit(*rings)
-    assert len(model.scores_) == len(RECIPES)
-    assert [model.scores_[name] for name in model.chosen_] == sorted(model.scores_.values())[:-4:-1]
-    assert model.converged_
+    families = {describe(recipe): family for recipe, family in RECIPES.items()}
+    assert model.scores_.keys() == families.keys()
+    assert len({families[name] for name in model.chosen_}) == len(model.chosen_)
+    assert "kernel" in families[model.chosen_[0]] and model.converged_
+
+
+def test_progress_is_shown_when_asked_and_poor_candidates_are_dropped(rings, capsys):
+    AutoMetric(random_state=0).fit(*rings)
+    assert not capsys.readouterr().out
+    AutoMetric(random_state=0, verbose=True).fit(*rings)
+    said = capsys.readouterr().out
+    assert said.count("Fold 1 of 3") == len(RECIPES) > said.count("Fold 3 of 3") > 0
+
+
+def test_from_pairs_it_verifies_new_points_and_is_saved(rings, tmp_path):
+    X, y = rings
+    train, test = (sample_pairs(X[at::2], y[at::2], random_state=0) for at in (0, 1))
+    verifiers = [PairVerifier(each).fit(*train, X=X[::2]) for each in (None, AutoMetric(random_state=0))]
+    save_model(verifiers[1], tmp_path / "auto.npz")
+    plain, ours, loaded = (v.score(*test, X=X[1::2]) for v in (*verifiers, load_model(tmp_path / "auto.npz")))
+    assert loaded == ours > plain + 0.2
 
 
 def test_it_finds_structure_that_no_linear_map_has():
@@ -63,7 +81,7 @@ def test_degenerate_data_gives_a_finite_map_that_separates(X, y):
     assert np.linalg.norm(mapped[0] - mapped[-1]) > 0
 
 
-@pytest.mark.parametrize("budget", [0, 23, 1.5])
+@pytest.mark.parametrize("budget", [0, -1, 1.5])
 def test_a_budget_out_of_range_is_refused(rings, budget):
     with pytest.raises(ValueError, match="budget"):
         AutoMetric(budget=budget).fit(*rings)
