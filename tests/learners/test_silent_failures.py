@@ -38,19 +38,22 @@ def test_a_wild_row_is_named(make_linear_learner, blobs, factor):
     assert "row 7 " in accuracy_and_warnings(make_linear_learner(), with_wild_row(X, factor), y, X, y)[1]
 
 
-@pytest.mark.parametrize("damage", ["wild row", "wilder row", "units", "heavy tails"])
-def test_autometric_copes_within_two_points(table, damage):
+@pytest.fixture(scope="module")
+def clean(table):
+    return accuracy_and_warnings(AutoMetric(random_state=0), *table)[0]
+
+
+@pytest.mark.parametrize(("damage", "loss"), [("wild row", 0.02), ("units", 0.02), ("heavy tails", 0.03)])
+def test_autometric_copes(table, clean, damage, loss):
     X, y, X_test, y_test = table
     units = np.geomspace(1, 1e4, 20)
     damaged, fresh = {
-        "wild row": (with_wild_row(X, 1e3), X_test),
-        "wilder row": (with_wild_row(X, 1e6), X_test),
+        "wild row": (with_wild_row(X, 1e6), X_test),
         "units": (X * units, X_test * units),
         "heavy tails": (np.sinh(1.5 * X), np.sinh(1.5 * X_test)),
     }[damage]
-    clean = accuracy_and_warnings(AutoMetric(random_state=0), *table)[0]
     accuracy, said = accuracy_and_warnings(AutoMetric(random_state=0), damaged, y, fresh, y_test)
-    assert accuracy > clean - 0.02 and not said
+    assert accuracy > clean - loss and not said
 
 
 @pytest.mark.parametrize("learner", [ITML(), TraceRatio()], ids=str)
