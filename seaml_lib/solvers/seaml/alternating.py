@@ -3,7 +3,7 @@
 ``iterate`` is the body of its loop, ``BoxQP`` is Eq. (10), and ``solve_alternating`` is the loop with two
 speed-ups. The symbols are the paper's: each pair ij has z = x_i - x_j, Z = z z', a label l (-1 if similar), a
 signed bound f, a cost C and a multiplier beta. One symbol is ours: S is the sum of beta l Z over the pairs.
-The bounds come from Eq. (4), in ``bounds.py``, and ``certificate.py`` decides when line 1 has converged.
+The bounds, Eq. (4), are in ``seaml_lib/bounds.py``, and ``certificate.py`` decides when line 1 has converged.
 A prior or a trace penalty, which the paper does not have, only adds a constant matrix to S.
 """
 
@@ -20,7 +20,7 @@ _GRAM_ENTRIES = 10_000_000  # with very many pairs the blocks shrink, to 80 MB i
 
 def iterate(qp: "BoxQP", beta: Array, S: Array, Y: Array) -> tuple[Array, Array, Array]:
     """Lines 2 to 4 of Algorithm 1. Returns the new beta, its S, and the new Y."""
-    beta, S = qp.maximise(beta, S, Y)  # line 2: Eq. (10), for a fixed Y
+    beta, S = qp.maximise(beta, S, Y)  # line 2: Eq. (10) for a fixed Y; one pass, where the paper solves it
     Y_hat = -S  # line 3: minus the sum of beta l Z
     # Line 4: Eq. (11), for a fixed beta. The paper says "SVD", but only eigenvalues have signs to clip.
     Sigma, U = np.linalg.eigh(Y_hat)
@@ -69,9 +69,9 @@ def solve_alternating(
 ) -> None:
     """Repeat ``iterate`` until the duality gap is within the certificate's tolerance.
 
-    Two speed-ups surround it. Between two checks of the gap, only a working set of pairs is updated. With
-    ``accelerate``, each iteration starts from a point extrapolated along the last step: Algorithm 1 is a
-    proximal gradient method on Y, so momentum applies, and it restarts whenever the dual falls.
+    Two speed-ups surround it. Between two checks of the gap, only a working set of pairs is ever updated.
+    With ``accelerate``, each iteration starts from a point extrapolated along the last step: Algorithm 1
+    is a proximal gradient method on Y, so momentum applies, and it restarts whenever the dual falls.
     """
     n_pairs, d = problem.shape
     all_beta = np.zeros(n_pairs) if start is None else start[1].copy()
@@ -80,7 +80,7 @@ def solve_alternating(
     rows, all_steps, streak = np.arange(n_pairs), np.zeros(n_pairs), 0
     while not certificate.finished:  # line 1
         qp, beta, step, dual = BoxQP(problem, rows), all_beta[rows], all_steps[rows], -np.inf
-        last_S = S - qp.scatter(step)
+        last_S = S - qp.scatter(step)  # S one step ago, for the momentum
         # Early checks come sooner, since an easy problem needs only a few iterations.
         count = min(_STEPS_BETWEEN_CHECKS, 1 + certificate.n_iter // 2, certificate.iterations_left)
         for _ in range(count):  # line 5 counts these
@@ -94,13 +94,14 @@ def solve_alternating(
             last_beta, last_S, last_Y, last_dual = beta, S, Y, dual
 
             beta, S, Y = iterate(qp, beta_ahead, S_ahead, Y_ahead)  # lines 2 to 4
-            M = S + Y  # line 8
+            M = S + Y  # line 8's formula, here only to evaluate the dual
             dual = qp.f @ beta - np.vdot(M, M) / 2  # Eq. (9), less a constant for the pairs left out
 
             step, streak = beta - last_beta, streak + 1 if accelerate and dual >= last_dual else 0
         all_beta[rows], all_steps = beta, np.zeros(n_pairs)
         all_steps[rows] = step
-        # Lines 7 and 8. M = S + Y is the positive part of S, and the certificate takes it as L with M = LL'.
+        # Lines 7 and 8. Y is the positive part of -S, so M = S + Y is that of S. The certificate keeps the
+        # best M, as L with M = LL', and that is the output.
         point = certificate.offer(positive_factor(S), all_beta, iterations=count)
         S, rows = point.S, _working_set(problem, point.violations, all_beta)
 
@@ -108,7 +109,8 @@ def solve_alternating(
 def _working_set(problem: Problem, violations: Array, beta: Array) -> Array:
     """The pairs whose beta is not settled at 0 or C, and those that may come loose before the next check.
 
-    The unsettled pairs' violations will go to zero, so their size tells how far the others' may yet move.
+    A violation is f - l D_M. At the optimum it is zero wherever 0 < beta < C, so the unsettled pairs' typical
+    violation estimates how far any pair's may still move.
     """
     margins = problem.margins(violations, beta)
     unsettled = (violations / problem.units)[margins <= 0]

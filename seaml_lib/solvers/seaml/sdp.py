@@ -1,7 +1,8 @@
 """The reference solver: Eq. (7) of the SEAML paper, handed to cvxpy.
 
 ``equation_7`` is the paper's model. ``solve_sdp`` only rescales it, adds the options of Eq. (5), and runs it.
-Eq. (7) is Eq. (6) with its two kinds of constraint in one. The bounds come from Eq. (4), in ``bounds.py``.
+Eq. (7) is Eq. (6) with its two kinds of constraint in one. The bounds, Eq. (4), are in
+``seaml_lib/bounds.py``.
 """
 
 # ruff: noqa: E741 (l is the paper's symbol)
@@ -22,7 +23,8 @@ def equation_7(M: Any, xi: Any, z: Array, l: Array, f: Array, C: Array) -> tuple
     """The objective and the constraints of Eq. (7), in the cvxpy unknowns ``M`` and ``xi``.
 
     Each pair ij has a row z = x_i - x_j, a label l (-1 if similar, +1 if dissimilar), a signed bound f
-    (-f_s if similar, f_d if dissimilar), a cost C and a slack xi.
+    (-f_s if similar, f_d if dissimilar), a cost C (the same for all in the paper) and a slack xi. So
+    l D_M >= f - xi is Eq. (6)'s D_M <= f_s + xi for a similar pair, and D_M >= f_d - xi for a dissimilar one.
 
     Examples
     --------
@@ -46,6 +48,7 @@ def solve_sdp(problem: Problem, certificate: Certificate, start: Start | None) -
     import cvxpy as cp
 
     check_sdp_size(*problem.shape)
+    # ||M||^2 / 2 is part of the objective, so the root of the objective's size roughly bounds M's entries.
     M, unit, objective, constraints = _well_scaled_model(problem, np.sqrt(certificate.size))
     certificate.offer(certificate.factor, certificate.multipliers)  # the first entry of the history
     for accuracy in (1e-2 * certificate.tol, 1e-5 * certificate.tol):
@@ -85,5 +88,6 @@ def _well_scaled_model(problem: Problem, largest_entry: float) -> tuple[Any, flo
     if not isinstance(problem.loss, Hinge):
         r_2 = unit**2 * cp.square(xi) if isinstance(problem.loss, SquaredHinge) else cp.logistic(unit * xi)
         objective = cp.sum_squares(M) / 2 + C @ r_2
-        del constraints[1]  # the logistic loss also rewards a negative xi
+        del constraints[1]  # xi >= 0: the square does not need it, and the logistic loss falls below it
+    # offset = M_0 - lambda I, for a prior M_0 and a trace penalty lambda. In the paper it is zero.
     return M, unit, objective - cp.sum(cp.multiply(problem.offset, M)), constraints

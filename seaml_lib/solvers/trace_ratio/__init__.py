@@ -1,4 +1,8 @@
-"""The trace-ratio problem: maximise tr(W'AW) / tr(W'BW) subject to W'CW = I."""
+"""The trace-ratio problem: maximise tr(W'AW) / tr(W'BW) subject to W'CW = I.
+
+The slides' Newton-Lanczos algorithm is in ``lanczos.py``, and Lanczos itself in ``subspace.py``. ``dense.py``
+has the plainest Newton loop, and ``solve.py`` chooses the route.
+"""
 
 from seaml_lib.solvers.trace_ratio.analysis import (
     pencil_interval,

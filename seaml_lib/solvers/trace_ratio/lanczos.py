@@ -1,8 +1,8 @@
 """The Newton-Lanczos algorithm of Bellalij's slides, "The trace ratio optimization problem" (2013).
 
 The largest ratio Tr(W'AW) / Tr(W'BW) is the root of f(rho), the sum of the d largest eigenvalues of the
-matrix A - rho B. With W their eigenvectors, f'(rho) = -Tr(W'BW), so Newton's step rho - f / f' is just the
-ratio at W.
+matrix A - rho B. With W their eigenvectors, df/drho = -Tr(W'BW), so Newton's step leads to the ratio at W.
+The constraint is W'CW = I. The basis V is C-orthonormal, so C does not appear below.
 
 ``newton_lanczos`` is the slide "Newton-Lanczos algorithm for TROP", and the comments in capitals are its
 steps. The slides' conclusion adds "a good initialization" and "inexact eigenvector calculations in the early
@@ -22,17 +22,19 @@ def newton_lanczos(lanczos: Lanczos, tol: float, max_iter: int) -> Solution:
     """Maximise the ratio by products with A and B alone, in at most ``max_iter`` Newton steps.
 
     ``lanczos`` holds the input: A, B, the dimension d, and a basis V that starts as a guess at W. Each call
-    of the Lanczos algorithm enlarges V, and W is always the best choice within the span of V. So the loop
-    keeps W as VU, works with the small matrices ``lanczos.a`` = V'AV and ``lanczos.b`` = V'BV, and forms W
-    only at the end.
+    of the Lanczos algorithm adds vectors to V, restarting it when it is full, and W is always the best choice
+    within its span. So the loop keeps W as VU, works with the small matrices ``lanczos.a`` = V'AV and
+    ``lanczos.b`` = V'BV, and forms W only at the end.
     """
     certificate = Certificate(lanczos, tol)
-    # SELECT AN INITIAL W, AND COMPUTE RHO. Tr(V'AV) / Tr(V'BV) is the ratio of an average W in the span.
+    # SELECT AN INITIAL W, AND COMPUTE RHO. The guess at W is already in V. Newton starts from
+    # Tr(V'AV) / Tr(V'BV), which cannot exceed the optimum, and rises to the best ratio in the span.
     rho = _newton_steps(lanczos, float(np.trace(lanczos.a) / np.trace(lanczos.b)))
     history = [rho]
     # WHILE NOT CONVERGED
     while not certificate.converged and len(history) <= max_iter and lanczos.steps_left > 0:
         # CALL LANCZOS FOR THE d LARGEST EIGENVALUES OF A - rho B, AND THEIR EIGENVECTORS W
+        # They stay in V. `accurate` says whether they are exact enough to test for convergence.
         accurate = lanczos.refine(rho, certificate.is_accurate)
         # SET rho := Tr(W'AW) / Tr(W'BW)
         rho = _newton_steps(lanczos, rho)
@@ -51,7 +53,7 @@ def _newton_steps(lanczos: Lanczos, rho: float) -> float:
     """
     a, b, d = lanczos.a, lanczos.b, lanczos.problem.d
     spectrum = np.linalg.eigvalsh(b)
-    # The slides' lemma: Tr(W'BW) must not reach zero. Rounding is judged as for a small matrix.
+    # The slides' lemma: Tr(W'BW) must not reach zero. size=8 allows 8 eps of b's norm for rounding.
     check_spectrum(spectrum, max(spectrum[-1], 0.0), size=8, d=d)
     for _ in range(50):  # a handful is usual
         U = top_eigenpairs(a - rho * b, d)[1]  # the eigenvectors of the d largest eigenvalues

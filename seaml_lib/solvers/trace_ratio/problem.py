@@ -215,6 +215,6 @@ def check_spectrum(smallest: Array, largest: float, size: int, d: int) -> None:
     if len(smallest) >= d and (smallest[d - 1] <= noise or smallest[:d].sum() <= 0):
         raise IllPosed(
             f"B is singular, with {d} or more zero eigenvalues, but its null space must have fewer "
-            f"dimensions than n_components = {d} (rank above {size - d}), or tr(W'BW) can be zero. Add a "
+            f"dimensions than n_components = {d}, or tr(W'BW) can be zero. Add a "
             "ridge (a multiple of I) to B, or remove its null space with PCA."
         )

@@ -38,6 +38,8 @@ class Ritz(NamedTuple):
 class Subspace:
     """Rows V with VCV' = I, their images under A and B, and the projections ``a`` = VAV' and ``b`` = VBV'.
 
+    This V is the transpose of the V in ``lanczos.py``.
+
     Adding the residuals of the top ``block`` Ritz vectors is a step of block Lanczos with full
     reorthogonalisation. Because the two images are kept apart, a new rho costs no product and loses nothing
     that has been found.
