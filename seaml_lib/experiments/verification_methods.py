@@ -20,7 +20,7 @@ from seaml_lib.learners.lmnn import LMNN
 from seaml_lib.learners.pair_svm import PairSVM
 from seaml_lib.learners.rca import RCA
 from seaml_lib.learners.seaml import SEAML
-from seaml_lib.learners.tuned import Tuned
+from seaml_lib.learners.tuned import Tuned, listed_settings
 from seaml_lib.linalg import Array
 
 PAIR_METHODS = ("Euclidean", "LDML", "ITML", "DML-eig", "KISSME", "SEA-ITML", "SEAML")
@@ -74,7 +74,7 @@ def candidates(method: str, *, d_max: float = D_MAX, bounds: BoundRule | None = 
 def grids_of(learner: Any) -> list[list[Any]]:
     """A user's learner as grids for ``Study.choose``. ``Tuned`` gives one for each of its settings."""
     if isinstance(learner, Tuned):
-        return [[clone(learner.learner).set_params(**setting)] for setting in learner.settings]
+        return [[clone(learner.learner).set_params(**each)] for each in listed_settings(learner.settings)]
     return [[learner]]
 
 

@@ -76,7 +76,7 @@ class Tuned(Learner):
 
     def _fit(self, data: LabelledRows) -> None:
         rng, learner = make_generator(self.random_state), clone(self.learner)
-        settings = list(ParameterGrid(self.settings) if isinstance(self.settings, Mapping) else self.settings)
+        settings = listed_settings(self.settings)
         models = [clone(learner).set_params(**setting) for setting in settings]
         shares_pairs = isinstance(learner, PairLearner) and not any(map(sampling_settings, models))
         rough = {} if self.search_tol is None else {"tol": self.search_tol}
@@ -112,6 +112,11 @@ class Tuned(Learner):
     @property
     def _n_features_out(self) -> int:
         return len(self.model_.get_feature_names_out())
+
+
+def listed_settings(settings: Any) -> list[Mapping[str, Any]]:
+    """One dict for each candidate, from either form that ``Tuned`` takes."""
+    return list(ParameterGrid(settings) if isinstance(settings, Mapping) else settings)
 
 
 def _beyond_the_edge(

@@ -209,6 +209,11 @@ def test_recentring_undoes_any_overall_size_of_the_metric():
     np.testing.assert_allclose(recentred(resized).scores, recentred(outcome).scores)
 
 
+@pytest.mark.parametrize("settings", [{"gamma": [0.1, 2.0]}, [{"gamma": 0.1}, {"gamma": 2.0}]])
+def test_a_tuned_learner_gives_a_grid_for_each_setting(settings):
+    assert [model.gamma for (model,) in methods.grids_of(Tuned(ITML(), settings))] == [0.1, 2.0]
+
+
 def test_percentile_bounds():
     bounds = methods.PercentileBounds(25)(np.arange(1.0, 6), np.array([1, 1, 0, 0, 1], dtype=bool))
     assert bounds.tolist() == [2, 2, 4, 4, 2]
