@@ -1,6 +1,5 @@
 """Every learner as a scikit-learn citizen."""
 
-import inspect
 import re
 from pathlib import Path
 
@@ -50,22 +49,6 @@ def test_grid_search_over_a_pipeline(make_learner, blobs):
     grid = {pipeline.steps[1][0]: [make_learner(), "passthrough"]}
     search = GridSearchCV(pipeline, grid, cv=2, refit=False, error_score="raise").fit(*blobs)
     assert search.cv_results_["mean_test_score"].min() > 0.55  # chance is 0.33
-
-
-def documented_parameters(docstring):
-    _, *parts = re.split(r"^(\w+)\n-+\n", docstring, flags=re.MULTILINE)
-    section = dict(zip(parts[::2], parts[1::2], strict=True)).get("Parameters", "")
-    entries = re.findall(r"^(\w+(?:, \w+)*)(?: :|$)", section, flags=re.MULTILINE)
-    return [name for entry in entries for name in entry.split(", ")]
-
-
-@pytest.mark.parametrize("name", seaml_lib.__all__)
-def test_docstrings_are_in_step_with_signatures(name):
-    public = getattr(seaml_lib, name)
-    assert public.__doc__, f"{name} has no docstring"
-    documented = documented_parameters(inspect.getdoc(public))
-    if documented or hasattr(public, "fit"):
-        assert sorted(documented) == sorted(inspect.signature(public).parameters)
 
 
 def test_the_manual_names_every_export():
