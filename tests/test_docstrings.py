@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from seaml_lib.plots.explorers.playground import SETTINGS, Playground
+
 docscrape = pytest.importorskip("numpydoc.docscrape", reason="needs the site extra")
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -50,4 +52,6 @@ def test_a_public_name_has_an_example_and_documents_its_parameters(name):
 def test_a_method_that_lists_parameters_lists_its_own(name):
     for member in reference["own_members"](PUBLIC[name]):
         if inspect.isroutine(method := getattr(PUBLIC[name], member)) and documented(method):
-            assert documented(method) == parameters(method), member
+            # The playground lists the names that its **settings takes.
+            expected = set(SETTINGS) if method is Playground.set else parameters(method)
+            assert documented(method) == expected, member

@@ -125,7 +125,8 @@ class Run:
         ledger.counts["computed"] += len(new)
         if self.paper and (folder := self._folder(name)):
             changed = ledger.update(name, function, tasks, new)
-            ledger.record(name).save(folder, manifest.origin() if changed else None)
+            if changed or not (folder / "records" / f"{name}.csv").exists():
+                ledger.record(name).save(folder, manifest.origin() if changed else None)
         results |= new | ledger.read(name, function, [task for task in tasks if task.settings not in new])
         ledger.unanswered += [task for task in tasks if task.settings not in results]
         rows = [task.labels | results[task.settings] for task in tasks if task.settings in results]
