@@ -1,5 +1,7 @@
 """Banking77: customers' questions to a bank, by intent, as sentence embeddings."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from sklearn.preprocessing import normalize
@@ -67,7 +69,7 @@ def _embed(texts: list[str], model: str, revision: str, offline: bool) -> Array:
             f"download of the model {model}, which the paper profile makes ({type(error).__name__})."
         ) from error
     network, tokenizer = InferenceSession(weights), Tokenizer.from_file(vocabulary)
-    encoder = getattr(tokenizer, "compile", lambda: tokenizer)()  # tokenizers 1.0 added this step
+    encoder: Any = getattr(tokenizer, "compile", lambda: tokenizer)()  # tokenizers 1.0 added this step
     tokens = pd.Series([each.ids[: sum(each.attention_mask)] for each in encoder.encode_batch(texts)])
     rows = np.empty((len(texts), 384))
     for _, batch in tokens.groupby(tokens.map(len)):  # texts of one length need no padding

@@ -106,7 +106,7 @@ def load_pubfig_like(source: Source, name: str, fold: int, draw: int) -> Fold:
     for row, image in enumerate(features):
         rows[image.rpartition("_")[0]].append(row)
     most = sorted(rows.values(), key=len, reverse=True)[:140]
-    indices = []
+    indices: list[Any] = []
     for people in rng.permutation(140).reshape(10, 14):
         indices += [rng.choice(most[person], 2, replace=False) for person in rng.choice(people, 1000)]
         indices += [

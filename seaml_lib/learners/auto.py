@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from sklearn import config_context
@@ -89,7 +89,7 @@ class AutoMetric(FitsPairs):
 
     _counts = ("budget",)
     _minds_units = _minds_outliers = False
-    projection_ = None  # files saved before there was n_components have none
+    projection_ = cast(Any, None)  # files saved before there was n_components have none
 
     def _fit(self, data: Supervision) -> None:
         with threads_for(data.X.shape[1]), config_context(transform_output="default"):
@@ -127,7 +127,7 @@ class Search:
         data = data.distinct() if isinstance(data, PairedRows) else data
         self.centre, self.say = np.median(data.X, axis=0), print if verbose else lambda line: None
         data, seed = data._replace(X=data.X - self.centre), int(rng.integers(2**31))
-        folds = list(data.folds(rng))
+        folds: list[tuple[Any, Any]] = list(data.folds(rng))
         rough = {
             standardise: [Fitter(*fold, standardise, seed=seed, **SEARCH_OPTIONS) for fold in folds]
             for standardise in (True, False)

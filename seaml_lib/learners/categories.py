@@ -69,7 +69,7 @@ class CategoryEncoder(TransformerMixin, BaseEstimator):
         """
         numbers = self._check(X, reset=True).select_dtypes(["number", "bool"])
         text = {name: cells.dropna().astype(str) for name, cells in X.items() if name not in numbers}
-        self.numbers_ = clone(self.numbers).fit(numbers) if numbers.size else None
+        self.numbers_: Any = clone(self.numbers).fit(numbers) if numbers.size else None
         self.categories_ = {name: sorted(set(cells)) for name, cells in text.items()}
         self.commonest_ = {name: min(cells.mode(), default="") for name, cells in text.items()}
         self.sources_ = [*numbers, *(name for name, known in self.categories_.items() for _ in known)]

@@ -110,7 +110,8 @@ def load_model(path: str | os.PathLike[str]) -> Any:
 
 def _read_arrays(path: Any) -> dict[str, np.ndarray]:
     with np.lib.npyio.NpzFile(path, allow_pickle=False) as file:
-        check_model_size(sum(member.file_size for member in file.zip.infolist()), f"The model file {path}")
+        members = file.zip.infolist() if file.zip else []
+        check_model_size(sum(member.file_size for member in members), f"The model file {path}")
         return {name: np.asarray(array) for name, array in file.items()}
 
 

@@ -41,7 +41,7 @@ class TableProblem:
 
     @property
     def categories(self) -> list[str]:
-        return list(self.frame.select_dtypes(exclude="number"))
+        return list(self.frame.select_dtypes(exclude="number").columns)
 
     @property
     def is_unequal(self) -> bool:

@@ -130,7 +130,7 @@ def _fit_verifier(problem: Any, steps: list[Any], train: Array, *, learns: bool)
 def filled(problem: TableProblem, train: Array) -> pd.DataFrame:
     """All rows, with missing numbers filled from the training rows."""
     frame, has_gaps = problem.frame, np.isnan(problem.table.X).any()
-    medians = frame.iloc[problem.rows(train)].median(numeric_only=True).fillna(0) if has_gaps else {}
+    medians: Any = frame.iloc[problem.rows(train)].median(numeric_only=True).fillna(0) if has_gaps else {}
     return frame.fillna(medians)
 
 
@@ -190,7 +190,7 @@ def score_fold(problem: TableProblem, method: str, number: int, fold: Fold, seed
     seen = X.iloc[problem.rows(fold.train)]
     shares = feature_shares(model, seen[~wild_rows(seen)]) if method in METHODS else None
     trouble = "stopped at its iteration limit" if stopped else ""
-    return FoldScore(method, number, trouble, accuracy, recall.mean(), truth, predicted, shares)
+    return FoldScore(method, number, trouble, float(accuracy), recall.mean(), truth, predicted, shares)
 
 
 def plan_tasks(problem: TableProblem, methods: Sequence[str], folds: Sequence[Fold], seed: int) -> list[dict]:

@@ -13,7 +13,7 @@ BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PINK, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#000000", "#8C8C8C"
 INDIGO, WINE, OLIVE = "#332288", "#882255", "#999933"
 
-_METHODS = {
+_METHODS: dict[tuple[str, ...], tuple[str, str]] = {
     **{(name,): (method.colour, method.marker) for name, method in METHODS.items()},
     ("fixed-bounds SEAML", "SEAML (fixed bounds)", "SEAML-fixed", "fixed bounds", "fixed"): (WINE, "X"),
     ("Euclidean",): (GREY, "x"),

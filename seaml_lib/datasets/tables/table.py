@@ -177,7 +177,7 @@ def load_table(
     return Table(
         X=np.array(encoded, dtype=float, order="C"),
         y=classes.get("label"),
-        feature_names=list(encoded),
+        feature_names=list(encoded.columns),
         groups=classes.get("group"),
         ids=text.get("id", np.flatnonzero(keep).astype(str)),
         other_columns=cells.drop(columns=frame.columns).astype(str),
