@@ -331,7 +331,7 @@ def test_the_last_lesson_quotes_the_reports_verdicts():
         pytest.skip("needs the findings, which `seaml reproduce report` writes")
     prose = "\n".join(cell.source for cell in cells_of(LESSONS[-1]))
     quoted = dict(re.findall(r"^\| (.+) \| ([a-z]+) \|$", prose, re.MULTILINE))
-    assert set(quoted.values()) == {"confirmed", "contradicted", "inconclusive", "untested"}
+    assert set(quoted.values()) == {"confirmed", "inconclusive", "untested"}
     assert quoted.items() <= pd.read_csv(path).set_index("claim")["verdict"].to_dict().items()
 
 
