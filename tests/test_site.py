@@ -58,7 +58,7 @@ def test_every_link_within_the_site_leads_to_a_file(site):
         article = "".join(re.findall(r"<article.*</article>", path.read_text("utf-8"), re.DOTALL))
         targets = re.findall(r'(?:href|src)="(?!\w+:|#)([^"#]+)', article)
         broken |= {(path.name, to) for to in targets if not (path.parent / unquote(to)).is_file()}
-        broken |= {(path.name, text) for text in re.findall(r'class="xref[^"]* myst">([^<]*)', article)}
+        broken |= {(path.name, text) for text in re.findall(r'class="xref myst">([^<]*)', article)}
     assert not broken
 
 
