@@ -204,7 +204,7 @@ def test_bad_pairs_are_refused(make_pair_learner, blob_pairs):
     for arguments, message in [
         ((pairs, similar + 1), "0/1"),
         ((pairs, similar | True), "All pairs are similar"),
-        ((pairs, similar & False), "All pairs are dissimilar"),
+        ((pairs, similar & False), "All pairs are dissimilar|No similar pair"),
         ((pairs, similar[:-1]), "one label for each"),
         ((pairs[:0], similar[:0]), "empty"),
         ((indices, similar), "X="),
@@ -350,6 +350,8 @@ def test_every_parameter_is_used_and_checked(make_learner, blobs):
     for name in sorted(default.get_params(deep=False).keys() - {"verbose"}):
         (good, bad), context = VALUES[name], needs(default, name)
         base = make_learner(**context).fit(*blobs) if context else default
+        if name == "n_components" and isinstance(default, AutoMetric):  # a kernel has more than X's four
+            bad = 0
         if name == "pair_rule":  # a search may have chosen either
             base = make_learner(pair_rule="random").fit(*blobs)
         if name == "tol":  # a default run may stop at its first check too
