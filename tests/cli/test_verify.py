@@ -90,3 +90,7 @@ def test_plain_papermill_takes_lists_as_text(tmp_path):
     assert table["runs"].tolist() == [2, 2, 0, 0] and table["published"].isna().all()
     last = nbformat.read(tmp_path / "out.ipynb", 4).cells[-1]
     assert "sonar needs sonar/sonar.all-data" in last.outputs[0].text
+
+
+def test_verify_leaves_out_the_notebook_whose_methods_no_record_holds():
+    assert find_notebook("table2").has_records and not find_notebook("add_your_method").has_records
