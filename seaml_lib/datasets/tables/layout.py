@@ -125,9 +125,7 @@ def find_layout(grid: Grid, names: Sequence[str], header: bool | None) -> Layout
     columns = list(zip_longest(*body, fillvalue=""))
     both = zip_longest(headings, columns, fillvalue="")
     filled = [(heading, column or ("",) * len(body)) for heading, column in both if heading or any(column)]
-    return Layout(
-        [str(name) for name, _ in filled], [tuple(rest) for _, rest in filled], row_numbers, notes
-    )
+    return Layout([str(name) for name, _ in filled], [tuple(rest) for _, rest in filled], row_numbers, notes)
 
 
 def list_rows(numbers: Any) -> str:
