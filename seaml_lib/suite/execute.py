@@ -4,13 +4,14 @@ import re
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import nbformat
 import papermill
+from jupyter_core.utils import ensure_event_loop
 from tqdm import tqdm
 
 from seaml_lib.files import ignored_folder, write_text
@@ -55,6 +56,7 @@ class Execution:
         with (
             stage.temporary_folder(ignored_folder(self.out_dir / ".cache"), "stage") as folder,
             stage.temporary_folder(Path(tempfile.gettempdir()), "seaml_kernel") as scratch,
+            closing(ensure_event_loop()),  # papermill would leave this thread's loop and its sockets open
         ):
             self._stage = stage.Stage(Path(folder))
             self._stage.update("request", self.request)

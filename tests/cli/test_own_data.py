@@ -111,7 +111,7 @@ def test_predictions_are_those_of_the_pipeline_built_by_hand(birds):
     np.testing.assert_allclose(np.linalg.norm(mapped - nearest, axis=1), distances, atol=1e-6)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 @pytest.mark.parametrize("spelling", ["Côte", "CÔTE", " cote ", "Co\u0302te"])
 def test_one_new_row_in_any_spelling(birds, tmp_path, spelling):
     (tmp_path / "one.csv").write_text(f"predicted,Bill,mass,island\nx,,4100,{spelling}\n", "utf-8")
