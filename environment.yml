@@ -14,6 +14,7 @@ dependencies:
   - jinja2>=3.1
   - joblib>=1.5
   - jupyter_client>=8.6
+  - jupyter_core>=5.7
   - matplotlib-base>=3.9
   - nbclient>=0.10
   - nbconvert-core>=7.16

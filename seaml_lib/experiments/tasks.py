@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -108,10 +109,8 @@ def describe(value: Any) -> str:
         return value.__name__ if pinned else f"{value.__module__}{FOREIGN}{value.__qualname__}"
     if hasattr(value, "get_params") or dataclasses.is_dataclass(value):
         given = value.get_params(deep=False) if hasattr(value, "get_params") else vars(value)
-        defaults = {name: each.default for name, each in inspect.signature(type(value)).parameters.items()}
-        changed = {
-            name: each for name, each in given.items() if describe(each) != describe(defaults.get(name))
-        }
+        defaults = _described_defaults(type(value))
+        changed = {name: each for name, each in given.items() if describe(each) != defaults.get(name, "None")}
         return f"{describe(type(value))}({describe_arguments(changed)})"
     if isinstance(value, Mapping):
         return f"({describe_arguments(value)})"
@@ -124,3 +123,8 @@ def describe(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return f"array{FOREIGN}{joblib.hash(value)}"
     return f"{describe(type(value))}{FOREIGN}{id(value)}"
+
+
+@cache
+def _described_defaults(kind: type) -> dict[str, str]:
+    return {name: describe(each.default) for name, each in inspect.signature(kind).parameters.items()}

@@ -93,11 +93,11 @@ class Ledger:
             if all(self.record(name).mentions(data.name) for data in task.data):
                 raise RecordMismatch(f"records/{name}.csv has no row for {task}, with {task.settings}.")
 
-    def sample_each_method(self, count: int) -> list[Entry]:
+    def sample_each_method(self, count: int, among: Callable[[Task], bool] | None) -> list[Entry]:
         """Of the tasks read: for each method, ``count`` on each bundled set and one on each other set."""
         taken: Counter[tuple[Any, ...]] = Counter()
         sample = []
-        for entry in self._shuffled(0):
+        for entry in (each for each in self._shuffled(0) if among is None or among(each.task)):
             names = [data.name for data in entry.task.data]
             group = (entry.record, entry.task.labels.get("method"), *names)
             if taken[group] < (count if set(names) <= set(BUNDLED_SETS) else 1) and self._at_hand(entry.task):

@@ -140,7 +140,7 @@ class Run:
             )
         return scores
 
-    def check(self, per_method: int = 5) -> None:
+    def check(self, per_method: int = 5, among: Callable[[Task], bool] | None = None) -> None:
         """Recompute a sample of what was read from the records, and say how much was computed and read.
 
         It belongs in a notebook's last cell. A run that had tasks of its own to compute draws no sample.
@@ -149,6 +149,8 @@ class Run:
         ----------
         per_method : int, default=5
             The tasks of each method on each bundled set. Any other set that is at hand gives one.
+        among : callable, default=None
+            Draw only tasks for which this is true, such as the small ones. ``seaml verify`` draws from all.
 
         Raises
         ------
@@ -159,7 +161,7 @@ class Run:
         if "sample" in self._request:
             ledger.recheck(ledger.sample_at_random(self._request["sample"], self._request["seed"]))
         elif not self.paper and not ledger.counts["computed"]:
-            ledger.recheck(ledger.sample_each_method(per_method))
+            ledger.recheck(ledger.sample_each_method(per_method, among))
         needed = {data.name for task in ledger.unanswered for data in task.data}
         lacking = {name: cause for name, cause in ledger.missing.items() if name in needed}
         print(*(f"Not run: {cause}" for cause in lacking.values()), manifest.tally(ledger.counts), sep="\n")

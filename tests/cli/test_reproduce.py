@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import re
@@ -251,6 +252,13 @@ def test_a_download_in_the_kernel_shows_in_the_status(write, tmp_path, wait_for)
             assert not running.done()
         finally:
             (tmp_path / "seen").touch()
+
+
+def test_a_run_closes_its_event_loop(write, recwarn):
+    write("table", START)
+    assert main(["reproduce", "--out", "out"]) == 0
+    gc.collect()
+    assert not [each for each in recwarn if "unclosed event loop" in str(each.message)]
 
 
 def test_a_scheduler_runs_the_tasks_on_its_workers(write, tmp_path, cluster):

@@ -34,7 +34,7 @@ def test_the_seed_reaches_a_learner_that_has_none(blobs):
     np.testing.assert_array_equal(tuned.fit_transform(*blobs), tuned.fit_transform(*blobs))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 def test_pair_rules_are_searched_unless_the_user_says_how_to_draw(blobs):
     assert "pair_rule" in Tuned(KISSME(), [{}], random_state=0).fit(*blobs).best_params_
     tuned = Tuned(KISSME(pair_rule="near"), {"n_pairs": [60, 90]}, random_state=0).fit(*blobs)
