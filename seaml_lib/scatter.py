@@ -7,7 +7,16 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.linalg import LinearOperator
 
-from seaml_lib.checks import as_finite_floats, as_similar, as_weights, check_count, check_finite, check_number
+from seaml_lib.checks import (
+    as_finite_floats,
+    as_labels,
+    as_similar,
+    as_weights,
+    check_count,
+    check_finite,
+    check_number,
+    class_codes,
+)
 from seaml_lib.linalg import Array, squared_norms
 
 _BLOCK_ENTRIES = 2**21
@@ -123,7 +132,7 @@ def _column_sums(X: Any) -> Array:
 def _class_codes(y: Any, n_rows: int) -> Array:
     if np.shape(y) != (n_rows,):
         raise ValueError(f"y needs one label for each of the {n_rows} rows of X; got shape {np.shape(y)}.")
-    return np.unique(y, return_inverse=True)[1]
+    return class_codes(as_labels(y))
 
 
 def without_offset(X: Any) -> Any:

@@ -53,3 +53,10 @@ def test_refusals():
         pair_scatter(X, [[0, 1], [2, 30]], [1, 0])
     with pytest.raises(ValueError, match="ridge"):
         Scatter(X, ridge=-1)
+
+
+@pytest.mark.parametrize("scatter", [class_scatter, graph_scatter])
+@pytest.mark.parametrize("labels", [[*y[:-1], np.nan], [*map(str, y[:-1]), None]], ids=["numbers", "texts"])
+def test_a_missing_label_is_no_class(scatter, labels):
+    with pytest.raises(ValueError, match=r"^y (has no label|contains NaN) .*29"):
+        scatter(X, labels)

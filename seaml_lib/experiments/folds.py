@@ -17,6 +17,7 @@ from seaml_lib.datasets.faces.benchmark import PairBenchmark
 from seaml_lib.datasets.faces.loading import load_benchmark
 from seaml_lib.decisions import best_delta, two_step_scores
 from seaml_lib.experiments.tasks import Source
+from seaml_lib.learners.validation import missing_seeds
 from seaml_lib.learners.verifier import PairClassifier, PairVerifier, steps_of
 from seaml_lib.linalg import Array
 
@@ -147,10 +148,7 @@ def fit_fold(fold: Fold, model: Any, dimension: int | None = None, validate: boo
     train, test = (fold.train & ~fold.validation, fold.validation) if validate else (fold.train, fold.test)
     points = fold.points(dimension)
     if model is not None:  # a model without a seed would not repeat
-        seeds = [
-            name for name, value in model.get_params().items() if "random_state" in name and value is None
-        ]
-        model = clone(model).set_params(**dict.fromkeys(seeds, 0))
+        model = clone(model).set_params(**dict.fromkeys(missing_seeds(model), 0))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # kept as `converged`, and counted in the tables
         warnings.simplefilter("ignore", DataWarning)  # such as pairs of identical points

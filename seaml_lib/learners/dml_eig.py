@@ -75,7 +75,7 @@ class DMLEig(PairLearner):
         return solve_dml_eig(
             differences,
             similar,
-            sample_weight=weights,
+            weights,
             smoothing=self.smoothing,
             ridge=self.ridge,
             tol=self.tol,

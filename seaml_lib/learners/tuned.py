@@ -11,7 +11,7 @@ from sklearn.model_selection import ParameterGrid
 from seaml_lib.learners.base import Learner, PairLearner
 from seaml_lib.learners.selection import best, cross_validate
 from seaml_lib.learners.supervision import LabelledRows, Map
-from seaml_lib.learners.validation import make_generator, sampling_settings
+from seaml_lib.learners.validation import make_generator, missing_seeds, sampling_settings
 from seaml_lib.linalg import Array
 from seaml_lib.pairs import PAIR_RULES
 
@@ -81,8 +81,8 @@ class Tuned(Learner):
         shares_pairs = isinstance(learner, PairLearner) and not any(map(sampling_settings, models))
         rough = {} if self.search_tol is None else {"tol": self.search_tol}
         seed: dict[str, Any] = {"random_state": rng} if shares_pairs else {}
-        if not shares_pairs and getattr(learner, "random_state", 0) is None:
-            seed = {"random_state": rng.integers(2**31)}
+        if not shares_pairs and (unseeded := missing_seeds(learner)):
+            seed = dict.fromkeys(unseeded, rng.integers(2**31))
 
         rules, start = PAIR_RULES if shares_pairs else ("",), deepcopy(rng)
 

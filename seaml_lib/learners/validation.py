@@ -211,3 +211,8 @@ def make_generator(random_state: Any) -> np.random.Generator:
             "random_state must be None, a whole number from 0 to 2**32 - 1 or a generator; got "
             f"{random_state!r}."
         ) from None
+
+
+def missing_seeds(model: Any) -> list[str]:
+    """The names of the ``random_state`` parameters that are None, those of a pipeline's steps included."""
+    return [name for name, value in model.get_params().items() if "random_state" in name and value is None]

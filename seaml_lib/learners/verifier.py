@@ -212,8 +212,8 @@ class PairVerifier(PairClassifier):
         points, indices = check_pair_points(self, pairs, X, reset=False)
         steps = steps_of(self.learner_)
         for step in steps[:-1]:
-            points = self._apply(step, points)
-        mapped = self._apply(steps[-1], points) if steps else points
+            points = self._apply(step, points, first=step is steps[0])
+        mapped = self._apply(steps[-1], points, first=len(steps) == 1) if steps else points
         scale = getattr(steps[-1], "scale_", 1.0) if steps else 1.0
         before, after = (
             squared_norms(rows[indices[:, 0]] - rows[indices[:, 1]]) for rows in (points, mapped)
@@ -241,12 +241,12 @@ class PairVerifier(PairClassifier):
         before, after = self.distances(pairs, X=X)
         return two_step_scores(before, after, self.threshold_, self.delta_)
 
-    def _apply(self, step: Any, points: Array) -> Array:
+    def _apply(self, step: Any, points: Array, *, first: bool) -> Array:
         names = getattr(step, "feature_names_in_", None)
         if names is None:
             return _transform(step, points)
         # The step was fitted on a DataFrame, and warns at a bare array.
-        ours = getattr(self, "feature_names_in_", names) if step is steps_of(self.learner_)[0] else names
+        ours = getattr(self, "feature_names_in_", names) if first else names
         return _transform(step, _named(points, ours))
 
 

@@ -150,8 +150,7 @@ def _build(name: str, parameters: dict[str, Any], fitted: dict[str, Any]) -> Any
     built = _class(name)(**{key: item for key, item in parameters.items() if key in known})
     if fitted and name in ("SimpleImputer", "Nystroem"):
         # These two keep private state, which only a fit of the installed version can make.
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="ignore"):
             built.fit(fitted["statistics_"][None] if name == "SimpleImputer" else fitted["components_"])
     for key, item in fitted.items():
         if not _is_kept(name, key):

@@ -74,8 +74,7 @@ def read_problem(file: str, *, pairs: str = "", missing: str = "refuse", **readi
     """Read the files. ``reading`` goes to ``load_table``, and its warnings become notes."""
     if not (label := reading.get("label")) and not pairs:
         raise ValueError("Name the column of classes with --label, or a list of pairs with --pairs.")
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
         # Gaps are kept, and filled in each fold from its training rows alone.
         table = read_table(file, missing="keep" if missing == "impute" else missing, **reading)
         indices, target = load_pairs(pairs, table) if pairs else (None, np.asarray(table.y))

@@ -171,8 +171,7 @@ def feature_shares(model: Any, frame: pd.DataFrame) -> Array:
 def score_fold(problem: TableProblem, method: str, number: int, fold: Fold, seed: int) -> FoldScore:
     """Classify the held-out rows, or decide the held-out pairs."""
     X, truth = filled(problem, fold.train), problem.target[fold.test]
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", ConvergenceWarning)
+    with warnings.catch_warnings(record=True, action="always", category=ConvergenceWarning) as caught:
         try:
             model = fit_model(problem, method, fold.train, seed)
         except ValueError as error:

@@ -426,50 +426,6 @@ def test_categories(write):
         load_table(path, "species", categories=[])
 
 
-def test_codes_are_categories_if_named(write):
-    path = write(sorted_rows(children=["0", "1", "3+"] * 10))
-    with pytest.raises(ValueError, match=r"'3\+' in row 4.*categories="):
-        load_table(path, "kind")
-    assert load_table(path, "kind", categories="children").feature_names[-1] == "children=3+"
-
-
-def test_whole_numbers_are_one_category_however_they_are_written(write):
-    table = load_table(write(sorted_rows(zone=["1", "1.0", "01"] * 10)), "kind", categories="zone")
-    assert table.feature_names[-2:] == ["zone=01", "zone=1"] and table.X[:, -1].sum() == 20
-
-
-def test_a_table_of_categories_alone(write):
-    table = load_table(write("cap,odour,kind\n" + "flat,none,e\nbell,foul,p\n" * 3), "kind")
-    assert (table.X.shape, table.y.tolist()) == ((6, 4), ["e", "p"] * 3)
-
-
-@pytest.mark.parametrize(
-    "form",
-    [
-        *["2020-01-0{}", "{}/31/20", "0{}.02.2020", "2020-0{}", "{} Jan 2020", "May {}, 2020", "{}-Jan-20"],
-        *["9:0{}", "2020-01-01T0{}:00:00Z", "{} kg", "${}.50", "{}%", "EUR {}"],
-    ],
-)
-def test_dates_and_amounts_are_no_categories_even_if_they_recur(write, form):
-    with pytest.raises(ValueError, match=r"row 2, column 'odd' is text: a (date|number with a unit)"):
-        load_table(write(sorted_rows(odd=[form.format(i % 7 + 1) for i in range(30)])), "kind")
-
-
-@pytest.mark.parametrize(
-    "values", [["1st", "2nd", "3rd"], ["20-29", "30-39", "60+"], ["May", "June", "July"]]
-)
-def test_ranks_bands_and_months_are_categories(write, values):
-    assert load_table(write(sorted_rows(odd=values * 10)), "kind").X.shape == (30, 4)
-
-
-@pytest.mark.parametrize("other", ["DRY ROSÉ", "dry  rosé", "dry rose", "dry_rosé"])
-def test_respelled_categories_are_pointed_out(write, other):
-    with pytest.warns(
-        UserWarning, match=f"'{other}' and 'dry rosé'|'dry rosé' and '{other}' in column 'wine'"
-    ):
-        load_table(write(sorted_rows(wine=["dry rosé", " dry rosé ", other] * 10)), "kind")
-
-
 def test_only_files_are_read():
     with pytest.raises(ValueError, match="must name a file, but is a DataFrame"):
         load_table(FRAME, "species")

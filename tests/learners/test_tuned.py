@@ -65,3 +65,8 @@ def test_it_is_saved(blobs, tmp_path):
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_checks():
     check_estimator(Tuned(KISSME(), [{"ridge": 0.1}], random_state=0))
+
+
+def test_the_seed_reaches_the_steps_of_a_pipeline(blobs):
+    tuned = Tuned(make_pipeline(StandardScaler(), KISSME()), {"kissme__n_pairs": [60, 90]}, random_state=0)
+    np.testing.assert_array_equal(tuned.fit_transform(*blobs), tuned.fit_transform(*blobs))

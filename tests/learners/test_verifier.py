@@ -108,6 +108,13 @@ def test_a_frozen_pair_learner_is_not_fitted_again_and_keeps_its_column_names():
         PairVerifier(FrozenEstimator(learner)).fit(INDICES, SIMILAR, X=frame.iloc[:, ::-1])
 
 
+def test_a_frozen_pipeline_refuses_columns_in_another_order():
+    frame = pd.DataFrame(X).add_prefix("x")
+    frozen = FrozenEstimator(make_pipeline(StandardScaler(), KISSME(random_state=0)).fit(frame, y))
+    with pytest.raises(ValueError, match="order"):
+        PairVerifier(frozen).fit(INDICES, SIMILAR, X=frame.iloc[:, ::-1])
+
+
 def test_calibrate_moves_the_threshold_and_keeps_the_metric():
     verifier = PairVerifier(KISSME()).fit(PAIRS, SIMILAR)
     threshold, components = verifier.threshold_, verifier.learner_.components_.copy()

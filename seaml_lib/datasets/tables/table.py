@@ -196,6 +196,7 @@ def _read_categories(layout: Layout, j: int) -> np.ndarray:
     cells, name = layout.columns[j], layout.names[j]
     present = [cell for cell in dict.fromkeys(cells) if not is_missing(cell) or cell.casefold() == "none"]
     known = {cell: plain_spelling(cell) for cell in present}
+    _doubt_thousands(present, name, layout)
     _doubt_spellings(found := sorted(set(known.values())), name, layout)
     layout.notes.append(f"Column {name!r} holds categories: {list_some([repr(cell) for cell in found])}.")
     return np.array([known.get(cell) for cell in cells], dtype=object)
@@ -269,9 +270,19 @@ def _read_classes(cells: np.ndarray, name: str, layout: Layout) -> np.ndarray:
     spellings = dict.fromkeys(cells)
     values = {cell: whole_number(cell) for cell in spellings}
     if None not in values.values():
+        _doubt_thousands(spellings, name, layout)
         return np.array([values[cell] for cell in cells])
     _doubt_spellings(spellings, name, layout)
     return cells.astype(str) if max(map(len, spellings)) <= 100 else cells  # fixed-width text could be huge
+
+
+def _doubt_thousands(spellings: Iterable[str], name: str, layout: Layout) -> None:
+    """Among numbers that all have three decimals, 1.000 is one. Beside 1 or 500 it may be a thousand."""
+    whole = [cell for cell in spellings if whole_number(cell) is not None]
+    grouped = [cell for cell in whole if cell.endswith((".000", ",000"))]
+    if 0 < len(grouped) < len(whole):
+        cell = grouped[0]
+        layout.warn(f"{cell!r} in column {name!r} is read as {cell[:-4]}. Write thousands with no separator.")
 
 
 def _doubt_spellings(spellings: Iterable[str], name: str, layout: Layout) -> None:

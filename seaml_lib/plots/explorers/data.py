@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seaml_lib.checks import as_finite_floats, as_labels, class_codes
+from seaml_lib.checks import as_labelled, class_codes
 from seaml_lib.datasets import load_dataset, toys
 from seaml_lib.linalg import Array
 from seaml_lib.neighbours import knn_accuracy
@@ -43,9 +43,7 @@ def checked(name: str, given: tuple[Any, Any]) -> Labelled:
     """A set given as (X, y), thinned at random to ``MAX_ROWS``."""
     if not isinstance(given, tuple | list) or len(given) != 2:
         raise ValueError(f"The set {name!r} must be given as (X, y).")
-    X, y = as_finite_floats(given[0], f"X of {name!r}"), as_labels(given[1])
-    if X.ndim != 2 or y.shape != (len(X),):
-        raise ValueError(f"{name!r} needs a matrix X and one label a row; got X {X.shape} and y {y.shape}.")
+    X, y = as_labelled(given[0], given[1], f"X of {name!r}")
     if not 2 <= X.shape[1] <= MAX_FEATURES:
         raise ValueError(
             f"{name!r} has {X.shape[1]} features, and a live picture needs 2 to {MAX_FEATURES}. "

@@ -15,26 +15,25 @@ _STEPS_BETWEEN_CHECKS = 25
 def solve_dml_eig(
     differences: Array,
     similar: Array,
+    counts: Array,
     *,
-    sample_weight: Array | None = None,
-    smoothing: float = 0.3,
-    ridge: float = 0.3,
-    tol: float = 1e-2,
-    max_iter: int = 2000,
+    smoothing: float,
+    ridge: float,
+    tol: float,
+    max_iter: int,
 ) -> BaselineResult:
     """Maximise -t log mean exp(-z'Mz / t) over the dissimilar pairs, subject to <S, M> = 1 and M PSD.
 
     S is the mean of zz' over the similar pairs, plus `ridge` times its mean eigenvalue. The temperature t
     is `smoothing` times the mean dissimilar distance under M = inv(S) / d; as it falls, the objective
     becomes the smallest dissimilar distance. `differences` is (n_pairs, d) and `similar` is boolean;
-    `sample_weight` weights the means.
+    `counts` weights the means.
 
     After whitening by S the constraint is tr M = 1, so the gradient's largest eigenvalue bounds the
     optimum. The authors step along its eigenvector (Frank-Wolfe); L-BFGS on a factor of M reaches the
     same optimum in far fewer steps, and the eigenvalue certifies it.
     """
     d = differences.shape[1]
-    counts = np.ones(len(similar)) if sample_weight is None else sample_weight
     close, shares = differences[similar], counts[~similar] / counts[~similar].sum()
     spread, axes = np.linalg.eigh((close.T * counts[similar]) @ close / counts[similar].sum())
     typical = spread.mean() or np.mean(differences**2)

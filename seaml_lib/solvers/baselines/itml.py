@@ -8,13 +8,7 @@ from seaml_lib.solvers.compiled import compiled
 
 
 def solve_itml(
-    differences: Array,
-    similar: Array,
-    targets: Array,
-    *,
-    gamma: float | Array = 1.0,
-    tol: float = 1e-4,
-    max_iter: int = 1000,
+    differences: Array, similar: Array, targets: Array, gamma: float | Array, tol: float, max_iter: int
 ) -> BaselineResult:
     """Minimise D_ld(M, I) + gamma D_ld(diag(xi), diag(targets)), D_ld being the LogDet divergence.
 

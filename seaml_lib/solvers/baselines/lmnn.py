@@ -21,13 +21,7 @@ _START_DISTANCE = 1.5  # mean squared distance to a target neighbour at the star
 
 
 def solve_lmnn(
-    X: Array,
-    labels: Array,
-    targets: Array,
-    *,
-    push_weight: float = 0.5,
-    tol: float = 1e-3,
-    max_iter: int = 1000,
+    X: Array, labels: Array, targets: Array, push_weight: float, tol: float, max_iter: int
 ) -> BaselineResult:
     """Minimise (1 - w) sum D(i, j) + w sum [1 + D(i, j) - D(i, l)]_+ over PSD M, with w = `push_weight`.
 

@@ -6,6 +6,10 @@ from seaml_lib import AdaptiveBounds, FixedBounds
 from seaml_lib.solvers.baselines.itml import solve_itml
 
 
+def solve(*problem, **options):
+    return solve_itml(*problem, **{"gamma": 1.0, "tol": 1e-4, "max_iter": 1000} | options)
+
+
 def problem(rule, n=40, d=4):
     rng = np.random.default_rng(0)
     similar = np.arange(n) % 2 == 0
@@ -23,31 +27,29 @@ def test_matches_the_convex_program(rule, gamma):
     constraints = [learned[similar] <= ratios[similar], learned[~similar] >= ratios[~similar]]
     optimum = cp.Problem(cp.Minimize(cost), constraints).solve(solver="CLARABEL")
 
-    result = solve_itml(differences, similar, targets, gamma=gamma, tol=1e-11)
+    result = solve(differences, similar, targets, gamma=gamma, tol=1e-11)
     assert result.converged
     assert result.objective == pytest.approx(optimum, rel=1e-6)
     np.testing.assert_allclose(result.metric, metric.value, atol=1e-3)
     assert np.abs(result.metric - np.eye(4)).max() > 0.1
 
-    early = solve_itml(differences, similar, targets, gamma=gamma, tol=1e-11, max_iter=2)
+    early = solve(differences, similar, targets, gamma=gamma, tol=1e-11, max_iter=2)
     assert not early.converged
     assert early.objective * (1 - early.gap) <= result.objective <= early.objective
 
 
 def test_bounds_that_already_hold_leave_the_euclidean_metric():
-    result = solve_itml(*problem(FixedBounds(upper=1e3, lower=1e-3)))
+    result = solve(*problem(FixedBounds(upper=1e3, lower=1e-3)))
     assert result.converged
     np.testing.assert_array_equal(result.metric, np.eye(4))
 
 
 def test_a_similar_pair_of_identical_points_changes_nothing():
     differences, similar, targets = problem(AdaptiveBounds())
-    padded = solve_itml(
-        np.vstack([differences, np.zeros(4)]), np.append(similar, True), np.append(targets, 0)
-    )
-    np.testing.assert_array_equal(padded.metric, solve_itml(differences, similar, targets).metric)
+    padded = solve(np.vstack([differences, np.zeros(4)]), np.append(similar, True), np.append(targets, 0))
+    np.testing.assert_array_equal(padded.metric, solve(differences, similar, targets).metric)
 
 
 def test_refuses_a_bound_of_zero():
     with pytest.raises(ValueError, match="positive bounds"):
-        solve_itml(*problem(FixedBounds(upper=0)))
+        solve(*problem(FixedBounds(upper=0)))

@@ -10,6 +10,10 @@ from seaml_lib.solvers.baselines import lmnn
 from seaml_lib.solvers.baselines.lmnn import solve_lmnn
 
 
+def solve(*problem, **options):
+    return solve_lmnn(*problem, **{"push_weight": 0.5, "tol": 1e-3, "max_iter": 1000} | options)
+
+
 def problem(n, separation=2.0):
     labels = np.arange(n) % 3
     labels[:3] = 3, 3, 4  # classes too small for three targets
@@ -44,7 +48,7 @@ def test_matches_the_semidefinite_program_over_all_triplets(weight):
         "CLARABEL"
     )
 
-    result = solve_lmnn(X, labels, targets, push_weight=weight, tol=1e-7)
+    result = solve(X, labels, targets, push_weight=weight, tol=1e-7)
     assert result.converged
     assert objective(X, labels, targets, result.metric, weight) == pytest.approx(optimum, rel=1e-5)
     assert result.objective == pytest.approx(optimum, rel=1e-5)
@@ -55,21 +59,21 @@ def test_the_objective_counts_impostors_beyond_the_working_set(max_iter, monkeyp
     monkeypatch.setattr(lmnn, "_BLOCK_ENTRIES", 1)
     monkeypatch.setattr(lmnn, "_FIRST_QUOTA", 2)
     X, labels, targets = problem(300, separation=0.5)
-    result = solve_lmnn(X, labels, targets, max_iter=max_iter)
+    result = solve(X, labels, targets, max_iter=max_iter)
     assert result.converged == (max_iter == 1000)
     assert result.objective == pytest.approx(objective(X, labels, targets, result.metric), rel=1e-4)
 
 
 def test_a_full_working_set_is_reported_as_not_converged(monkeypatch):
     monkeypatch.setattr(lmnn, "_MAX_WORKING_PAIRS", 600)
-    assert not solve_lmnn(*problem(300, separation=0.0)).converged
+    assert not solve(*problem(300, separation=0.0)).converged
 
 
 def test_memory_is_far_below_one_byte_for_each_pair_of_rows():
-    solve_lmnn(*problem(30))
+    solve(*problem(30))
     arguments = problem(8000, separation=6.0)
     tracemalloc.start()
-    solve_lmnn(*arguments, max_iter=10)
+    solve(*arguments, max_iter=10)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8000**2 / 3
@@ -77,6 +81,6 @@ def test_memory_is_far_below_one_byte_for_each_pair_of_rows():
 
 def test_an_optimum_at_zero_is_returned_exactly():
     X, labels = np.arange(12.0)[:, None], np.arange(12) % 4
-    result = solve_lmnn(X, labels, target_neighbours(X, labels, 2))
+    result = solve(X, labels, target_neighbours(X, labels, 2))
     assert not result.metric.any()
     assert result.objective == pytest.approx(0.5 * 12 * 2 * 9)
