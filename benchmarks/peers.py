@@ -86,15 +86,15 @@ def _seconds_to_match(fit: Callable[[float], Any], objective: Callable[[Array], 
     return np.nan
 
 
-def _training_part(name: str) -> tuple[Array, Array]:
+def training_part(name: str) -> tuple[Array, Array]:
     """With a little noise, so that no two neighbours tie and both sides choose the same targets."""
     X, y = make_split(protocol_for(load_dataset(name)), 0)[:2]
     return X + 0.01 * np.random.default_rng(0).normal(size=X.shape), y
 
 
-def _pair_problems() -> Iterator[tuple[str, Array, Array]]:
+def pair_problems() -> Iterator[tuple[str, Array, Array]]:
     for name, n_pairs in (("wine", 600), ("breast", 2000), ("digits", 3600)):
-        X, y = _training_part(name)
+        X, y = training_part(name)
         indices, similar = sample_pairs(X, y, n_pairs=n_pairs, random_state=0)
         yield name, X[indices], similar
     rng = np.random.default_rng(0)
@@ -115,7 +115,7 @@ def _fit_itml(pairs: Array, similar: Array, bounds: Array | None, tol: float) ->
 
 
 def _itml_rows(peer: Callable[..., tuple[float, Array]]) -> Iterator[Row]:
-    for name, pairs, similar in _pair_problems():
+    for name, pairs, similar in pair_problems():
         differences, labels = pairs[:, 0] - pairs[:, 1], np.where(similar, 1, -1)
         bounds = np.percentile(squared_norms(differences), [5, 95])
         objective = partial(_itml_objective, differences=differences, similar=similar, bounds=bounds)
@@ -148,7 +148,7 @@ def _fit_lmnn(X: Array, y: Array, tol: float) -> LMNN:
 
 def _lmnn_rows(peer: Callable[..., tuple[float, Array]]) -> Iterator[Row]:
     for name in ("wine", "breast", "digits"):
-        X, y = _training_part(name)
+        X, y = training_part(name)
         objective = partial(_lmnn_objective, X=X, y=y)
         theirs, metric = peer("LMNN", {"init": "identity"}, X, y)
         ours = _seconds_to_match(partial(_fit_lmnn, X, y), objective, objective(metric))

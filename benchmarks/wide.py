@@ -4,12 +4,6 @@ The release is taken from git and runs in a process of its own. This takes ten m
 the release.
 """
 
-import pickle
-import subprocess
-import sys
-import tempfile
-import zipfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,12 +11,12 @@ import pandas as pd
 from sklearn.neighbors import NeighborhoodComponentsAnalysis
 from sklearn.preprocessing import normalize, scale
 
+from benchmarks.release import released_tree, run_in
 from benchmarks.timing import timed
 from seaml_lib import SEAML, AutoMetric, solve_seaml
 from seaml_lib.linalg import Array
 from seaml_lib.neighbours import knn_accuracy
 
-RELEASE = "70adf03"
 # It also times SEAML's last call of the solver, and returns that problem.
 RELEASE_SCRIPT = """
 import pickle, sys, time, threadpoolctl, seaml_lib, seaml_lib.learners.seaml as estimator
@@ -63,16 +57,8 @@ def synthetic_embeddings(rng: np.random.Generator) -> Split:
 
 
 def fit_release(name: str, split: Split) -> Any:
-    with tempfile.TemporaryDirectory() as folder:
-        archive = Path(folder, "release.zip")
-        command = ["git", "archive", "--output", str(archive), RELEASE, "seaml_lib"]
-        subprocess.check_call(command, cwd=Path(__file__).parents[1])
-        with zipfile.ZipFile(archive) as packed:
-            packed.extractall(folder)
-        given = pickle.dumps((name, *split[:3]))
-        return pickle.loads(
-            subprocess.check_output([sys.executable, "-c", RELEASE_SCRIPT], input=given, cwd=folder)
-        )
+    with released_tree() as tree:
+        return run_in(tree, RELEASE_SCRIPT, (name, *split[:3]))
 
 
 def fit(model: Any, split: Split) -> tuple[float, float]:
