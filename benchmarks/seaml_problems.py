@@ -99,7 +99,7 @@ def letter() -> Case:
 def lfw() -> Case:
     """The training pairs of LFW's first split, on 100 principal components of our SIFT features."""
     from seaml_lib.datasets.faces import load_benchmark
-    from seaml_lib.experiments.verification import principal_components
+    from seaml_lib.experiments.folds import principal_components
 
     try:
         benchmark = load_benchmark("lfw-our-sift", download=False)
