@@ -1,6 +1,7 @@
 """The other benchmarks' own fits and redraws, beside the same calls in the release 0.1.0.
 
-The release is taken from git. Each version runs in fresh processes, in turn, and its least time counts.
+The release is taken from git. Each version has a process of its own. The two take turns call by call,
+because a virtual machine's speed drifts by more than the differences in question.
 """
 
 import pickle
@@ -18,6 +19,7 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from benchmarks import seaml_problems as problems
+from benchmarks.explorers import sweeps
 from benchmarks.peers import pair_problems, training_part
 from benchmarks.timing import COLUMNS
 from seaml_lib.datasets import is_available, load_dataset
@@ -25,16 +27,20 @@ from seaml_lib.experiments.trace_ratio_cost import dense_problem
 
 RELEASE = "70adf03"
 ROOT = Path(__file__).parents[1]
-ROUNDS = 3
-SCRIPT = """
-import pickle, sys, seaml_lib
-from benchmarks import explorers
-from benchmarks.timing import cpu_seconds
-times = {}
-for case, call, data in pickle.load(sys.stdin.buffer):
-    times[case] = cpu_seconds(lambda: eval(call, vars(seaml_lib), {"data": data}), budget=1.5)
-redraws = explorers.run()
-pickle.dump(times | dict(zip(redraws["case"], redraws["ours"] / 1000)), sys.stdout.buffer)
+FEWEST_TURNS, MOST_TURNS, SECONDS = 3, 41, 6
+WORKER = """
+import pickle, sys, time, seaml_lib, threadpoolctl
+from benchmarks.explorers import sweeps
+threadpoolctl.threadpool_limits(1)
+moves = [(explorer.controls[name], list(values)) for explorer, name, values in sweeps()]
+def redraw(sweep):
+    control, values = moves[sweep]
+    control.value = values.pop(0)
+while sys.stdin.buffer.peek(1):
+    call, data = pickle.load(sys.stdin.buffer)
+    start = time.process_time()
+    eval(call, vars(seaml_lib), {"data": data, "redraw": redraw})
+    print(time.process_time() - start, flush=True)
 """
 
 
@@ -50,10 +56,15 @@ def released_tree() -> Iterator[str]:
         yield folder
 
 
-def run_in(tree: str | Path, script: str, given: Any) -> Any:
-    """Run a script on the library in ``tree``. It unpickles ``given`` from stdin, and pickles its answer."""
-    command = [sys.executable, "-c", script]
-    return pickle.loads(subprocess.check_output(command, input=pickle.dumps(given), cwd=tree))
+def start_worker(tree: str | Path) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-c", WORKER]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=tree)
+
+
+def seconds_in(worker: Any, call: str, data: Any) -> float:
+    pickle.dump((call, data), worker.stdin)
+    worker.stdin.flush()
+    return float(worker.stdout.readline())
 
 
 def calls() -> Iterator[tuple[str, str, tuple[Any, ...]]]:
@@ -80,12 +91,26 @@ def calls() -> Iterator[tuple[str, str, tuple[Any, ...]]]:
         yield "trace ratio, 20 Newsgroups", "TraceRatio(15, ridge=1.0).fit(*data)", (documents, news.y)
 
 
+def row(case: str, turns: list[list[float]]) -> tuple[Any, ...]:
+    """The median times, and the median of the turns' ratios."""
+    ours, theirs = np.transpose(turns)
+    return case, "release", np.median(ours), np.median(theirs), "CPU s", np.median(ours / theirs), "<= 1.15"
+
+
 def run() -> pd.DataFrame:
-    given = list(calls())
-    with released_tree() as release:
-        rounds = [[run_in(tree, SCRIPT, given) for tree in (ROOT, release)] for _ in range(ROUNDS)]
     rows = []
-    for case in rounds[0][0]:
-        ours, theirs = np.min([[times[case] for times in both] for both in rounds], axis=0)
-        rows.append((case, "release", ours, theirs, "CPU s", ours / theirs, "<= 1.15"))
+    with released_tree() as release, start_worker(ROOT) as ours, start_worker(release) as theirs:
+
+        def turn(call: str, data: Any) -> list[float]:
+            return [seconds_in(worker, call, data) for worker in (ours, theirs)]
+
+        for case, call, data in calls():
+            turn(call, data)  # compiles
+            turns: list[list[float]] = []
+            while len(turns) < FEWEST_TURNS or (len(turns) < MOST_TURNS and np.sum(turns) < SECONDS):
+                turns.append(turn(call, data))
+            rows.append(row(case, turns))
+        for sweep, (explorer, name, values) in enumerate(sweeps()):
+            case = f"{type(explorer).__name__}, moving {name}"
+            rows.append(row(case, [turn("redraw(data)", sweep) for _ in values]))
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -4,6 +4,9 @@ The release is taken from git and runs in a process of its own. This takes ten m
 the release.
 """
 
+import pickle
+import subprocess
+import sys
 from typing import Any
 
 import numpy as np
@@ -11,7 +14,7 @@ import pandas as pd
 from sklearn.neighbors import NeighborhoodComponentsAnalysis
 from sklearn.preprocessing import normalize, scale
 
-from benchmarks.release import released_tree, run_in
+from benchmarks.release import released_tree
 from benchmarks.timing import timed
 from seaml_lib import SEAML, AutoMetric, solve_seaml
 from seaml_lib.linalg import Array
@@ -58,7 +61,8 @@ def synthetic_embeddings(rng: np.random.Generator) -> Split:
 
 def fit_release(name: str, split: Split) -> Any:
     with released_tree() as tree:
-        return run_in(tree, RELEASE_SCRIPT, (name, *split[:3]))
+        command, given = [sys.executable, "-c", RELEASE_SCRIPT], pickle.dumps((name, *split[:3]))
+        return pickle.loads(subprocess.check_output(command, input=given, cwd=tree))
 
 
 def fit(model: Any, split: Split) -> tuple[float, float]:
