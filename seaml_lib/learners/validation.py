@@ -92,7 +92,8 @@ def _check_columns(X: Any) -> None:
 
 def warn_of_outliers(X: Any) -> Any:
     """Name the rows that lie so far out that they would decide the metric, and return the others."""
-    centred = X if scipy.sparse.issparse(X) else X - np.median(X, axis=0)
+    # A rough centre will do, and the median of all rows would slow a quick fit by a fifth.
+    centred = X if scipy.sparse.issparse(X) else X - np.median(X[:: len(X) // 200 + 1], axis=0)
     lengths = np.sqrt(row_squares(centred / abs(centred).max()))
     ratios = lengths / np.median(lengths[lengths > 0])
     if ratios.max() > _FAR_OUT:
