@@ -109,7 +109,7 @@ def describe(value: Any) -> str:
         return value.__name__ if pinned else f"{value.__module__}{FOREIGN}{value.__qualname__}"
     if hasattr(value, "get_params") or dataclasses.is_dataclass(value):
         given = value.get_params(deep=False) if hasattr(value, "get_params") else vars(value)
-        defaults = _described_defaults(type(value))
+        defaults = _described_defaults(value.__class__)
         changed = {name: each for name, each in given.items() if describe(each) != defaults.get(name, "None")}
         return f"{describe(type(value))}({describe_arguments(changed)})"
     if isinstance(value, Mapping):
