@@ -52,7 +52,7 @@ class PairedRows(NamedTuple):
         check_spread(abs(differences).max() or 1.0)
         impossible = ~similar & (row_squares(differences) == 0)
         keep = ~impossible & (self.weights > 0)
-        if set(similar[keep]) != {True, *similar}:
+        if not similar[keep].any() or (similar[keep].all() and not similar.all()):
             raise ValueError(
                 "No similar pair, or no dissimilar one, is left once zero weights and dissimilar pairs of "
                 "identical points are set aside."
