@@ -116,7 +116,8 @@ class Execution:
 
     def _relay(self, text: str) -> None:
         """Pass on from the kernel's stderr what its user must know now: warnings, and a download's bar."""
-        for warning in re.findall(r"\bUserWarning: (.*)", text):
+        # joblib also warns when it replaces an idle or grown worker, although no task is lost.
+        for warning in re.findall(r"\bUserWarning: (?!A worker stopped while)(.*)", text):
             tqdm.write(f"seaml: warning: {self.notebook.name}: {warning}", file=sys.stderr)
         bar = re.search(r"\r *(\d\d?%)\|[^\r]*$", text)
         self._download = f"downloading {bar[1]}" if bar else ""

@@ -241,6 +241,13 @@ def test_a_damaged_cache_entry_and_a_full_disk_are_named_on_the_terminal(write, 
     assert re.search(r"No space left on device: '.*t\.csv'", message)
 
 
+def test_a_worker_that_joblib_replaces_is_no_warning(write, capsys):
+    replaced = "A worker stopped while some jobs were given to the executor."
+    write("table", START, f"import warnings\nwarnings.warn({replaced!r})\nwarnings.warn('Few pairs.')")
+    assert main(["reproduce", "--out", "out", "--jobs", "1"]) == 0
+    assert re.findall("seaml: warning: (.*)", capsys.readouterr().err) == ["table: Few pairs."]
+
+
 def test_a_download_in_the_kernel_shows_in_the_status(write, tmp_path, wait_for):
     bar = "import pathlib, time, tqdm\nbar = tqdm.tqdm(total=10, initial=4)"
     path = write("fetch", bar, "while not pathlib.Path('seen').exists(): time.sleep(0.05)")
