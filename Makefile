@@ -14,7 +14,7 @@ endif
 needs = $(if $(VENV),$(VENV)/.installed-$(1))
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
 
-.PHONY: figures test test-oldest test-release lint lint-js lab playground handouts slides site notebooks benchmarks lock
+.PHONY: figures test test-oldest test-all test-slow lint lint-js lab playground handouts slides site notebooks benchmarks lock
 .NOTPARALLEL:
 
 # The paper profile computes face features and sentence embeddings. Given data, quick checks the faces too.
@@ -25,7 +25,13 @@ figures: $(call needs,$(if $(PAPER),faces+text,$(if $(DATA),faces,base)))
 
 # loadscope keeps the cells of a notebook together, in one kernel.
 test: lint
-	$(ONE_THREAD) $(PY) -m pytest -q -n auto --dist loadscope --nbval --nbval-current-env tests notebooks $(ARGS)
+	$(ONE_THREAD) $(PY) -m pytest -q -n auto --dist loadscope --nbval --nbval-current-env -m "not slow" tests notebooks $(ARGS)
+
+test-all: test test-slow test-oldest lint-js
+	tools/check_install.sh wheel
+
+test-slow: $(call needs,test)
+	$(ONE_THREAD) $(PY) -m pytest -q -n auto --dist loadscope -m slow tests $(ARGS)
 
 # The learners and solvers on the lowest version of each dependency that pyproject.toml allows.
 OLDEST ?= tests/learners tests/solvers tests/suite
@@ -35,9 +41,6 @@ test-oldest:
 		| sed 's/>=/==/' > .venv-oldest/oldest.txt
 	.venv-oldest/bin/python -m pip install --quiet --constraint .venv-oldest/oldest.txt --editable . hypothesis pytest pytest-xdist
 	$(ONE_THREAD) .venv-oldest/bin/python -m pytest -q -n auto $(OLDEST) $(ARGS)
-
-test-release: $(call needs,test)
-	$(ONE_THREAD) $(PY) tools/check_release.py $(ARGS)
 
 lint: $(call needs,test)
 	$(PY) -m ruff check

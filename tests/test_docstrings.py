@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from seaml_lib.plots.explorers.playground import SETTINGS, Playground
+from seaml_lib.playground import SETTINGS, Playground
 
 docscrape = pytest.importorskip("numpydoc.docscrape", reason="needs the site extra")
 

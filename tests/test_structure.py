@@ -13,12 +13,9 @@ ROOT = Path(__file__).resolve().parents[1]
 SOURCES = sorted((ROOT / "seaml_lib").rglob("*.py"))
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 # Below these lie the single modules: linalg, bounds, pairs and the like.
-LAYERS = ["solvers", "learners", "model_files", "datasets", "experiments", "plots", "suite"]
-LAYERS += ["own_data", "cli", "__main__"]
+LAYERS = ["solvers", "learners", "model_files", "table_reader", "datasets", "experiments", "records"]
+LAYERS += ["playground", "plots", "publishing", "suite", "own_data", "cli", "__main__"]
 FORBIDDEN = {"solvers": {"sklearn", "matplotlib", "pandas"}, "learners": {"matplotlib"}}
-# Old paths that released notebooks import. They only forward, so they stand outside the layers.
-FORWARDING = {"experiments/own_data.py", "experiments/own_data_verdict.py", "plots/own_data.py"}
-FORWARDING |= {"suite/own_data_page.py"}
 SHARED_WARNING = "sklearn.exceptions.ConvergenceWarning"  # so that one filter covers solvers and learners
 
 
@@ -44,21 +41,12 @@ def names(requirements):
     return {re.split(r"[\[<>= ]", each)[0].lower().replace("_", "-") for each in requirements}
 
 
-def only_forwards(path):
-    """Whether a module is the former place of another, kept so that released notebooks still import."""
-    _, *statements = ast.parse(path.read_bytes()).body or [None]
-    texts = [ast.unparse(statement) for statement in statements]
-    return path.stem != "__init__" and all(text.startswith(("from ", "__all__")) for text in texts)
-
-
 def test_imports_run_one_way():
-    forwards = {path: only_forwards(path) for path in SOURCES}
     wrong = [
         f"{path.relative_to(ROOT)} imports {name}"
         for path in SOURCES
-        if path.relative_to(ROOT / "seaml_lib").as_posix() not in FORWARDING
         for name in imports(path)
-        if layer(path) != "__init__" and not forwards[path] and name != SHARED_WARNING
+        if layer(path) != "__init__" and name != SHARED_WARNING
         if name.split(".")[0] in FORBIDDEN.get(layer(path), ())
         or (name.startswith("seaml_lib.") and rank(name.split(".")[1]) > rank(layer(path)))
     ]
@@ -66,7 +54,7 @@ def test_imports_run_one_way():
 
 
 def test_plots_import_no_experiment():
-    drawing = [path for path in SOURCES if layer(path) == "plots" and not only_forwards(path)]
+    drawing = [path for path in SOURCES if layer(path) == "plots"]
     assert drawing
     assert not [
         name for path in drawing for name in imports(path) if name.startswith("seaml_lib.experiments")
@@ -82,6 +70,7 @@ def test_importing_the_package_loads_nothing_heavy():
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "seaml_lib" in loaded
     assert not loaded & {"cvxpy", "numba", "matplotlib", "papermill", "ipywidgets", "cv2"}
+    assert not loaded & {"seaml_lib.table_reader", "seaml_lib.model_files", "seaml_lib.own_data"}
 
 
 def test_every_package_imported_is_declared():

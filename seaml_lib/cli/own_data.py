@@ -170,7 +170,7 @@ def predict(model: Path, file: Path, /, *, out: Path | None = None, reading: Rea
 
 
 def _write(result: Any, out: Path) -> None:
-    from seaml_lib.suite.tables import to_csv
+    from seaml_lib.publishing.tables import to_csv
 
     write_text(out, to_csv(result))
     _say(*result.attrs["notes"], f"Wrote {len(result):,} rows to {out}")

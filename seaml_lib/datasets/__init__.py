@@ -1,4 +1,4 @@
-"""The papers' data sets, and users' own tables."""
+"""The papers' data sets."""
 
 from seaml_lib.datasets.banking import load_banking77
 from seaml_lib.datasets.download import DataUnavailable, locate
@@ -10,7 +10,7 @@ from seaml_lib.datasets.registry import (
     load_dataset,
     status_table,
 )
-from seaml_lib.datasets.tables import Table, load_pairs, load_table
+from seaml_lib.table_reader import Table
 
 __all__ = [
     "BUNDLED_SETS",
@@ -21,8 +21,6 @@ __all__ = [
     "is_available",
     "load_banking77",
     "load_dataset",
-    "load_pairs",
-    "load_table",
     "locate",
     "status_table",
 ]

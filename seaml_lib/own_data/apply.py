@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from seaml_lib import PairVerifier, load_model
-from seaml_lib.datasets import Table
-from seaml_lib.datasets.tables.pair_list import read_pair_list
 from seaml_lib.learners.verifier import PairClassifier, steps_of
 from seaml_lib.neighbours import majority
 from seaml_lib.own_data.problem import read_table
 from seaml_lib.own_data.scoring import embed, past_encoder
+from seaml_lib.table_reader import Table
+from seaml_lib.table_reader.pair_list import read_pair_list
 
 
 def predict_table(model: Any, file: str | os.PathLike[str], **reading: Any) -> pd.DataFrame:

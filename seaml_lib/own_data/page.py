@@ -9,7 +9,7 @@ import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
-from seaml_lib.suite.tables import to_html
+from seaml_lib.publishing.tables import to_html
 
 Part = str | list[str] | pd.DataFrame | Figure
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from seaml_lib.checks import check_count
-from seaml_lib.datasets import Table, load_pairs, load_table
-from seaml_lib.datasets.tables.layout import list_some
 from seaml_lib.linalg import Array
+from seaml_lib.table_reader import Table, load_pairs, load_table
+from seaml_lib.table_reader.layout import list_some
 
 MAX_TEST_ROWS = 2_000  # keeps the cost in proportion to the rows
 UNEQUAL_CLASSES = 1.5  # the largest class over the smallest, from which balanced accuracy decides

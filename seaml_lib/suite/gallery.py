@@ -9,11 +9,11 @@ import jinja2
 import pandas as pd
 
 from seaml_lib.files import write_text
+from seaml_lib.publishing.tables import to_html
 from seaml_lib.suite import manifest, notebooks
-from seaml_lib.suite.tables import to_html
 
 # The paper's own figures and tables come first, then the report on them, then our additions.
-ORDER = (r"paper/(fig|table)\d+", "paper/report", "paper/.*", "trace_ratio/.*", "explore/.*", ".*")
+ORDER = (r"paper/(fig|table)\d+", "paper/report", "studies/.*", "trace_ratio/.*", "explore/.*", ".*")
 
 
 def write_gallery(out_dir: Path) -> Path:

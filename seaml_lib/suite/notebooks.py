@@ -13,6 +13,7 @@ GROUPS = {
     "learn": "The course",
     "explore": "Explorers",
     "paper": "The SEAML paper",
+    "studies": "Our studies",
     "trace_ratio": "The trace ratio",
 }
 REPORT = "report"

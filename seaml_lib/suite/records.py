@@ -14,7 +14,7 @@ import pandas as pd
 
 from seaml_lib.experiments.tasks import Row, Task
 from seaml_lib.files import write_text
-from seaml_lib.suite.tables import to_csv
+from seaml_lib.publishing.tables import to_csv
 
 DECIMALS = 8
 EXACT = 1e-6

@@ -11,7 +11,8 @@ from seaml_lib.datasets import Dataset, DataUnavailable, load_dataset
 from seaml_lib.experiments.runner import Progress, count_workers, run_tasks
 from seaml_lib.experiments.tasks import Row, Source, Task
 from seaml_lib.files import atomic_write, ignored_folder, write_text
-from seaml_lib.suite import manifest, tables
+from seaml_lib.publishing import tables
+from seaml_lib.suite import manifest
 from seaml_lib.suite.ledger import Ledger, require_at_hand
 from seaml_lib.suite.notebooks import shipped
 from seaml_lib.suite.stage import Stage

@@ -19,8 +19,8 @@ from seaml_lib.cli.own_data import Reading, compare
 from seaml_lib.own_data import scoring
 from seaml_lib.own_data.apply import predict_table
 from seaml_lib.own_data.problem import READING_OPTIONS, read_problem
+from seaml_lib.publishing.tables import read_csv
 from seaml_lib.suite.notebooks import find_notebook
-from seaml_lib.suite.tables import read_csv
 
 CLASSES = np.array(["=1+1", "<b>x</b>", "$a_b$ $^$", "50%", "NA"])[np.arange(60) % 5]
 FEATURES = pd.DataFrame(

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_float, is_float_dtype, is_integer_dtype, is_numeric_dtype
 
-from seaml_lib.suite import latex
+from seaml_lib.publishing import latex
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _WRITTEN_NUMBER = re.compile(r"[+-]?[\d.,]+([eE][+-]?\d+)?")  # with any decimal mark

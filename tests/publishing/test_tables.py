@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from seaml_lib.suite import tables
+from seaml_lib.publishing import tables
 
 AWKWARD = [
     "=1+1",

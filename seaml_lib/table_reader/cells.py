@@ -20,8 +20,8 @@ from charset_normalizer import from_bytes
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from seaml_lib import limits
-from seaml_lib.datasets.tables.numbers import Stored, is_number
 from seaml_lib.spelling import name_key
+from seaml_lib.table_reader.numbers import Stored, is_number
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 # Colour codes, control characters and invisible marks, which would make two equal labels differ.

@@ -9,9 +9,9 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import Any
 
-from seaml_lib.datasets.tables.cells import Grid
-from seaml_lib.datasets.tables.numbers import is_missing, is_number, is_numeric
 from seaml_lib.spelling import name_key
+from seaml_lib.table_reader.cells import Grid
+from seaml_lib.table_reader.numbers import is_missing, is_number, is_numeric
 
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 

@@ -2,9 +2,9 @@
 
 import re
 
-from seaml_lib.datasets.tables.layout import Layout
-from seaml_lib.datasets.tables.numbers import is_missing, is_number, is_numeric
 from seaml_lib.spelling import name_key
+from seaml_lib.table_reader.layout import Layout
+from seaml_lib.table_reader.numbers import is_missing, is_number, is_numeric
 
 Column = str | int
 _INDEX_HEADING = re.compile(r"|unnamed:0(\.\d+)?|row\.?names?")

@@ -11,12 +11,12 @@ import pandas as pd
 
 from seaml_lib import limits
 from seaml_lib.checks import check_choice
-from seaml_lib.datasets.tables import numbers
-from seaml_lib.datasets.tables.cells import read_grid
-from seaml_lib.datasets.tables.columns import Column, as_position, assign_columns
-from seaml_lib.datasets.tables.layout import Layout, find_layout, list_rows, list_some
-from seaml_lib.datasets.tables.numbers import is_missing, is_number, plain_spelling, whole_number
 from seaml_lib.spelling import name_key
+from seaml_lib.table_reader import numbers
+from seaml_lib.table_reader.cells import read_grid
+from seaml_lib.table_reader.columns import Column, as_position, assign_columns
+from seaml_lib.table_reader.layout import Layout, find_layout, list_rows, list_some
+from seaml_lib.table_reader.numbers import is_missing, is_number, plain_spelling, whole_number
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from seaml_lib.datasets.tables.cells import Grid, read_grid
-from seaml_lib.datasets.tables.numbers import plain_spelling
-from seaml_lib.datasets.tables.table import Table
+from seaml_lib.table_reader.cells import Grid, read_grid
+from seaml_lib.table_reader.numbers import plain_spelling
+from seaml_lib.table_reader.table import Table
 
 _SIMILAR = ("1", "true", "yes", "same", "similar", "match")
 _DISSIMILAR = ("0", "-1", "false", "no", "different", "dissimilar", "mismatch")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from seaml_lib.suite.tables import to_latex
+from seaml_lib.publishing.tables import to_latex
 
 FIGURES = Path(__file__).resolve().parents[2] / "figures"
 PROSE = "The WIDE method, with gamma = 0.1 and δ ≥ 2, is ahead on 50% of the sets & behind on few. "
