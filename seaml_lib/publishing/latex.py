@@ -1,76 +1,167 @@
-"""Lay a table out so that it fits the page of a plain LaTeX article, with no package but booktabs."""
+"""A table as LaTeX that an author can edit: plain cells in `booktabs` rules, with a caption and a label.
+
+LaTeX does the layout. This module only chooses the environment, by counting characters.
+"""
 
 import re
-import textwrap
 from html.entities import name2codepoint
-from pathlib import Path
 
-import jinja2
-import numpy as np
+from seaml_lib.publishing.cells import Column
 
-WIDTH, HEIGHT = 345, 470  # points: an article's text block, less a margin for the estimate of the height
-# Tried in turn: the font size, its em and the gap between columns (in points), and how "mean ± sd" is set.
-# The first is for tables that need no wrapping. Type below 7 points would not be legible.
-STYLES = [(10, 10, 12, " ± "), (8, 8.5, 10, "±"), (8, 8.5, 5, "±"), (7, 8, 5, "±"), (7, 8, 5, " ±")]
-# Upper bounds on the widths of Computer Modern's characters, in ems. Any other takes 0.84.
-_GROUPS = {0.28: ".,:;'il[]", 0.34: " -fj", 0.4: "()rstI", 0.5: "0123456789acegoz", 0.56: "bdhknpquvxy"}
-_GROUPS |= {0.69: "EFJLPSZ", 0.78: "±ABCDHKNOQRTUVXY", 1.03: "MW—→∞"}
-_EMS = {character: ems for ems, group in _GROUPS.items() for character in group}
+# What the text block of a plain article holds in \small type. A character is the width of a digit.
+LINE_CHARACTERS = 74
+PAGE_LINES = 44
+GAP_CHARACTERS = 1.8  # between two columns
+LONGEST_WORD = 18  # a longer one may break
+
 _BREAK = "\N{ZERO WIDTH SPACE}"
+_RAGGED = r">{\raggedright\arraybackslash}"
 # HTML and TeX give these symbols the same names.
 _SYMBOLS = "times le ge ne alpha beta gamma delta epsilon kappa lambda mu rho sigma tau Delta Sigma"
 _ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"±": r"$\pm$", "≈": r"$\approx$", "∞": r"$\infty$", "\N{MINUS SIGN}": "$-$", _BREAK: r"\allowbreak{}"}
-    | {chr(name2codepoint[name]): f"$\\{name}$" for name in _SYMBOLS.split()}
+    {
+        **{character: "\\" + character for character in "&%$#_{}"},
+        **{chr(name2codepoint[name]): f"$\\{name}$" for name in _SYMBOLS.split()},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "|": r"\textbar{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "[": "{[}",  # after a row's \\, a bare [ or * would be read as its option
+        "]": "{]}",
+        "*": "{*}",
+        "±": r"$\pm$",
+        "≈": r"$\approx$",
+        "∞": r"$\infty$",
+        "\N{MINUS SIGN}": "$-$",
+        "\N{NO-BREAK SPACE}": r"\,",
+        _BREAK: r"\allowbreak{}",
+    }
 )
 
 
-def lay_out(cells: np.ndarray, sides: np.ndarray, caption: str) -> str:
-    """One `table` for each page. `cells` starts with the headings; `sides` has "l" or "r" for each column.
+def write_table(columns: list[Column], caption: str, label: str) -> str:
+    """The table, after a comment that names the packages it needs.
 
-    Text wraps before the type shrinks. Columns that still do not fit go to a second table.
+    Columns that do not fit side by side go to further tables, each of which repeats the first column.
     """
-    for size, em, gap, plus_minus in STYLES:
-        texts = np.vectorize(_tidy, [object])(cells, plus_minus)
-        widths, words = (em * np.vectorize(measure, [float])(texts) for measure in (_ems, _longest_word))
-        most, room = widths.max(axis=0), WIDTH - gap * len(sides)
-        least = most if size == 10 else words.max(axis=0)
-        if least.sum() <= room:
-            break
-    else:  # each half keeps the first column, which names the rows
-        left, right = (np.r_[0, half] for half in np.array_split(range(1, len(sides)), 2))
-        return lay_out(cells[:, left], sides[left], caption) + lay_out(cells[:, right], sides[right], "")
-    # As in a browser, the spare room goes to the columns that would wrap most.
-    limits = least + (most - least) * (room - least.sum()) / max((most - least).sum(), 1)
-    boxes, lines = np.vectorize(_box, [object, int])(texts, widths, limits, sides)
-    head, *heights = lines.max(axis=1, initial=1) * (size + 2)
-    page = (np.cumsum(heights) + len(caption) / 5) // max(HEIGHT - head - max(heights, default=0), 1)
-    pages = np.split(boxes[1:], np.flatnonzero(np.diff(page)) + 1)
-    caption = _tidy(caption).translate(_ESCAPES)
-    template = jinja2.Template(Path(__file__).with_name("table.tex.jinja").read_text(), trim_blocks=True)
-    return template.render(head=boxes[0], pages=pages, caption=caption, sides=sides, size=size, gap=gap)
+    first, *others = _side_by_side(columns)
+    tables = [_environment(first, _title(caption, label))]
+    tables += [_environment(part, _title("Continued.", "")) for part in others]
+    text = "\n".join(tables)
+    packages = ["booktabs"]
+    if r"\begin{tabularx}" in text:
+        packages.append("tabularx")
+    if r"\begin{longtable}" in text:
+        packages += ["array", "longtable"]
+    return f"% Needs \\usepackage{{{','.join(packages)}}}\n{text}"
 
 
-def _tidy(text: str, plus_minus: str = " ± ") -> str:
-    """One line, in which a word too long for any column may break."""
-    return re.sub(r"(\S{18})(?=\S)", rf"\1{_BREAK}", " ".join(text.split()).replace(" ± ", plus_minus))
+def _side_by_side(columns: list[Column]) -> list[list[Column]]:
+    """Groups of columns that fit on a line once their text has wrapped."""
+    row_names, *others = columns
+    groups = [[row_names]]
+    for column in others:
+        least = sum(map(_least_width, [*groups[-1], column]))
+        if least > LINE_CHARACTERS and len(groups[-1]) > 1:
+            groups.append([row_names])
+        groups[-1].append(column)
+    return groups
 
 
-def _ems(text: str) -> float:
-    return sum(_EMS.get(character, 0.84) for character in text)
+def _environment(columns: list[Column], title: str) -> str:
+    """A `longtable` if it needs more than a page, a `tabularx` if its text must wrap, else a `tabular`."""
+    widths = _widths(columns)
+    heading, *rows = _rows(columns)
+    head = f"\\toprule\n{heading}\\midrule\n"
+    body = "".join(rows) + "\\bottomrule\n"
+    wraps = sum(map(_full_width, columns)) > LINE_CHARACTERS
+    sides = "".join("r" if column.numeric else "l" for column in columns)
+    if _count_lines(columns, widths) + len(title) / LINE_CHARACTERS > PAGE_LINES:
+        if wraps:
+            sides = "".join(_paragraph_column(width / sum(widths)) for width in widths)
+        title_row = f"{title}\\\\\n" if title else ""
+        table = f"\\begin{{longtable}}{{{sides}}}\n{title_row}{head}\\endfirsthead\n{head}\\endhead\n{body}"
+        return f"{{\\small\\setlength{{\\tabcolsep}}{{3pt}}\n{table}\\end{{longtable}}}}\n"
+    if wraps:
+        sides = "".join(_stretching_column(len(widths) * width / sum(widths)) for width in widths)
+        table = f"\\begin{{tabularx}}{{\\linewidth}}{{{sides}}}\n{head}{body}\\end{{tabularx}}"
+    else:
+        table = f"\\begin{{tabular}}{{{sides}}}\n{head}{body}\\end{{tabular}}"
+    start = f"\\begin{{table}}\n\\centering\n{title}\\smallskip\n\\small\\setlength{{\\tabcolsep}}{{3pt}}"
+    return f"{start}\n{table}\n\\end{{table}}\n"
 
 
-def _longest_word(text: str) -> float:
-    return max(map(_ems, re.split(f"[ {_BREAK}]", text)))
+def _stretching_column(weight: float) -> str:
+    return f"%\n  >{{\\hsize={_rounded_down(weight)}\\hsize}}{_RAGGED}X"
 
 
-def _box(text: str, width: float, limit: float, side: str) -> tuple[str, int]:
-    """A cell's LaTeX, and about how many lines it takes."""
-    if width <= limit:
-        return text.translate(_ESCAPES), 1
-    ragged = r"\raggedleft" if side == "r" else r"\raggedright"
-    box = rf"\parbox[t]{{{limit:.1f}pt}}{{{ragged} {text.translate(_ESCAPES)}\strut}}"
-    return box, len(textwrap.wrap(text, max(1, int(len(text) * limit / width))))
+def _paragraph_column(share: float) -> str:
+    return f"%\n  {_RAGGED}p{{\\dimexpr {_rounded_down(share)}\\linewidth-2\\tabcolsep}}"
+
+
+def _rounded_down(value: float) -> float:
+    """Rounded up, the widths could add up to more than the line."""
+    return int(value * 100) / 100
+
+
+def _title(caption: str, label: str) -> str:
+    title = f"\\caption{{{_escape(caption)}}}" if caption else ""
+    if caption and label:
+        title += f"\\label{{tab:{label}}}"
+    return title
+
+
+def _rows(columns: list[Column]) -> list[str]:
+    """The line of headings, and then a line for each row."""
+    written = [[_escape(column.heading), *map(_cell, column.cells, column.bold)] for column in columns]
+    return [" & ".join(row) + " \\\\\n" for row in zip(*written, strict=True)]
+
+
+def _cell(text: str, bold: bool) -> str:
+    return f"\\textbf{{{_escape(text)}}}" if bold else _escape(text)
+
+
+def _escape(text: str) -> str:
+    return _breakable(text).translate(_ESCAPES)
+
+
+def _breakable(text: str) -> str:
+    """One line, in which a very long word may break and a "±" stays with the number after it."""
+    line = " ".join(text.split())
+    line = re.sub(rf"(\S{{{LONGEST_WORD}}})(?=\S)", rf"\1{_BREAK}", line)
+    return line.replace("± ", "±\N{NO-BREAK SPACE}")
+
+
+def _widths(columns: list[Column]) -> list[float]:
+    """Each column's characters. As in a browser, the spare room goes to the columns that would wrap most."""
+    least = [_least_width(column) for column in columns]
+    wanted = [_full_width(column) - _least_width(column) for column in columns]
+    spare = max(LINE_CHARACTERS - sum(least), 0)
+    granted = min(spare / max(sum(wanted), 1), 1)
+    return [width + granted * more for width, more in zip(least, wanted, strict=True)]
+
+
+def _full_width(column: Column) -> float:
+    return max(map(_width, column.texts)) + GAP_CHARACTERS
+
+
+def _least_width(column: Column) -> float:
+    words = re.split(f"[ {_BREAK}]", _breakable(" ".join(column.texts)))
+    return max(map(_width, words)) + GAP_CHARACTERS
+
+
+def _width(text: str) -> float:
+    wide = sum(character.isupper() or character in "mw±%" for character in text)
+    narrow = sum(character in " .,:;[]()-fijlrt" for character in text)
+    return len(text) + 0.55 * wide - 0.3 * narrow
+
+
+def _count_lines(columns: list[Column], widths: list[float]) -> int:
+    """About how many lines the table takes. Ragged text fills four fifths of its column."""
+    lines = 0
+    for row in zip(*(column.texts for column in columns), strict=True):
+        fills = [_width(text) / width for text, width in zip(row, widths, strict=True)]
+        lines += 1 if max(fills) <= 1 else int(max(fills) / 0.8) + 1
+    return lines

@@ -12,6 +12,7 @@ from seaml_lib.experiments.runner import Progress, count_workers, run_tasks
 from seaml_lib.experiments.tasks import Row, Source, Task
 from seaml_lib.files import atomic_write, ignored_folder, write_text
 from seaml_lib.publishing import tables
+from seaml_lib.publishing.cells import as_text
 from seaml_lib.suite import manifest
 from seaml_lib.suite.ledger import Ledger, require_at_hand
 from seaml_lib.suite.notebooks import shipped
@@ -198,14 +199,23 @@ class Run:
             self._stage.update("seeds", {str(seed): True for seed in seeds if pd.api.types.is_integer(seed)})
 
     def save_table(
-        self, name: str, frame: pd.DataFrame, caption: str, *, display: pd.DataFrame | None = None
+        self,
+        name: str,
+        frame: pd.DataFrame,
+        caption: str,
+        *,
+        display: pd.DataFrame | None = None,
+        bold: pd.DataFrame | None = None,
     ) -> None:
-        """Write NAME.csv, and NAME.md and NAME.tex (from `display`, if given). Captions are plain text."""
-        shown = tables.as_text(frame if display is None else display)
+        """Write NAME.csv, and NAME.md and NAME.tex (from `display`, if given). Captions are plain text.
+
+        `bold` has a row for each row that is shown, and is true under the headings of the winners.
+        """
+        shown = as_text(frame if display is None else display)
         texts = {
             ".csv": tables.to_csv(frame),
-            ".md": tables.to_markdown(shown, caption),
-            ".tex": tables.to_latex(shown, caption),
+            ".md": tables.to_markdown(shown, caption, bold=bold),
+            ".tex": tables.to_latex(shown, caption, label=name, bold=bold),
         }
         if folder := self._folder(name):
             for suffix, text in texts.items():

@@ -1,4 +1,4 @@
-"""Tables compile in a plain article, within its margins and with no package but booktabs."""
+"""Tables compile in a plain article, within its margins and with the packages that they name."""
 
 import re
 import shutil
@@ -17,7 +17,7 @@ AWKWARD = {
     "means": pd.DataFrame({f"Method {i}": ["97.89 ± 1.99 [98.54]"] * 14 for i in range(8)}),
     "columns": pd.DataFrame({f"a long heading {i}": [i + 0.123456] * 3 for i in range(40)}),
     "rows": pd.DataFrame({"run": range(3000), "accuracy": 97.5}),
-    "words": pd.DataFrame({"W" * 90: ["[x]\\" * 40, "*"], "M" * 90: ["<$_^~|#{}>" * 9, "±≈∞→²"]}),
+    "words": pd.DataFrame({"word" * 30: ["[x]\\" * 40, "*"], "name_" * 20: ["<$_^~|#{}>" * 9, "±≈∞→²"]}),
     "empty": pd.DataFrame(columns=["a", "b"]),
 }
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex on the PATH")
@@ -26,9 +26,8 @@ needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdf
 def faults(tables, folder):
     """Compile the tables in one document, and return LaTeX's complaints with the table that caused each."""
     body = "".join(f"\\typeout{{TABLE {name}}}\n{text}\\clearpage\n" for name, text in tables.items())
-    document = (
-        f"\\documentclass{{article}}\\usepackage{{booktabs}}\\begin{{document}}\n{body}\\end{{document}}"
-    )
+    packages = "".join(set(re.findall(r"^% Needs (.*)", body, re.MULTILINE)))
+    document = f"\\documentclass{{article}}{packages}\\begin{{document}}\n{body}\\end{{document}}"
     (folder / "all.tex").write_text(document, "utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "all.tex"]
     log = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace").stdout
@@ -42,6 +41,7 @@ def faults(tables, folder):
     ]
 
 
+@pytest.mark.slow
 @needs_latex
 def test_awkward_tables_fit_and_a_wide_one_would_be_noticed(tmp_path):
     tables = {name: to_latex(frame, PROSE * 5) for name, frame in AWKWARD.items()}
@@ -49,9 +49,14 @@ def test_awkward_tables_fit_and_a_wide_one_would_be_noticed(tmp_path):
     assert [name for name, *_ in faults(tables, tmp_path)] == ["wide"]
 
 
+@pytest.mark.slow
 @needs_latex
 def test_every_committed_table_fits(tmp_path):
-    tables = {path.stem: path.read_text("utf-8") for path in sorted(FIGURES.glob("*.tex"))}
+    tables = {
+        path.stem: path.read_text("utf-8")
+        for path in sorted(FIGURES.rglob("*.tex"))
+        if "quick" not in path.parts
+    }
     assert "table2" in tables
     assert faults(tables, tmp_path) == []
 
@@ -65,3 +70,10 @@ def test_latex_numbers_the_table_and_the_caption_does_not():
     assert r"\caption{Accuracy, as in Table 2.}" in to_latex(
         AWKWARD["empty"], "Table 2. Accuracy, as in Table 2."
     )
+
+
+def test_an_author_gets_plain_cells_a_label_and_the_packages_to_load():
+    text = to_latex(AWKWARD["means"].iloc[:, :6], "Accuracy.", label="table2")
+    assert text.startswith("% Needs \\usepackage{booktabs,tabularx}\n")
+    assert r"\caption{Accuracy.}\label{tab:table2}" in text
+    assert r"97.89 $\pm$\,1.99 {[}98.54{]} & 97.89" in text

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from seaml_lib.publishing import tables
+from seaml_lib.publishing import cells, tables
 
 AWKWARD = [
     "=1+1",
@@ -57,7 +57,7 @@ def test_html_has_no_markup_or_mathematics_from_cells(frame):
 
 def test_latex_escapes_cells_and_caption(frame):
     text = tables.to_latex(frame, "1 ± 5% & more")
-    for expected in (r"\$a\_b\$", r"50\%", r"\textbackslash{}input\{x\}", "{[}a{]}", r"1 $\pm$ 5\% \& more"):
+    for expected in (r"\$a\_b\$", r"50\%", r"\textbackslash{}input\{x\}", "{[}a{]}", r"1 $\pm$\,5\% \& more"):
         assert expected in text
     assert r"\begin{tabular}{lr}" in text
 
@@ -65,9 +65,19 @@ def test_latex_escapes_cells_and_caption(frame):
 def test_a_meaningful_index_becomes_columns_and_row_numbers_do_not():
     frame = pd.DataFrame({"set": ["a", "b"], "runs": [3, 4], "mean": [0.1 + 0.2, 1.0]})
     assert tables.to_csv(frame.set_index("set")) == tables.to_csv(frame)
-    assert tables.as_text(frame.iloc[::-1]).to_numpy().tolist() == [["b", "4", "1.0"], ["a", "3", "0.3"]]
-    assert list(tables.flatten(frame.groupby("set").agg({"mean": ["min"]}))) == ["set", "mean min"]
+    assert cells.as_text(frame.iloc[::-1]).to_numpy().tolist() == [["b", "4", "1.0"], ["a", "3", "0.3"]]
+    assert list(cells.flatten(frame.groupby("set").agg({"mean": ["min"]}))) == ["set", "mean min"]
 
 
 def test_an_empty_table_keeps_its_headings():
     assert tables.to_markdown(pd.DataFrame(columns=["a", "b"])).startswith("| a | b |\n")
+
+
+def test_winners_are_bold_in_every_form():
+    scores = pd.DataFrame({"A": [1.5, 2.5], "B": [2.0, 1.0]}, index=pd.Index(["x", "y"], name="set"))
+    winners = scores.eq(scores.max(axis=1), axis=0)
+    assert "| x | 1.5 | **2** |" in tables.to_markdown(scores, bold=winners)
+    assert r"y & \textbf{2.5} & 1 \\" in tables.to_latex(scores, bold=winners)
+    assert tables.to_html(scores, bold=winners).count("<b>") == 2
+    with pytest.raises(ValueError, match="bold has 1 rows"):
+        tables.to_markdown(scores, bold=winners[:1])
