@@ -65,7 +65,8 @@ def is_intact(path: Path, source: Source) -> bool:
         content = path.read_bytes()
         return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest() == source.git_id
     with path.open("rb") as stream:
-        return source.sha256 in (None, hashlib.file_digest(stream, "sha256").hexdigest())
+        digest = hashlib.file_digest(stream, "sha256").hexdigest()
+    return source.sha256 is None or digest in (source.sha256, source.repacked)
 
 
 def how_to_get(relative_path: str, data_dir: DataDir = None) -> str:

@@ -1,5 +1,6 @@
 """One reader for each upstream file format. Pictures come out upright, as an (n, height, width) array."""
 
+import gzip
 import hashlib
 import io
 import re
@@ -106,6 +107,18 @@ def read_usps(train_path: Path, test_path: Path) -> Samples:
     train, test = np.loadtxt(train_path), np.loadtxt(test_path)
     both = np.vstack([train, test])
     return Samples(both[:, 1:].reshape(-1, 16, 16), both[:, 0].astype(int), np.arange(len(train)))
+
+
+def read_fashion_mnist(train_images: Path, train_labels: Path, images: Path, labels: Path) -> Samples:
+    """The 60,000 training images, then the 10,000 test images."""
+    pixels = np.concatenate([_idx_bytes(path, header=16) for path in (train_images, images)])
+    known = _idx_bytes(train_labels, header=8)
+    classes = np.concatenate([known, _idx_bytes(labels, header=8)])
+    return Samples(pixels.reshape(-1, 28, 28), classes, np.arange(len(known)))
+
+
+def _idx_bytes(path: Path, header: int) -> np.ndarray:
+    return np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8, offset=header)
 
 
 def _upright(images: np.ndarray, height: int, width: int) -> np.ndarray:

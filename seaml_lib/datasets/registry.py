@@ -64,7 +64,7 @@ class Dataset:
     image_shape : (int, int) or None
         ``X[i].reshape(image_shape)`` is an upright picture.
     train_index, test_index : ndarray or None
-        The collectors' own split (usps, reuters, 20newsgroups).
+        The collectors' own split (usps, fashion-mnist, reuters, 20newsgroups).
     credit, terms : str
         Who collected the set, and a summary of its terms of use.
 
@@ -124,6 +124,9 @@ SETS: dict[str, Entry] = {
     "yale64": Entry("yale/Yale_64", read_cai_faces, "Yale University; prepared by Cai", terms=RESEARCH),
     "pie": Entry("pie/", read_cai_faces, "Sim, Baker, Bsat; prepared by Cai", terms=RESEARCH),
     "usps": Entry("usps/", readers.read_usps, "US Postal Service; LeCun et al.", terms=RESEARCH),
+    "fashion-mnist": Entry(
+        "fashion-mnist/", readers.read_fashion_mnist, "Xiao, Rasul, Vollgraf (Zalando)", terms="MIT licence"
+    ),
     "reuters": Entry("reuters", read_cai_text, "Reuters, Lewis; prepared by Cai", terms="Research use only"),
     "20newsgroups": Entry("20newsgroups/", read_cai_text, "Lang; prepared by Cai", terms=RESEARCH),
 }

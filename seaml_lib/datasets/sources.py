@@ -7,13 +7,15 @@ class Source(NamedTuple):
     """Where a file comes from. Only a file with an address, and a hash or a git id, is ever downloaded.
 
     A git id (the SHA-1 that git gives a file's content) vouches for the copy at one commit. The collectors'
-    own file may differ from it in its line ends, so the id is asked only of downloads.
+    own file may differ from it in its line ends, so the id is asked only of downloads. ``repacked`` is the
+    hash of another packing of the same content, which is accepted too.
     """
 
     sha256: str | None
     urls: tuple[str, ...] = ()
     advice: str = ""
     git_id: str | None = None
+    repacked: str | None = None
 
     @property
     def downloadable(self) -> bool:
@@ -48,6 +50,33 @@ SHA256 = {
     "pubfig/pubfig_full.txt": "466afab923e6daec21bce9f31b24b168671818c0e87c680f81b4ff7f46674c7d",
     "banking77/train.csv": "b06e26ac675513959a63135f11b94ea7786ed02da65db93a5650d8838cbc664b",
     "banking77/test.csv": "d12d6e3bc4c3103966ae786dc435913c0c563dfa328f5a3646d0e62cfeeb474d",
+    "fashion-mnist/train-images-idx3-ubyte.gz": (
+        "3aede38d61863908ad78613f6a32ed271626dd12800ba2636569512369268a84"
+    ),
+    "fashion-mnist/train-labels-idx1-ubyte.gz": (
+        "a04f17134ac03560a47e3764e11b92fc97de4d1bfaf8ba1a3aa29af54cc90845"
+    ),
+    "fashion-mnist/t10k-images-idx3-ubyte.gz": (
+        "346e55b948d973a97e58d2351dde16a484bd415d4595297633bb08f03db6a073"
+    ),
+    "fashion-mnist/t10k-labels-idx1-ubyte.gz": (
+        "67da17c76eaffca5446c3361aaab5c3cd6d1c2608764d35dfb1850b086bf8dd5"
+    ),
+}
+# Debian's package dataset-fashion-mnist has the same content under other gzip headers.
+REPACKED = {
+    "fashion-mnist/train-images-idx3-ubyte.gz": (
+        "b0564c3eedabfbf835052cff8503ea422014ce006caf5b757f851416ee8300c7"
+    ),
+    "fashion-mnist/train-labels-idx1-ubyte.gz": (
+        "0ae29f65d86684f32d1b9c85147786c547b9c6aebcaf235f0400a0cce308b056"
+    ),
+    "fashion-mnist/t10k-images-idx3-ubyte.gz": (
+        "cc1d090a38ace84dfa1aa66e3ada7c336ef481a96936906477e6dd344da56eaa"
+    ),
+    "fashion-mnist/t10k-labels-idx1-ubyte.gz": (
+        "8d3605d196f4be44669e46906da9733c8131fef761fdbfec72c424d5222f1a05"
+    ),
 }
 GIT_IDS = {
     "lfw/lfw_attributes.txt": "d5dbfdb86bfa8d3f36d6bea6872e675323707c46",
@@ -60,6 +89,7 @@ CAI = "http://www.cad.zju.edu.cn/home/dengcai/Data"
 GITHUB = "https://raw.githubusercontent.com"  # always at a fixed commit, so that the files cannot change
 UMIST = f"{GITHUB}/domainxz/unsupervised-feature-selection-evaluation"
 POLYAI = f"{GITHUB}/PolyAI-LDN/task-specific-datasets"
+ZALANDO = f"{GITHUB}/zalandoresearch/fashion-mnist"
 GAUTHIER = f"{GITHUB}/hans/adversarial/ec14b0dfa6f9941767a7a577036c4a9979ac378d"
 
 # For each folder, the upstream folder in which its files have the same names.
@@ -81,6 +111,7 @@ UPSTREAM = {
     "lfw": f"{GITHUB}/paulu/deepfeatinterp/76b72e0a3b683a8cdeb13ed35b932680dc159ed1/datasets/lfw",
     "pubfig": f"{GITHUB}/fdalvi/DeepFace/f1b23ae8253814b342164194bd9d935156a15ba6/data",
     "banking77": f"{POLYAI}/57ec275d8078af65b7731c2a98be812d844a6d6b/banking_data",
+    "fashion-mnist": f"{ZALANDO}/b2617bb6d3ffa2e429640350f613e3291e10b141/data/fashion",
 }
 # The addresses of the other files. One without a hash or an address has to be put in place by hand.
 ELSEWHERE = {
@@ -110,7 +141,7 @@ ADVICE = {
 def _source(file: str) -> Source:
     folder, name = file.split("/")
     urls = ELSEWHERE[file] if file in ELSEWHERE else [f"{UPSTREAM[folder]}/{name}"]
-    return Source(SHA256.get(file), tuple(urls), ADVICE.get(file, ""), GIT_IDS.get(file))
+    return Source(SHA256.get(file), tuple(urls), ADVICE.get(file, ""), GIT_IDS.get(file), REPACKED.get(file))
 
 
 FILES = {file: _source(file) for file in SHA256 | GIT_IDS | ELSEWHERE}

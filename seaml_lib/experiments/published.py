@@ -137,3 +137,23 @@ DELTA_RULE_GAIN = 1.0
 
 # Section 5: the size of LFW.
 LFW_SIZE = {"images": 13233, "people": 5749, "folds": 10, "pairs_per_fold": 600}
+
+
+class TraceRatioRow(NamedTuple):
+    """A published optimum, and the products with A and with B, added, that two methods took to reach it."""
+
+    rho: float
+    subspace_products: int
+    newton_products: int
+
+
+# Not from the SEAML paper. Source: Ferrandi, Hochstenbach and Oliveira, "A subspace method for large-scale
+# trace ratio problems", arXiv 2402.02920, and the result files of github.com/gferrandi/traceratio-matlab.
+# These are means over their runs with single vectors. They count a vector through both A and B as one
+# product, so their counts are doubled here. They stop once the residual's 2-norm is under the tolerance.
+FERRANDI = {
+    "Fashion-MNIST, s = 0.1": TraceRatioRow(5.139, 14_190, 69_614),
+    "Fashion-MNIST, s = 0": TraceRatioRow(13.509, 18_008, 158_462),
+    "synthetic": TraceRatioRow(1.4108, 50, 140),
+}
+FERRANDI_TOLERANCE = 1e-6
