@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import json
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
@@ -127,4 +128,10 @@ def describe(value: Any) -> str:
 
 @cache
 def _described_defaults(kind: type) -> dict[str, str]:
-    return {name: describe(each.default) for name, each in inspect.signature(kind).parameters.items()}
+    """The defaults that the records leave out: those of version 0.1.0, which did not standardise."""
+    file = Path(__file__).parents[1] / "records" / "defaults_of_format_1.json"
+    released = json.loads(file.read_bytes())
+    defaults = {name: describe(each.default) for name, each in inspect.signature(kind).parameters.items()}
+    if kind.__module__.startswith("seaml_lib.") and kind.__name__ in released:
+        return released[kind.__name__] | {"standardize": "False"}
+    return defaults
