@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,9 +35,11 @@ def check_finite(values: Array, name: str) -> None:
     )
 
 
-def unmask(values: Any) -> Any:
+def unmask(values: ArrayLike) -> ArrayLike:
     """Converting a masked array would drop its mask, and use the values that it hides."""
-    return values.astype(np.float64).filled(np.nan) if np.ma.is_masked(values) else values
+    if np.ma.is_masked(values):
+        return np.ma.asarray(values).astype(np.float64).filled(np.nan)
+    return values
 
 
 def as_finite_floats(values: ArrayLike, name: str) -> Array:
@@ -56,18 +57,21 @@ def as_finite_floats(values: ArrayLike, name: str) -> Array:
     return floats
 
 
-def as_labels(labels: Any) -> Array:
+def as_labels(labels: ArrayLike) -> Array:
     """Labels as an array in which the missing ones can still be told."""
     if np.ma.is_masked(labels):
-        return np.array(labels.tolist(), dtype=object)
-    # numpy would turn a NaN among texts into the text "nan".
-    mixed = isinstance(labels, list | tuple) and len({isinstance(label, str) for label in labels}) > 1
-    return np.asarray(labels, dtype=object if mixed else None)
+        return np.array(np.ma.asarray(labels).tolist(), dtype=object)
+    if isinstance(labels, list | tuple):
+        is_text = [isinstance(label, str) for label in labels]
+        if any(is_text) and not all(is_text):  # numpy would turn a NaN among texts into the text "nan"
+            return np.asarray(labels, dtype=object)
+    return np.asarray(labels)
 
 
-def as_labelled(X: Any, y: Any, name: str) -> tuple[Array, Array]:
+def as_labelled(X: ArrayLike, y: ArrayLike, name: str) -> tuple[Array, Array]:
     """A finite matrix that is not empty, and one label for each of its rows."""
-    rows, labels = as_finite_floats(X, name), as_labels(y)
+    rows = as_finite_floats(X, name)
+    labels = as_labels(y)
     if rows.ndim != 2 or labels.shape != (len(rows),) or not rows.size:
         raise ValueError(
             f"{name} must be a matrix with one label a row; got {rows.shape} and {labels.shape}."
@@ -75,7 +79,7 @@ def as_labelled(X: Any, y: Any, name: str) -> tuple[Array, Array]:
     return rows, labels
 
 
-def _is_missing(label: Any) -> bool:
+def _is_missing(label: object) -> bool:
     # NaN is unequal to itself, and pandas' NA does not even compare to a bool.
     same = label == label
     return label is None or not isinstance(same, bool | np.bool_) or not same

@@ -18,17 +18,26 @@ def best_threshold(distances: Array, similar: Array, weights: Array | float = 1.
     """
     order = np.argsort(distances)
     ordered = distances[order]
-    gains = np.concatenate([[0], np.cumsum(np.where(similar, weights, -weights)[order])])
-    beyond = ordered[-1] or 1.0
-    first = ordered[0] / 2 if ordered[0] > 0 else -beyond
-    cuts = np.concatenate([[first], (ordered[:-1] + ordered[1:]) / 2, [2 * beyond]])
-    reachable = np.concatenate([[True], np.diff(ordered) > _TIE * ordered[1:], [True]])
-    best = np.flatnonzero(reachable & (gains == gains[reachable].max()))
-    return float(cuts[best[len(best) // 2]])
+    # Cut k accepts the k closest pairs. Each similar one among them is a gain, and each other a loss.
+    pair_gains = np.where(similar, weights, -weights)[order]
+    gains = np.concatenate([[0], np.cumsum(pair_gains)])
+    splits_no_tie = np.concatenate([[True], np.diff(ordered) > _TIE * ordered[1:], [True]])
+    best = np.flatnonzero(splits_no_tie & (gains == gains[splits_no_tie].max()))
+    return float(_cuts(ordered)[best[len(best) // 2]])
+
+
+def _cuts(ordered: Array) -> Array:
+    """A threshold below the sorted distances, one between each two neighbours, and one above them."""
+    largest = ordered[-1] or 1.0
+    below = ordered[0] / 2 if ordered[0] > 0 else -largest
+    between = (ordered[:-1] + ordered[1:]) / 2
+    return np.concatenate([[below], between, [2 * largest]])
 
 
 def two_step_scores(before: Array, after: Array, threshold: float, delta: float) -> Array:
     """A score that is positive exactly for the pairs that section 4 calls similar.
+
+    ``before`` and ``after`` are the pairs' squared distances, Euclidean and learned.
 
     Further than ``delta`` from the threshold it is ``threshold - after``. Within the band, Eq. (13) decides:
     pairs that shrank fill (0, delta] and pairs that expanded [-delta, 0], each still ordered by distance.
@@ -52,8 +61,9 @@ def best_delta(
 ) -> float:
     """The smallest of 21 even steps from 0 to ``largest`` at which the two-step rule is right most often."""
     deltas = np.linspace(0, largest, _DELTA_STEPS + 1)
-    right = [(two_step_scores(before, after, threshold, delta) > 0) == similar for delta in deltas]
-    return float(deltas[np.argmax(np.sum(np.array(right) * weights, axis=1))])
+    accepted = np.array([two_step_scores(before, after, threshold, delta) > 0 for delta in deltas])
+    weight_right = np.sum((accepted == similar) * weights, axis=1)
+    return float(deltas[np.argmax(weight_right)])
 
 
 def equal_error_accuracy(similar: ArrayLike, scores: ArrayLike) -> float:
@@ -86,4 +96,5 @@ def equal_error_accuracy(similar: ArrayLike, scores: ArrayLike) -> float:
     if values.ndim != 1:
         raise ValueError(f"scores must hold one number a pair, got shape {values.shape}.")
     false_accepts, true_accepts, _ = roc_curve(as_similar(similar, len(values)), values)
+    # False rejects are 1 - true_accepts, so the two errors are equal where this sum is one.
     return float(np.interp(1.0, false_accepts + true_accepts, true_accepts))

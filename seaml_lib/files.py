@@ -24,8 +24,9 @@ def atomic_write(path: str | os.PathLike[str], mode: str = "w") -> Iterator[IO[A
         raise ValueError(f"Cannot write {path}: it is a folder or a device. Give the name of a file.")
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+    encoding, newline = ("utf-8", "") if mode == "w" else (None, None)
     try:
-        with open(partial, mode) if "b" in mode else open(partial, "w", encoding="utf-8", newline="") as file:
+        with open(partial, mode, encoding=encoding, newline=newline) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

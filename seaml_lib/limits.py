@@ -40,7 +40,8 @@ def check_dense_size(n_rows: int, name: str) -> None:
 
 def check_sdp_size(n_pairs: int, d: int, instead: str = "solver='auto'") -> None:
     """Refuse a problem of ``d`` features that is too large for a reference in cvxpy."""
-    subject, advice = "The semidefinite program", f"Use {instead}, which solves the same problem."
+    subject = "The semidefinite program"
+    advice = f"Use {instead}, which solves the same problem."
     _check(d, MAX_SDP_FEATURES, subject, f"features, with {d:,}", advice)
     _check(n_pairs * d * (d + 1) // 2, MAX_SDP_COEFFICIENTS, subject, "for n_pairs * d(d + 1)/2", advice)
 

@@ -5,6 +5,7 @@ LaTeX does the layout. This module only chooses the environment, by counting cha
 
 import re
 from html.entities import name2codepoint
+from statistics import fmean
 
 from seaml_lib.publishing.cells import Column
 
@@ -15,7 +16,7 @@ GAP_CHARACTERS = 1.8  # between two columns
 LONGEST_WORD = 18  # a longer one may break
 
 _BREAK = "\N{ZERO WIDTH SPACE}"
-_RAGGED = r">{\raggedright\arraybackslash}"
+_RAGGED = r"\raggedright\arraybackslash"
 # HTML and TeX give these symbols the same names.
 _SYMBOLS = "times le ge ne alpha beta gamma delta epsilon kappa lambda mu rho sigma tau Delta Sigma"
 _ESCAPES = str.maketrans(
@@ -85,7 +86,8 @@ def _environment(columns: list[Column], title: str) -> str:
         table = f"\\begin{{longtable}}{{{sides}}}\n{title_row}{head}\\endfirsthead\n{head}\\endhead\n{body}"
         return f"{{\\small\\setlength{{\\tabcolsep}}{{3pt}}\n{table}\\end{{longtable}}}}\n"
     if wraps:
-        sides = "".join(_stretching_column(len(widths) * width / sum(widths)) for width in widths)
+        text_widths = [width - GAP_CHARACTERS for width in widths]
+        sides = "".join(_stretching_column(width / fmean(text_widths)) for width in text_widths)
         table = f"\\begin{{tabularx}}{{\\linewidth}}{{{sides}}}\n{head}{body}\\end{{tabularx}}"
     else:
         table = f"\\begin{{tabular}}{{{sides}}}\n{head}{body}\\end{{tabular}}"
@@ -94,11 +96,11 @@ def _environment(columns: list[Column], title: str) -> str:
 
 
 def _stretching_column(weight: float) -> str:
-    return f"%\n  >{{\\hsize={_rounded_down(weight)}\\hsize}}{_RAGGED}X"
+    return f"%\n  >{{\\hsize={_rounded_down(weight)}\\hsize{_RAGGED}}}X"
 
 
 def _paragraph_column(share: float) -> str:
-    return f"%\n  {_RAGGED}p{{\\dimexpr {_rounded_down(share)}\\linewidth-2\\tabcolsep}}"
+    return f"%\n  >{{{_RAGGED}}}p{{\\dimexpr {_rounded_down(share)}\\linewidth-2\\tabcolsep}}"
 
 
 def _rounded_down(value: float) -> float:
@@ -144,12 +146,12 @@ def _widths(columns: list[Column]) -> list[float]:
 
 
 def _full_width(column: Column) -> float:
-    return max(map(_width, column.texts)) + GAP_CHARACTERS
+    return max(1, *map(_width, column.texts)) + GAP_CHARACTERS
 
 
 def _least_width(column: Column) -> float:
-    words = re.split(f"[ {_BREAK}]", _breakable(" ".join(column.texts)))
-    return max(map(_width, words)) + GAP_CHARACTERS
+    words = re.split(f"[ {_BREAK}]|(?<=-)", _breakable(" ".join(column.texts)))
+    return max(1, *map(_width, words)) + GAP_CHARACTERS
 
 
 def _width(text: str) -> float:

@@ -1,6 +1,7 @@
 """DML-eig (Ying and Li, 2012): push the closest dissimilar pairs apart at a fixed spread of similar ones."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,13 @@ from seaml_lib.solvers.baselines.result import BaselineResult
 
 _NEGLIGIBLE_WEIGHT = 1e-9
 _STEPS_BETWEEN_CHECKS = 25
+
+
+class _Maximum(NamedTuple):
+    factor: Array
+    value: float
+    gap: float
+    n_iter: int
 
 
 def solve_dml_eig(
@@ -34,36 +42,62 @@ def solve_dml_eig(
     same optimum in far fewer steps, and the eigenvalue certifies it.
     """
     d = differences.shape[1]
-    close, shares = differences[similar], counts[~similar] / counts[~similar].sum()
-    spread, axes = np.linalg.eigh((close.T * counts[similar]) @ close / counts[similar].sum())
-    typical = spread.mean() or np.mean(differences**2)
-    whitening = axes / np.sqrt(np.maximum(spread, 0) + ridge * typical)
+    whitening = _whiten_similar_pairs(differences, similar, counts, ridge)
     apart = differences[~similar] @ whitening
+    shares = counts[~similar] / counts[~similar].sum()
     temperature = smoothing * (shares @ squared_norms(apart)) / d
 
+    result = _maximise_soft_minimum(apart, shares, temperature, tol, max_iter)
+    factor = whitening @ result.factor
+    return BaselineResult(factor @ factor.T, result.value, result.gap, result.gap <= tol, result.n_iter)
+
+
+def _whiten_similar_pairs(differences: Array, similar: Array, counts: Array, ridge: float) -> Array:
+    """The map under which S is the identity."""
+    close = differences[similar]
+    scatter = (close.T * counts[similar]) @ close / counts[similar].sum()
+    spread, axes = np.linalg.eigh(scatter)
+    typical = spread.mean() or np.mean(differences**2)
+    return axes / np.sqrt(np.maximum(spread, 0) + ridge * typical)
+
+
+def _maximise_soft_minimum(
+    apart: Array, shares: Array, temperature: float, tol: float, max_iter: int
+) -> _Maximum:
+    """Maximise over M = LL' of trace one. `apart` holds the whitened dissimilar differences."""
+    d = apart.shape[1]
     factor = np.eye(d) / np.sqrt(d)
-    best, lower, upper, n_iter = factor, -np.inf, np.inf, 0
+    best = factor
+    lower, upper = -np.inf, np.inf  # they enclose the optimum
     working = np.zeros(len(apart), dtype=bool)
+    n_iter = 0
     stalled = False
     while True:
         distances = squared_norms(apart @ factor)
         value, weights = _soft_minimum(distances, shares, temperature)
         if value > lower:
-            best, lower = factor, value
-        heavy = weights > _NEGLIGIBLE_WEIGHT / len(weights)
-        steepest = np.linalg.eigvalsh((apart[heavy].T * weights[heavy]) @ apart[heavy])[-1]
-        upper = min(upper, value + steepest - weights @ distances)
-        gap = max(upper - lower, 0.0) / upper
+            best = factor
+            lower = value
+        upper = min(upper, value + _steepest_slope(apart, weights) - weights @ distances)
+        gap = float(max(upper - lower, 0.0) / upper)
         if gap <= tol or n_iter >= max_iter or stalled:
-            metric = whitening @ best @ (whitening @ best).T
-            return BaselineResult(metric, lower, float(gap), bool(gap <= tol), max(n_iter, 1))
+            return _Maximum(best, lower, gap, max(n_iter, 1))
+
         # The working set leaves out pairs that together carry far less weight than `tol`.
         working |= weights > tol / (10 * len(weights))
         loss = partial(_loss, apart[working], shares[working], temperature)
         budget = min(max(_STEPS_BETWEEN_CHECKS, n_iter // 2), max_iter - n_iter)
         factor, steps = minimise_factor(loss, factor, budget)
         factor = factor / np.linalg.norm(factor)
-        n_iter, stalled = n_iter + steps, steps == 0
+        n_iter += steps
+        stalled = steps == 0
+
+
+def _steepest_slope(apart: Array, weights: Array) -> float:
+    """The largest eigenvalue of the gradient, which is the weighted scatter of the pairs."""
+    heavy = weights > _NEGLIGIBLE_WEIGHT / len(weights)
+    gradient = (apart[heavy].T * weights[heavy]) @ apart[heavy]
+    return np.linalg.eigvalsh(gradient)[-1]
 
 
 def _soft_minimum(distances: Array, shares: Array, temperature: float) -> tuple[float, Array]:
@@ -77,7 +111,8 @@ def _soft_minimum(distances: Array, shares: Array, temperature: float) -> tuple[
 
 def _loss(apart: Array, shares: Array, temperature: float, factor: Array) -> tuple[float, Array]:
     """Minus the soft minimum under M = LL' / tr(LL'), in units of the temperature, and its gradient."""
-    images, trace = apart @ factor, np.vdot(factor, factor)
+    images = apart @ factor
+    trace = np.vdot(factor, factor)
     distances = squared_norms(images) / trace
     value, weights = _soft_minimum(distances, shares, temperature)
     images *= weights[:, None]

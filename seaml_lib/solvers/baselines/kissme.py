@@ -16,8 +16,10 @@ def solve_kissme(differences: Array, similar: Array, weights: Array, *, ridge: f
 
     def precision(kind: Array) -> Array:
         # Inverting at unit spread keeps features of very different sizes accurate.
-        rows = differences[kind] / spread * np.sqrt(weights[kind] / weights[kind].sum())[:, None]
+        shares = weights[kind] / weights[kind].sum()
+        rows = differences[kind] / spread * np.sqrt(shares)[:, None]
         values, vectors = np.linalg.eigh(rows.T @ rows)
         return (vectors / (np.maximum(values, 0) + ridge)) @ vectors.T
 
-    return BaselineResult(project_psd((precision(similar) - precision(~similar)) / np.outer(spread, spread)))
+    metric = (precision(similar) - precision(~similar)) / np.outer(spread, spread)
+    return BaselineResult(project_psd(metric))

@@ -1,22 +1,22 @@
 """LMNN (Weinberger and Saul, 2009) on a growing working set of impostors, with no n x n matrix."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from scipy import sparse
 
 from seaml_lib.linalg import Array
+from seaml_lib.solvers.baselines.impostors import find_impostors
 from seaml_lib.solvers.baselines.lbfgs import minimise_factor
 from seaml_lib.solvers.baselines.result import BaselineResult
 from seaml_lib.solvers.compiled import compiled
 
-_BLOCK_ENTRIES = 2**18
 _MAX_WORKING_PAIRS = 30_000_000
 _FIRST_QUOTA = 64
 _FIRST_STEPS = 8
 _SHARP = 1e-12  # a rounding of the hinge too slight to matter
-_LOOK_AHEAD = 1.15  # points this little beyond a margin join the working set before they cross it
 _START_DISTANCE = 1.5  # mean squared distance to a target neighbour at the start, in margins
 
 
@@ -34,113 +34,108 @@ def solve_lmnn(
     """
     X = X - X.mean(axis=0)
     n, d = X.shape
-    rows, slots = np.nonzero(targets >= 0)
-    pulled = X[rows] - X[targets[rows, slots]]
+    whitening, start = _whitening_and_start(X, targets)
+    objective = _WorkingObjective(X @ whitening, labels, targets, float(push_weight))
+    factor, value, converged, n_iter = _descend(objective, start, tol, max_iter)
+
+    # With M = 0 every triplet costs one margin. Steps can near that optimum but never reach it.
+    anchors, _ = np.nonzero(targets >= 0)
+    other_classes = n - np.bincount(labels)[labels[anchors]]
+    value_at_zero = push_weight * float(np.mean(other_classes))
+    if converged and value_at_zero * (1 - 1e-9) <= value:
+        factor = np.zeros((d, d))
+        value = value_at_zero
+    metric = whitening @ factor @ (whitening @ factor).T
+    return BaselineResult(metric, value * objective.n_target_pairs, np.nan, converged, n_iter)
+
+
+def _whitening_and_start(X: Array, targets: Array) -> tuple[Array, Array]:
+    """Coordinates that condition the steps, and the factor of a scaled Euclidean metric in them."""
+    anchors, slots = np.nonzero(targets >= 0)
+    pulled = X[anchors] - X[targets[anchors, slots]]
     spread, axes = np.linalg.eigh(pulled.T @ pulled / len(pulled))
     typical = spread.mean() or X.var(axis=0).mean()
-    # The start is Euclidean; whitening the target differences only conditions the steps.
     widths = np.sqrt(np.maximum(spread, 0) + 0.1 * typical)
-    whitening = axes / widths
-    points = X @ whitening
-    factor = np.diag(widths) * np.sqrt(_START_DISTANCE / (d * typical))
-    scratch = np.empty((2, n))
+    start = np.diag(widths) * np.sqrt(_START_DISTANCE / (X.shape[1] * typical))
+    return axes / widths, start
 
-    def loss(factor: Array, rounding: float = _SHARP) -> tuple[float, Array]:
-        images, forces = points @ factor, np.zeros((n, d))
+
+class _WorkingObjective:
+    """The objective for each target pair, counting only the impostors that have been found so far."""
+
+    def __init__(self, points: Array, labels: Array, targets: Array, push_weight: float) -> None:
+    """Add the pull of a spring between the points i and j. A negative weight pushes them apart."""
+        self.points = points
+        self.labels = labels
+        self.targets = targets
+        self.push_weight = push_weight
+        self.n_target_pairs = int(np.count_nonzero(targets >= 0))
+        self.impostors = sparse.csr_array((len(points), len(points)), dtype=bool)
+        self.full = False  # whether there are impostors for which the working set has no room
+
+    def __call__(self, factor: Array, rounding: float = _SHARP) -> tuple[float, Array]:
+        """Its value and gradient at M = LL', with the hinge's corner `rounding` wide."""
+        forces = np.zeros(self.points.shape)
         value = _accumulate(
-            images, targets, working.indptr, working.indices, float(push_weight), rounding, forces, scratch
+            self.points @ factor,
+            self.targets,
+            self.impostors.indptr,
+            self.impostors.indices,
+            self.push_weight,
+            rounding,
+            forces,
+            np.empty((2, len(forces))),
         )
-        return value / len(rows), 2 / len(rows) * (points.T @ forces)
+        return value / self.n_target_pairs, 2 / self.n_target_pairs * (self.points.T @ forces)
+
+    def grow(self, factor: Array, quota: int) -> float:
+        """Add up to `quota` impostors for each point. Returns the true objective, over all impostors."""
+        room = (_MAX_WORKING_PAIRS - self.impostors.nnz) // len(self.points)
+        images = self.points @ factor
+        found, left_out_loss = find_impostors(images, self.labels, self.targets, self.impostors, min(quota, room))
+        self.impostors = self.impostors + found
+        self.full = room == 0 and left_out_loss > 0
+        working_value, _ = self(factor)
+        return working_value + self.push_weight * left_out_loss / self.n_target_pairs
+
+
+class _Descent(NamedTuple):
+    factor: Array
+    value: float
+    converged: bool
+    n_iter: int
+
+
+def _descend(objective: _WorkingObjective, factor: Array, tol: float, max_iter: int) -> _Descent:
+    """Scan for impostors and take L-BFGS steps in turns, and return the best factor that was met."""
 
     def levelled_off(_: Array, values: list[float]) -> bool:
         """Whether the last five steps together gained less than the fraction `tol`."""
         return len(values) > 5 and values[-6] - values[-1] <= tol * values[-1]
 
-    working = sparse.csr_array((n, n), dtype=bool)
-    best, lowest, n_iter = factor, np.inf, 0
-    quota, steps, relaxed, gain = _FIRST_QUOTA, _FIRST_STEPS, 0.0, np.inf
+    smooth_objective = partial(objective, rounding=min(0.1, 10 * tol))
+    best = factor
+    lowest = np.inf
+    settled_value = -np.inf  # where the steps came to rest on the last working set, if they did
+    n_iter = 0
+    quota = _FIRST_QUOTA
+    steps = _FIRST_STEPS
     while True:
-        room = (_MAX_WORKING_PAIRS - working.nnz) // n
-        found, overflow = _scan(points @ factor, labels, targets, working, min(quota, room))
-        working = working + found
-        value = loss(factor)[0] + push_weight * overflow / len(rows)
+        value = objective.grow(factor, quota)
         if value < lowest:
-            best, lowest = factor, value
-        converged = max(value - relaxed, gain) <= tol * value
-        if converged or n_iter >= max_iter or (room == 0 and overflow > 0):
-            # With M = 0 every triplet costs one margin. Steps can near that optimum but never reach it.
-            collapsed = push_weight * float(np.mean(n - np.bincount(labels)[labels[rows]]))
-            if converged and collapsed * (1 - 1e-9) <= lowest:
-                best, lowest = np.zeros((d, d)), collapsed
-            metric = whitening @ best @ (whitening @ best).T
-            return BaselineResult(metric, lowest * len(rows), np.nan, bool(converged), n_iter)
-        # Scans cost n^2, so spend them only once the working set has given what it can.
-        budget, smooth_loss = min(steps, max_iter - n_iter), partial(loss, rounding=min(0.1, 10 * tol))
-        factor, taken = minimise_factor(smooth_loss, factor, budget, levelled_off)
+            best = factor
+            lowest = value
+        converged = bool(value - settled_value <= tol * value)
+        if converged or n_iter >= max_iter or objective.full:
+            return _Descent(best, lowest, converged, n_iter)
+
+        budget = min(steps, max_iter - n_iter)
+        factor, taken = minimise_factor(smooth_objective, factor, budget, levelled_off)
         n_iter += max(taken, 1)
-        relaxed, gain = loss(factor)[0], np.inf if taken == budget else 0.0
-        quota, steps = 2 * quota, 4 * steps
-
-
-def _scan(
-    images: Array, labels: Array, targets: Array, known: sparse.csr_array, quota: int
-) -> tuple[sparse.csr_array, float]:
-    """Each point's nearest new impostors, at most `quota`, and the hinge loss of those over the quota."""
-    n = len(images)
-    margins = np.column_stack([1 + np.sum((images - images[slot]) ** 2, axis=1) for slot in targets.T])
-    margins[targets < 0] = -np.inf
-    reach = _LOOK_AHEAD * np.maximum(margins.max(axis=1), 0)
-    # One product gives each distance less its row's reach. Single precision halves the cost, and
-    # shrinking the norms by more than its error loses no impostor.
-    norms = np.sum(images**2, axis=1) * (1 - 2e-6)
-    left = np.column_stack([-2 * images, norms - reach, np.ones(n)]).astype(np.float32)
-    right = np.vstack([images.T, np.ones(n), norms]).astype(np.float32, order="C")
-    margins -= reach[:, None]
-    counts, columns, overflow = [np.zeros(1, dtype=int)], [], 0.0
-    height = max(32, _BLOCK_ENTRIES // n)
-    for start in range(0, n, height):
-        part = slice(start, start + height)
-        block = left[part] @ right
-        known_starts = known.indptr[start : start + height + 1]
-        known_rows = np.repeat(np.arange(len(block)), np.diff(known_starts))
-        block[known_rows, known.indices[known_starts[0] : known_starts[-1]]] = 0
-        inside = np.flatnonzero(block < 0)
-        rows = inside // n
-        new = labels[inside - rows * n] != labels[part][rows]
-        inside, rows = inside[new], rows[new]
-        ends = np.bincount(rows, minlength=len(block)).cumsum()
-        keep = np.ones(len(rows), dtype=bool)
-        overflow += _trim(block.ravel()[inside], ends, margins[part], quota, keep)
-        columns.append((inside - rows * n)[keep].astype(np.int32))
-        counts.append(np.bincount(rows[keep], minlength=len(block)))
-    indices, starts = np.concatenate(columns), np.concatenate(counts).cumsum(dtype=np.int32)
-    return sparse.csr_array((np.ones(len(indices), dtype=bool), indices, starts), shape=(n, n)), overflow
-
-
-@compiled(error_model="numpy")
-def _trim(depths: Array, ends: Array, margins: Array, quota: int, keep: Array) -> float:
-    """Clear `keep` for all but about the `quota` lowest `depths` of each row, and return their hinge loss."""
-    overflow = 0.0
-    for row in range(len(ends)):
-        first = ends[row - 1] if row else 0
-        if ends[row] - first <= quota:
-            continue
-        low, high, taken = 0.0, 0.0, 0
-        for entry in range(first, ends[row]):
-            low = min(low, depths[entry])
-        for _ in range(10):  # bisection is quicker than sorting, and compiles much faster
-            middle, below = (low + high) / 2, 0
-            for entry in range(first, ends[row]):
-                below += depths[entry] < middle
-            low, high = (middle, high) if below < quota else (low, middle)
-        for entry in range(first, ends[row]):
-            if depths[entry] <= high and taken < quota:
-                taken += 1
-                continue
-            keep[entry] = False
-            for j in range(margins.shape[1]):
-                overflow += max(margins[row, j] - depths[entry], 0.0)
-    return overflow
+        settled_value = objective(factor)[0] if taken < budget else -np.inf
+        # Scans cost n^2, so spend them only once the working set has given what it can.
+        quota *= 2
+        steps *= 4
 
 
 @compiled(fastmath=True, error_model="numpy")
@@ -154,17 +149,25 @@ def _accumulate(
     forces: Array,
     scratch: Array,
 ) -> float:
-    """The objective, with the hinge's corner `rounding` wide. Half its gradient is added to `forces`."""
-    distances, pushes = scratch[0], scratch[1]
+    """The objective, with the hinge's corner `rounding` wide. Half its gradient is added to `forces`.
+
+    The impostors of point i are `impostors[starts[i] : starts[i + 1]]`.
+    """
+    distances = scratch[0]  # from point i to each of its impostors
+    pushes = scratch[1]  # the hinge's slope on each, added over the target neighbours
     value = 0.0
     for i in range(len(images)):
-        first, count = starts[i], starts[i + 1] - starts[i]
+        first = starts[i]
+        count = starts[i + 1] - first
         for entry in range(count):
-            distances[entry], pushes[entry] = _distance(images, i, impostors[first + entry]), 0.0
+            distances[entry] = _distance(images, i, impostors[first + entry])
+            pushes[entry] = 0.0
         for j in range(targets.shape[1]):
             if targets[i, j] < 0:
                 break
-            distance, hinges, slopes = _distance(images, i, targets[i, j]), 0.0, 0.0
+            distance = _distance(images, i, targets[i, j])
+            hinges = 0.0
+            slopes = 0.0
             for entry in range(count):  # free of branches, so that it is vectorised
                 excess = max(1 + distance - distances[entry], 0.0)
                 slope = min(excess / rounding, 1.0)
@@ -181,7 +184,8 @@ def _accumulate(
 
 @njit(fastmath=True, inline="always")
 def _distance(images: Array, i: int, j: int) -> float:
-    total, one, other = 0.0, np.uint64(i), np.uint64(j)  # unsigned indices need no check for wrap-around
+    one, other = np.uint64(i), np.uint64(j)  # unsigned indices need no check for wrap-around
+    total = 0.0
     for axis in range(images.shape[1]):
         total += (images[one, axis] - images[other, axis]) ** 2
     return total
@@ -189,6 +193,7 @@ def _distance(images: Array, i: int, j: int) -> float:
 
 @njit(fastmath=True, inline="always")
 def _attract(forces: Array, images: Array, i: int, j: int, weight: float) -> None:
+    """Add the pull of a spring between the points i and j. A negative weight pushes them apart."""
     for axis in range(images.shape[1]):
         forces[i, axis] += weight * (images[i, axis] - images[j, axis])
     for axis in range(images.shape[1]):
