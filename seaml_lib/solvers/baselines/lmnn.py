@@ -64,7 +64,6 @@ class _WorkingObjective:
     """The objective for each target pair, counting only the impostors that have been found so far."""
 
     def __init__(self, points: Array, labels: Array, targets: Array, push_weight: float) -> None:
-    """Add the pull of a spring between the points i and j. A negative weight pushes them apart."""
         self.points = points
         self.labels = labels
         self.targets = targets
@@ -92,7 +91,9 @@ class _WorkingObjective:
         """Add up to `quota` impostors for each point. Returns the true objective, over all impostors."""
         room = (_MAX_WORKING_PAIRS - self.impostors.nnz) // len(self.points)
         images = self.points @ factor
-        found, left_out_loss = find_impostors(images, self.labels, self.targets, self.impostors, min(quota, room))
+        found, left_out_loss = find_impostors(
+            images, self.labels, self.targets, self.impostors, min(quota, room)
+        )
         self.impostors = self.impostors + found
         self.full = room == 0 and left_out_loss > 0
         working_value, _ = self(factor)

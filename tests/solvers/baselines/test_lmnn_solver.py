@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from seaml_lib.learners.lmnn import target_neighbours
-from seaml_lib.solvers.baselines import lmnn
+from seaml_lib.solvers.baselines import impostors, lmnn
 from seaml_lib.solvers.baselines.lmnn import solve_lmnn
 
 
@@ -56,7 +56,7 @@ def test_matches_the_semidefinite_program_over_all_triplets(weight):
 
 @pytest.mark.parametrize("max_iter", [1, 12, 1000])
 def test_the_objective_counts_impostors_beyond_the_working_set(max_iter, monkeypatch):
-    monkeypatch.setattr(lmnn, "_BLOCK_ENTRIES", 1)
+    monkeypatch.setattr(impostors, "_BLOCK_ENTRIES", 1)
     monkeypatch.setattr(lmnn, "_FIRST_QUOTA", 2)
     X, labels, targets = problem(300, separation=0.5)
     result = solve(X, labels, targets, max_iter=max_iter)
