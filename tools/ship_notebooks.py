@@ -6,18 +6,18 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
+def shipped_files(root: Path) -> list[Path]:
+    """Not Jupyter's checkpoints, nor output folders of the user's such as `figures/quick`."""
+    notebooks = sorted(root.glob("notebooks/[!.]*/*.ipynb"))
+    patterns = ["notebooks/start.ipynb", "figures/*.csv", "figures/records/*.csv", "figures/records/*.json"]
+    patterns += [f"figures/{notebook.stem}/*.csv" for notebook in notebooks]
+    return notebooks + [path for pattern in patterns for path in root.glob(pattern)]
+
+
 class ShipNotebooks(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":  # that install reads the checkout's own
             return
-        for path in Path(self.root).glob("notebooks/*/*.ipynb"):
-            if not path.parent.name.startswith("."):
-                build_data["force_include"][str(path)] = f"seaml_lib/notebooks/{path.parent.name}/{path.name}"
-        for pattern in (
-            "notebooks/start.ipynb",
-            "figures/*.csv",
-            "figures/records/*.csv",
-            "figures/records/*.json",
-        ):
-            for path in Path(self.root).glob(pattern):
-                build_data["force_include"][str(path)] = f"seaml_lib/{path.relative_to(self.root).as_posix()}"
+        root = Path(self.root)
+        for path in shipped_files(root):
+            build_data["force_include"][str(path)] = f"seaml_lib/{path.relative_to(root).as_posix()}"

@@ -176,7 +176,9 @@ def _publish(
     out_dir = out_dir.expanduser()
     if out_dir.exists() and not out_dir.is_dir():
         raise ValueError(f"{out_dir} is a file. Give --out a folder.")
-    executions = [Execution(*each, out_dir, offline=offline, **request) for each in plan]
+    executions = [
+        Execution(*each, out_dir, notebook_name=each[0].name, offline=offline, **request) for each in plan
+    ]
     outcomes = run_batch(executions, at_once=at_once, on_success=lambda: write_gallery(out_dir))
     _summarise(executions)
     failures = [str(outcome) for outcome in outcomes if isinstance(outcome, NotebookFailed)]

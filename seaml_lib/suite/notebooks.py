@@ -59,14 +59,14 @@ def notebook_root() -> Path:
 
 
 def list_notebooks() -> list[Notebook]:
-    return [read_notebook(path) for path in _paths().values()]
+    return [read_notebook(path) for path in notebook_paths().values()]
 
 
 def find_notebook(name: str) -> Notebook:
     """A notebook of the suite by name, or any notebook by the path of its .ipynb file."""
     if name.endswith(".ipynb") and Path(name).is_file():
         return read_notebook(Path(name).resolve())
-    paths = _paths()
+    paths = notebook_paths()
     if Path(name).stem not in paths:
         raise ValueError(f"There is no notebook {name!r}. {_advice(name, paths)}")
     return read_notebook(paths[Path(name).stem])
@@ -107,7 +107,7 @@ def _literals(source: str, path: Path) -> dict[str, Any]:
     return defaults
 
 
-def _paths() -> dict[str, Path]:
+def notebook_paths() -> dict[str, Path]:
     paths = [path for group in GROUPS for path in sorted((notebook_root() / group).glob("*.ipynb"))]
     return {path.stem: path for path in sorted(paths, key=lambda path: path.stem in READERS)}
 

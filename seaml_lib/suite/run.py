@@ -13,7 +13,7 @@ from seaml_lib.experiments.tasks import Row, Source, Task
 from seaml_lib.files import atomic_write, ignored_folder, write_text
 from seaml_lib.publishing import tables
 from seaml_lib.publishing.cells import as_text
-from seaml_lib.suite import manifest
+from seaml_lib.suite import layout, manifest
 from seaml_lib.suite.ledger import Ledger, require_at_hand
 from seaml_lib.suite.notebooks import shipped
 from seaml_lib.suite.stage import Stage
@@ -219,9 +219,11 @@ class Run:
         }
         if folder := self._folder(name):
             for suffix, text in texts.items():
-                write_text(folder / (name + suffix), text)
+                write_text(folder / self._place(name + suffix), text)
             cells = [list(shown.columns), *shown.to_numpy().tolist()]
-            self._record(name, "table", caption, [name + suffix for suffix in texts], cells=cells)
+            self._record(
+                name, "table", caption, [self._place(name + suffix) for suffix in texts], cells=cells
+            )
 
     def save_figure(
         self, name: str, figure: "Figure", numbers: pd.DataFrame, caption: str, *, private: bool = False
@@ -234,23 +236,27 @@ class Run:
         if folder := self._folder(name):
             if private:
                 ignored_folder(folder / "private")
-            stem = f"private/{name}" if private else name
+            stem = f"private/{name}" if private else self._place(f"{name}.png").removesuffix(".png")
+            numbers_file = self._place(f"{name}.csv")
             with atomic_write(folder / f"{stem}.png", "wb") as file:
                 figure.savefig(file, format="png", metadata={"Software": None})
             with atomic_write(folder / f"{stem}.pdf", "wb") as file:
                 figure.savefig(
                     file, format="pdf", metadata=dict.fromkeys(["CreationDate", "Creator", "Producer"])
                 )
-            write_text(folder / f"{name}.csv", text)
+            write_text(folder / numbers_file, text)
             self._record(
-                name, "figure", caption, [f"{stem}.png", f"{stem}.pdf", f"{name}.csv"], private=private
+                name, "figure", caption, [f"{stem}.png", f"{stem}.pdf", numbers_file], private=private
             )
 
     def read_table(self, name: str) -> pd.DataFrame | None:
         """NAME.csv from this run, else from `out_dir`, else as the project ships it, else None."""
-        for folder in (self._folder(name), *reversed(self._folders)):
-            if folder and (folder / f"{name}.csv").is_file():
-                return tables.read_csv(folder / f"{name}.csv")
+        own = self._folder(name)
+        if own and (own / self._place(f"{name}.csv")).is_file():
+            return tables.read_csv(own / self._place(f"{name}.csv"))
+        for folder in reversed(self._folders):
+            if path := layout.find(f"{name}.csv", folder):
+                return tables.read_csv(path)
         return None
 
     def output_path(self, file_name: str) -> Path | None:
@@ -258,8 +264,13 @@ class Run:
         folder = self._folder(file_name)
         if folder is None:
             return None
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder / file_name
+        path = folder / self._place(file_name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def _place(self, file_name: str) -> str:
+        notebook = self._request.get("notebook_name")
+        return layout.place(file_name, notebook) if notebook else file_name
 
     def _folder(self, name: str) -> Path | None:
         if not re.fullmatch(r"\w[\w.-]*", name):
