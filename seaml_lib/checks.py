@@ -157,6 +157,11 @@ def check_count(value: object, name: str, *, at_least: int = 1, at_most: int | N
     return count
 
 
+def is_auto(value: object) -> bool:
+    """Whether a parameter is "auto". An array, given by mistake, would compare entry by entry."""
+    return isinstance(value, str) and value == "auto"
+
+
 def check_choice(value: object, name: str, choices: Collection[str]) -> str:
     """One of a few names."""
     if not isinstance(value, str) or value not in choices:

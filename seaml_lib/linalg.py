@@ -1,11 +1,15 @@
 """Small pieces of linear algebra that the solvers share."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import scipy.linalg
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+# A dense array or a sparse CSR matrix. scipy's sparse classes have no types that a checker could use.
+Matrix = Any
 
 
 def squared_norms(rows: Array) -> Array:
@@ -17,6 +21,23 @@ def typical_sizes(centred: Array) -> Array:
     """The median of each column's non-zero sizes. A column of zeros gets the largest of the others'."""
     sizes = np.array([np.median(column[column > 0]) if column.any() else 0 for column in np.abs(centred).T])
     return np.where(sizes > 0, sizes, sizes.max())
+
+
+def largest_eigenpairs(symmetric: Array, count: int, metric: Array | None = None) -> tuple[Array, Array]:
+    """The ``count`` largest eigenvalues, the largest last, with their eigenvectors as columns.
+
+    With a positive definite ``metric`` B, the problem is ``symmetric @ v = value * B @ v``.
+    """
+    size = len(symmetric)
+    count = min(count, size)
+    # LAPACK's drivers for a part of the spectrum are quicker. But on repeated eigenvalues they can fail, or
+    # return too few pairs without a word, and then the whole spectrum is computed.
+    with suppress(np.linalg.LinAlgError):
+        values, vectors = scipy.linalg.eigh(symmetric, metric, subset_by_index=(size - count, size - 1))
+        if len(values) == count:
+            return values, vectors
+    values, vectors = scipy.linalg.eigh(symmetric, metric, driver="evd" if metric is None else "gvd")
+    return values[-count:], vectors[:, -count:]
 
 
 def positive_factor(symmetric: Array) -> Array:

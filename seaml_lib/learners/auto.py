@@ -13,6 +13,7 @@ from seaml_lib.learners.recipes import PROBES, Fitter, Recipe, describe, recipes
 from seaml_lib.learners.seaml import SEARCH_OPTIONS
 from seaml_lib.learners.selection import best
 from seaml_lib.learners.supervision import PairedRows, Supervision, separating_axes
+from seaml_lib.learners.units import Standardize
 from seaml_lib.learners.validation import make_generator
 from seaml_lib.linalg import Array
 from seaml_lib.solvers.threads import threads_for
@@ -83,12 +84,13 @@ class AutoMetric(FitsPairs):
     """
 
     n_components: int | None = None
+    standardize: Standardize = "auto"
+    original_weight: float | str = "auto"
     budget: int = 22
     verbose: bool = False
     random_state: Any = None
 
     _counts = ("budget",)
-    _minds_units = _minds_outliers = False
     projection_ = cast(Any, None)  # files saved before there was n_components have none
 
     def _fit(self, data: Supervision) -> None:

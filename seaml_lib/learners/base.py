@@ -16,7 +16,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
@@ -25,8 +24,9 @@ from sklearn.utils.validation import check_is_fitted
 from seaml_lib.checks import as_similar, as_weights, check_count, check_number, check_spread
 from seaml_lib.learners import validation
 from seaml_lib.learners.supervision import LabelledRows, PairedRows, Supervision, separating_axes
+from seaml_lib.learners.units import Standardize, check_standardize, column_scales, divide_columns
 from seaml_lib.limits import check_metric_size
-from seaml_lib.linalg import Array, components_from_metric, squared_norms
+from seaml_lib.linalg import Array, Matrix, components_from_metric, squared_norms
 from seaml_lib.pairs import Pairs, scaled_to
 
 
@@ -36,8 +36,6 @@ class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     # The parameters that must be positive numbers, and those that must be whole numbers from 1.
     _positive: tuple[str, ...] = ()
     _counts: tuple[str, ...] = ()
-    # Whether the method does badly on features of unlike units, and with a gross outlier.
-    _minds_units = _minds_outliers = True
     _takes_sparse = False
     _is_linear = False
     n_components: int | None = None
@@ -62,7 +60,7 @@ class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         X = validation.check_features(self, X, reset=True, sparse=self._takes_sparse)
         data = LabelledRows(X, validation.check_classes(y, X.shape[0]))
         self._check_ready(X)
-        self._fit(data)
+        self._fit(self._prepare(data))
         return self
 
     def transform(self, X: Any) -> Array:
@@ -108,10 +106,10 @@ class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if not self._takes_sparse:
             check_metric_size(X.shape[1])
         self._check_parameters()
-        ordinary = validation.warn_of_outliers(X) if self._minds_outliers else X
-        # With d_max=None the user has asked for the data to be taken as it is.
-        if self._minds_units and self.get_params().get("d_max", True) is not None and not issparse(X):
-            validation.warn_of_unlike_units(self, ordinary)
+
+    def _prepare(self, data: Supervision) -> Supervision:
+        """The checked data, as ``_fit`` should see it."""
+        return data
 
     def _check_parameters(self) -> None:
         """Refuse parameters that are out of range."""
@@ -170,7 +168,8 @@ class FitsPairs(Learner):
         labels = as_similar(similar, len(indices), need_both=self._needs_dissimilar)
         self._check_ready(X)
         validation.warn_of_unused_sampling(self)
-        self._fit(PairedRows(X, Pairs(indices, labels), as_weights(sample_weight, len(labels))).usable())
+        data = PairedRows(X, Pairs(indices, labels), as_weights(sample_weight, len(labels))).usable()
+        self._fit(self._prepare(data))
         return self
 
 
@@ -193,6 +192,8 @@ class MetricLearner(Learner):
     _is_linear = True
     # Pairs are scaled to this largest squared distance, so that the data's units do not matter.
     d_max: Any = 1.0
+    standardize: Standardize = "auto"
+    column_scales_: Array | None = None
 
     def get_mahalanobis_matrix(self) -> Array:
         """Compute the matrix M for which the learned squared distance is (x - y)'M(x - y).
@@ -210,6 +211,26 @@ class MetricLearner(Learner):
     def _map(self, X: Any) -> Array:
         return X @ self.components_.T
 
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_standardize(self.standardize)
+
+    def _scales_for(self, X: Matrix) -> Array | None:
+        """What this learner divides the columns of X by; None if it leaves them."""
+        # With d_max=None the user has asked for the data to be taken as it is.
+        takes_data_as_it_is = self.get_params().get("d_max", "absent") is None
+        if self.standardize == "auto" and takes_data_as_it_is:
+            return None
+        return column_scales(X, self.standardize)
+
+    def _prepare(self, data: Supervision) -> Supervision:
+        """The data with its columns standardised, if ``standardize`` calls for that."""
+        used = data.X if isinstance(data, LabelledRows) else data.X[np.unique(data.pairs.indices)]
+        self.column_scales_ = self._scales_for(used)
+        X = divide_columns(data.X, self.column_scales_)
+        validation.warn_of_outliers(X)
+        return data._replace(X=X)
+
     def _reduce(self, components: Array, data: Supervision) -> Array:
         """The map cut down to ``n_components`` rows."""
         if self.n_components is None:
@@ -220,6 +241,8 @@ class MetricLearner(Learner):
     def _store(self, components: Array, *, scale: float, converged: bool, n_iter: int) -> None:
         """Keep a map learned on squared distances times ``scale``, and warn if it stopped short."""
         self.components_: Array = components * np.sqrt(scale)
+        if self._is_linear:
+            self.components_ = divide_columns(self.components_, self.column_scales_)
         self.scale_, self.converged_, self.n_iter_ = float(scale), bool(converged), int(n_iter)
         if not converged:
             warnings.warn(
@@ -247,6 +270,7 @@ class PairLearner(FitsPairs, MetricLearner):
     n_components: int | None = None
     pair_rule: str = "random"
     n_pairs: int | None = None
+    standardize: Standardize = "auto"
     random_state: Any = None
 
     def _check_parameters(self) -> None:

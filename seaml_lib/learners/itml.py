@@ -48,6 +48,9 @@ class ITML(_LogDetLearner):
         How ``fit`` draws pairs from class labels; see ``sample_pairs``.
     n_pairs : int, default=None
         How many pairs ``fit`` draws. The default depends on the rule and the rows.
+    standardize : "auto" or bool, default="auto"
+        Whether to divide each column by its standard deviation before learning. The division is folded into
+        the metric. "auto" does so if the columns' ranges differ a hundredfold.
     random_state : int, Generator or None, default=None
         Seeds the drawing of pairs.
 
@@ -55,8 +58,11 @@ class ITML(_LogDetLearner):
     ----------
     components_ : ndarray of shape (n_components, n_features)
         The linear map, in the data's own units: ``transform(X)`` is ``X @ components_.T``.
+    column_scales_ : ndarray of shape (n_features,) or None
+        What the columns were divided by; None if they kept their units.
     scale_ : float
-        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one.
+        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one, taken
+        after that division.
     gap_ : float
         The relative duality gap that was reached.
     converged_ : bool
@@ -108,6 +114,9 @@ class SEAITML(_LogDetLearner):
         How ``fit`` draws pairs from class labels; see ``sample_pairs``.
     n_pairs : int, default=None
         How many pairs ``fit`` draws. The default depends on the rule and the rows.
+    standardize : "auto" or bool, default="auto"
+        Whether to divide each column by its standard deviation before learning. The division is folded into
+        the metric. "auto" does so if the columns' ranges differ a hundredfold, unless d_max is None.
     random_state : int, Generator or None, default=None
         Seeds the drawing of pairs.
 
@@ -115,8 +124,11 @@ class SEAITML(_LogDetLearner):
     ----------
     components_ : ndarray of shape (n_components, n_features)
         The linear map, in the data's own units: ``transform(X)`` is ``X @ components_.T``.
+    column_scales_ : ndarray of shape (n_features,) or None
+        What the columns were divided by; None if they kept their units.
     scale_ : float
-        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one.
+        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one, taken
+        after that division.
     gap_ : float
         The relative duality gap that was reached.
     converged_ : bool

@@ -31,6 +31,9 @@ class LDML(PairLearner):
         How ``fit`` draws pairs from class labels; see ``sample_pairs``.
     n_pairs : int, default=None
         How many pairs ``fit`` draws. The default depends on the rule and the rows.
+    standardize : "auto" or bool, default="auto"
+        Whether to divide each column by its standard deviation before learning. The division is folded into
+        the metric. "auto" does so if the columns' ranges differ a hundredfold.
     random_state : int, Generator or None, default=None
         Seeds the drawing of pairs.
 
@@ -38,8 +41,11 @@ class LDML(PairLearner):
     ----------
     components_ : ndarray of shape (n_components, n_features)
         The linear map, in the data's own units: ``transform(X)`` is ``X @ components_.T``.
+    column_scales_ : ndarray of shape (n_features,) or None
+        What the columns were divided by; None if they kept their units.
     scale_ : float
-        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one.
+        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one, taken
+        after that division.
     bias_ : float
         The learned squared distance at which a pair is similar with probability one half.
     gap_ : float

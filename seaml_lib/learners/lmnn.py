@@ -6,6 +6,7 @@ import numpy as np
 
 from seaml_lib.learners.base import MetricLearner
 from seaml_lib.learners.supervision import LabelledRows
+from seaml_lib.learners.units import Standardize
 from seaml_lib.linalg import Array, components_from_metric, typical_sizes
 from seaml_lib.neighbours import nearest, snap_to_grid
 
@@ -30,13 +31,19 @@ class LMNN(MetricLearner):
         Stop when neither further steps nor further impostors change the objective by this fraction.
     max_iter : int, default=2000
         The most L-BFGS steps.
+    standardize : "auto" or bool, default="auto"
+        Whether to divide each column by its standard deviation before learning. The division is folded into
+        the metric. "auto" does so if the columns' ranges differ a hundredfold.
 
     Attributes
     ----------
     components_ : ndarray of shape (n_components, n_features)
         The linear map, in the data's own units: ``transform(X)`` is ``X @ components_.T``.
+    column_scales_ : ndarray of shape (n_features,) or None
+        What the columns were divided by; None if they kept their units.
     scale_ : float
-        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one.
+        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one, taken
+        after that division.
     converged_ : bool
         Whether the solver reached its tolerance.
     n_iter_ : int
@@ -60,6 +67,7 @@ class LMNN(MetricLearner):
     n_neighbors: int = 3
     push_weight: float = 0.5
     n_components: int | None = None
+    standardize: Standardize = "auto"
     tol: float = 1e-4
     max_iter: int = 2000
 

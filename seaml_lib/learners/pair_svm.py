@@ -8,6 +8,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
 from seaml_lib.checks import check_number
+from seaml_lib.learners.units import Standardize, check_standardize, column_scales
 from seaml_lib.learners.validation import all_or_nothing, check_pair_points
 from seaml_lib.learners.verifier import PairClassifier
 from seaml_lib.linalg import Array
@@ -18,12 +19,15 @@ class PairSVM(PairClassifier):
 
     It learns no metric, so choose it as a baseline for ``PairVerifier``. The loss is the squared hinge, as in
     the KISSME study that the paper's Table 5 copies. Points are centred and scaled by one factor to a mean
-    variance of 1, so the data's units do not matter.
+    variance of 1.
 
     Parameters
     ----------
     C : float, default=1.0
         The weight of the loss.
+    standardize : "auto" or bool, default="auto"
+        Whether each column gets a factor of its own, which makes its variance 1. "auto" does so if the
+        columns' ranges differ a hundredfold.
 
     Attributes
     ----------
@@ -45,8 +49,9 @@ class PairSVM(PairClassifier):
     [1, 1, 0, 0]
     """
 
-    def __init__(self, *, C: float = 1.0) -> None:
+    def __init__(self, *, C: float = 1.0, standardize: Standardize = "auto") -> None:
         self.C = C
+        self.standardize = standardize
 
     @all_or_nothing
     def fit(
@@ -71,9 +76,13 @@ class PairSVM(PairClassifier):
             The fitted estimator.
         """
         check_number(self.C, "C", above=0)
+        check_standardize(self.standardize)
         points, (indices, labels), weights = self._start_fit(pairs, similar, X, sample_weight)
         used = points[indices[weights > 0].ravel()]
-        self.centre_, self.spread_ = used.mean(axis=0), float(np.sqrt(used.var(axis=0).mean())) or 1.0
+        self.centre_ = used.mean(axis=0)
+        scales = column_scales(used, self.standardize)
+        common_scale = float(np.sqrt(used.var(axis=0).mean())) or 1.0
+        self.spread_ = common_scale if scales is None else scales
         self.svm_ = LinearSVC(C=self.C, dual=False).fit(self._describe(points, indices), labels, weights)
         return self
 

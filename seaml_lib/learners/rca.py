@@ -7,6 +7,7 @@ import numpy as np
 from seaml_lib.checks import check_number
 from seaml_lib.learners.base import FitsPairs, MetricLearner
 from seaml_lib.learners.supervision import LabelledRows, Supervision
+from seaml_lib.learners.units import Standardize
 from seaml_lib.linalg import fix_signs
 
 
@@ -25,13 +26,19 @@ class RCA(FitsPairs, MetricLearner):
         are few rows or pairs for the number of features. 0 whitens exactly.
     n_components : int, default=None
         Keep only this many directions: those in which the classes lie furthest apart after whitening.
+    standardize : "auto" or bool, default="auto"
+        Whether to divide each column by its standard deviation before learning. The division is folded into
+        the metric. "auto" does so if the columns' ranges differ a hundredfold.
 
     Attributes
     ----------
     components_ : ndarray of shape (n_components, n_features)
         The linear map, in the data's own units: ``transform(X)`` is ``X @ components_.T``.
+    column_scales_ : ndarray of shape (n_features,) or None
+        What the columns were divided by; None if they kept their units.
     scale_ : float
-        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one.
+        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one, taken
+        after that division.
 
     References
     ----------
@@ -48,6 +55,7 @@ class RCA(FitsPairs, MetricLearner):
 
     ridge: float = 0.1
     n_components: int | None = None
+    standardize: Standardize = "auto"
 
     _needs_dissimilar = False
 

@@ -69,13 +69,15 @@ def make_step(name: str, value: float, data: Supervision, seed: int, **solver_op
         case "PCA", _:
             return PCA(min(int(value), n_rows), random_state=seed)
         case "whitening", _:
-            return RCA(ridge=value)
+            return RCA(ridge=value, standardize=False)
         case "unit length", _:
             return make_pipeline(StandardScaler(with_std=False), Normalizer())
         case "LDA", LabelledRows():
-            return RCA(ridge=value, n_components=min(len(set(data.classes)) - 1, n_features))
+            return RCA(
+                ridge=value, n_components=min(len(set(data.classes)) - 1, n_features), standardize=False
+            )
         case "LDA", _:  # pairs do not say how many classes there are, and KISSME finds the rank itself
-            return KISSME(ridge=value)
+            return KISSME(ridge=value, standardize=False)
         case "kernel" | "small kernel", _:
             # SEAML's time grows quickly with the features, so it gets fewer landmarks than LDA.
             landmarks, spread = 400 if name == "kernel" else 80, float(data.X.var(axis=0).sum()) or 1.0
@@ -83,7 +85,7 @@ def make_step(name: str, value: float, data: Supervision, seed: int, **solver_op
                 gamma=value / (2 * spread), n_components=min(landmarks, n_rows), random_state=seed
             )
     rule = "auto" if not isinstance(data, LabelledRows) else "mixed" if name == "mixed SEAML" else "near"
-    return SEAML(C_factors=[value], pair_rule=rule, random_state=seed, **solver_options)
+    return SEAML(C_factors=[value], pair_rule=rule, standardize=False, random_state=seed, **solver_options)
 
 
 class Fitter:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from seaml_lib.bounds import BoundRule, apply_rule
-from seaml_lib.checks import check_choice, check_count, check_number
+from seaml_lib.checks import as_finite_floats, check_choice, check_count, check_number
 from seaml_lib.learners.base import PairLearner
 from seaml_lib.learners.selection import best, cross_validate, linear_map
 from seaml_lib.learners.supervision import LabelledRows, Map, Supervision
@@ -44,7 +44,7 @@ class SEAML(PairLearner):
     and each dissimilar pair's expand, to bounds that depend on the pair's own distance. With no arguments it
     chooses C and the pair rule by three-fold cross-validation on the training data. Choose it for the
     paper's method, or for one matrix with a certificate of optimality; ``AutoMetric`` is usually more
-    accurate. Standardise features that have different units first.
+    accurate.
 
     Parameters
     ----------
@@ -78,6 +78,9 @@ class SEAML(PairLearner):
         The relative duality gap of the final fit.
     max_iter : int, default=20000
         The limit on the solver's iterations.
+    standardize : "auto" or bool, default="auto"
+        Whether to divide each column by its standard deviation before learning. The division is folded into
+        the metric. "auto" does so if the columns' ranges differ a hundredfold, unless d_max is None.
     random_state : int, Generator or None, default=None
         Seeds the pairs and the folds.
 
@@ -85,8 +88,11 @@ class SEAML(PairLearner):
     ----------
     components_ : ndarray of shape (n_components, n_features)
         The linear map, in the data's own units: ``transform(X)`` is ``X @ components_.T``.
+    column_scales_ : ndarray of shape (n_features,) or None
+        What the columns were divided by; None if they kept their units.
     scale_ : float
-        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one.
+        A pair has shrunk if its learned squared distance is below ``scale_`` times the Euclidean one, taken
+        after that division.
     C_ : float
         The C that was used.
     C_factor_ : float
@@ -184,7 +190,6 @@ class SEAML(PairLearner):
         self, differences: Array, similar: Array, weights: Array, factor: float, **options: Any
     ) -> SEAMLResult:
         C = factor * self._natural_C(differences, similar, weights) if self.C == "auto" else float(self.C)
-        identity = np.eye(differences.shape[1])
         return solve_seaml(
             differences,
             similar,
@@ -193,9 +198,20 @@ class SEAML(PairLearner):
             sample_weight=weights,
             loss=self.loss,
             trace_penalty=self.trace_penalty,
-            prior=float(self.prior) * identity if isinstance(self.prior, Real) else self.prior,
+            prior=self._prior_matrix(),
             **options,
         )
+
+    def _prior_matrix(self) -> Array | None:
+        """The prior as a matrix, for the columns as the solver sees them."""
+        if self.prior is None:
+            return None
+        if isinstance(self.prior, Real):
+            return float(self.prior) * np.eye(self.n_features_in_)
+        prior = as_finite_floats(self.prior, "prior")
+        if self.column_scales_ is None or prior.shape != (self.n_features_in_,) * 2:
+            return prior  # the solver refuses a wrong shape
+        return prior * np.outer(self.column_scales_, self.column_scales_)
 
     def _natural_C(self, differences: Array, similar: Array, weights: Array) -> float:
         """The C that balances the two terms of Eq. (6), whatever the number of pairs and their scale.

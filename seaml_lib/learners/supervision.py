@@ -9,13 +9,12 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.linalg
 import scipy.sparse as sp
 from sklearn.metrics import roc_auc_score
 
 from seaml_lib.checks import DataWarning, check_spread
 from seaml_lib.learners.selection import SEARCH_PAIRS, inner_folds, neighbour_score
-from seaml_lib.linalg import Array, fix_signs, squared_norms
+from seaml_lib.linalg import Array, fix_signs, largest_eigenpairs, squared_norms
 from seaml_lib.pairs import Pairs, sample_pairs
 from seaml_lib.scatter import Scatter, class_scatter, row_squares, without_offset
 
@@ -122,5 +121,5 @@ Supervision = LabelledRows | PairedRows
 
 def separating_axes(between: Array, within: Array, count: int) -> Array:
     """Orthonormal rows along which the classes lie furthest apart, and after those, vary the most."""
-    top = max(len(between) - count, 0), len(between) - 1
-    return fix_signs(scipy.linalg.eigh(between + 1e-6 * within, subset_by_index=top)[1].T[::-1])
+    _, vectors = largest_eigenpairs(between + 1e-6 * within, count)
+    return fix_signs(vectors.T[::-1])

@@ -13,6 +13,7 @@ from seaml_lib.checks import check_choice, check_count, check_number
 from seaml_lib.learners.base import FitsPairs, MetricLearner
 from seaml_lib.learners.ridge_search import choose_ridge
 from seaml_lib.learners.supervision import LabelledRows, PairedRows, Supervision
+from seaml_lib.learners.units import Standardize, divide_columns
 from seaml_lib.learners.validation import make_generator
 from seaml_lib.linalg import Array
 from seaml_lib.pairs import sample_pairs
@@ -67,6 +68,9 @@ class TraceRatio(FitsPairs, MetricLearner):
     n_landmarks : int, default=None
         For a kernel: W lies in the span of this many random training points. None means 2,000. That is exact
         if there are no more points than landmarks, and Nystroem's approximation otherwise.
+    standardize : "auto" or bool, default="auto"
+        Whether to divide each column by its standard deviation first; W is orthonormal in those units. "auto"
+        does so if X is dense and the columns' ranges differ a hundredfold.
     solver : str, default="auto"
         The method; see ``solve_trace_ratio``.
     tol : float, default=1e-9
@@ -117,6 +121,7 @@ class TraceRatio(FitsPairs, MetricLearner):
     kernel: str | None = None
     gamma: float | None = None
     n_landmarks: int | None = None
+    standardize: Standardize = "auto"
     solver: str = "auto"
     tol: float = 1e-9
     max_iter: int = 100
@@ -224,7 +229,9 @@ class TraceRatio(FitsPairs, MetricLearner):
         return np.vstack([self._kernel_values(X[i : i + _BLOCK_ROWS]) @ coefficients for i in starts])
 
     def _map(self, X: Any) -> Array:
-        return X @ self.components_.T if self.kernel is None else self._through_kernel(X, self.components_.T)
+        if self.kernel is None:
+            return X @ self.components_.T
+        return self._through_kernel(divide_columns(X, self.column_scales_), self.components_.T)
 
     def _solve(
         self, between: Scatter, within: Scatter, d: int, ridge: float, to_landmarks: Array | None

@@ -10,7 +10,8 @@ from sklearn.model_selection import ParameterGrid
 
 from seaml_lib.learners.base import Learner, PairLearner
 from seaml_lib.learners.selection import best, cross_validate
-from seaml_lib.learners.supervision import LabelledRows, Map
+from seaml_lib.learners.supervision import LabelledRows, Map, Supervision
+from seaml_lib.learners.units import divide_columns
 from seaml_lib.learners.validation import make_generator, missing_seeds, sampling_settings
 from seaml_lib.linalg import Array
 from seaml_lib.pairs import PAIR_RULES
@@ -89,7 +90,10 @@ class Tuned(Learner):
         def search(first: int, wanted: Sequence[str], rng: Any) -> dict[tuple[str, int], float]:
             def candidates(train: LabelledRows) -> Iterator[tuple[tuple[str, int], Map]]:
                 for rule in rules:  # all pairs are drawn, so that a later search draws the same ones
-                    examples = train.draw_pairs(rule, None, rng) if rule else train
+                    examples: Supervision = train
+                    if rule:
+                        scaled = train._replace(X=divide_columns(train.X, learner._scales_for(data.X)))
+                        examples = scaled.draw_pairs(rule, None, rng)._replace(X=train.X)
                     for index in range(first, len(settings)) if rule in wanted else ():
                         model = clone(learner).set_params(**dict(settings[index]) | rough | seed)
                         yield (rule, index), examples.teach(model).transform

@@ -15,14 +15,10 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d, validate_data
 
 from seaml_lib.checks import DataWarning, as_finite_floats, as_labels, check_finite, class_codes, unmask
+from seaml_lib.learners.outliers import stray_rows
 from seaml_lib.linalg import Array
-from seaml_lib.scatter import row_squares
 
 Method = TypeVar("Method", bound=Callable[..., Any])
-# Standardised features, pixels and principal components stay well below this ratio of spreads.
-_UNLIKE_SPREADS = 100
-# In units of the median distance from the centre. The skewed tables of Table 1 stay below it.
-_FAR_OUT = 30
 _TRIPLETS = (
     "Triplets of (anchor, positive, negative) become pairs as np.concatenate([T[:, [0, 1]], T[:, [0, 2]]]), "
     "of which the first half is similar."
@@ -90,40 +86,13 @@ def _check_columns(X: Any) -> None:
             )
 
 
-def warn_of_outliers(X: Any) -> Any:
-    """Name the rows that lie so far out that they would decide the metric, and return the others."""
-    # A rough centre will do, and the median of all rows would slow a quick fit by a fifth.
-    centred = X if scipy.sparse.issparse(X) else X - np.median(X[:: len(X) // 200 + 1], axis=0)
-    lengths = np.sqrt(row_squares(centred / abs(centred).max()))
-    ratios = lengths / np.median(lengths[lengths > 0])
-    if ratios.max() > _FAR_OUT:
+def warn_of_outliers(X: Any) -> None:
+    """Name the rows that lie so far out that they would decide the metric."""
+    strays = np.flatnonzero(stray_rows(X))
+    if len(strays):
         warnings.warn(
-            f"{np.sum(ratios > _FAR_OUT)} row(s) lie far from the rest, and may spoil the metric: row "
-            f"{ratios.argmax()} (counted from 0) is {ratios.max():.3g} times as far out as a typical one. "
-            "Correct or drop such rows, or use AutoMetric, which clips them.",
-            DataWarning,
-            stacklevel=5,
-        )
-        return X[ratios <= _FAR_OUT]
-    return X
-
-
-def warn_of_unlike_units(estimator: BaseEstimator, X: Array) -> None:
-    """For learners whose penalty or bounds keep narrow features from counting beside a far wider one."""
-    ranges = np.ptp(X, axis=0)
-    # Ranges cannot overflow as variances can.
-    varying = ranges[ranges > 1e-9 * ranges.max()]
-    if len(varying) < 2:
-        return
-    widest = int(ranges.argmax())
-    ratio = ranges[widest] / np.quantile(np.sort(varying)[:-1], 0.25)
-    if ratio > _UNLIKE_SPREADS:
-        names = getattr(estimator, "feature_names_in_", None)
-        column = f"{widest} (counted from 0)" if names is None else repr(names[widest])
-        warnings.warn(
-            f"The features seem to have unlike units: column {column} spans {ratio:.3g} times as much as a "
-            f"narrow one, so {type(estimator).__name__} will make little use of the others. Put a "
-            "StandardScaler before it, or use AutoMetric.",
+            f"{len(strays)} row(s) lie far from the rest, and may spoil the metric: row {strays[0]} (counted "
+            "from 0) is the first. Correct or drop such rows, or use AutoMetric, which clips them.",
             DataWarning,
             stacklevel=5,
         )

@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from seaml_lib.checks import as_finite_floats, as_similar, as_weights, check_number
 from seaml_lib.decisions import best_delta, best_threshold, two_step_scores
 from seaml_lib.learners.supervision import PairedRows
+from seaml_lib.learners.units import divide_columns
 from seaml_lib.learners.validation import all_or_nothing, check_pair_points
 from seaml_lib.linalg import Array, squared_norms
 from seaml_lib.pairs import Pairs
@@ -215,6 +216,8 @@ class PairVerifier(PairClassifier):
             points = self._apply(step, points, first=step is steps[0])
         mapped = self._apply(steps[-1], points, first=len(steps) == 1) if steps else points
         scale = getattr(steps[-1], "scale_", 1.0) if steps else 1.0
+        if steps:
+            points = divide_columns(points, getattr(steps[-1], "column_scales_", None))
         before, after = (
             squared_norms(rows[indices[:, 0]] - rows[indices[:, 1]]) for rows in (points, mapped)
         )

@@ -337,6 +337,7 @@ VALUES = {
     "ridge": (7.0, -1),
     "scatter": ("graph", "none"),
     "smoothing": (0.05, 0),
+    "standardize": (True, "yes"),
     "tol": (1e3, np.nan),
     "trace_penalty": (50.0, -1),
     "solver": (None, "best"),  # solvers agree, which their own tests check

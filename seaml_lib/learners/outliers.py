@@ -1,0 +1,29 @@
+"""Rows that lie so far from the rest that they alone would decide a metric."""
+
+import numpy as np
+import scipy.sparse
+
+from seaml_lib.linalg import Array, Matrix
+from seaml_lib.scatter import row_squares
+
+# In units of the median distance from the centre. The skewed tables of Table 1 stay below it.
+_FAR_OUT = 30
+# If a larger share of the rows is far out, they are a cluster or a long tail, and no accident.
+_STRAY_SHARE = 0.02
+
+
+def stray_rows(X: Matrix) -> Array:
+    """Whether each row is one of a few that lie thirty times as far from the centre as a typical one."""
+    n_rows = X.shape[0]
+    centred = X
+    if not scipy.sparse.issparse(X):
+        # A rough centre will do, and the median of all rows would slow a quick fit by a fifth.
+        centred = X - np.median(X[:: n_rows // 200 + 1], axis=0)
+    largest = abs(centred).max()
+    if largest == 0:
+        return np.zeros(n_rows, dtype=bool)
+    lengths = np.sqrt(row_squares(centred / largest))
+    is_far = lengths > _FAR_OUT * np.median(lengths[lengths > 0])
+    if is_far.sum() > max(1, _STRAY_SHARE * n_rows):
+        return np.zeros(n_rows, dtype=bool)
+    return is_far

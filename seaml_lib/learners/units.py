@@ -1,0 +1,74 @@
+"""The ``standardize`` parameter: whether a learner divides each column by its standard deviation first."""
+
+from typing import Literal
+
+import numpy as np
+import scipy.sparse
+from sklearn.utils.sparsefuncs import mean_variance_axis
+
+from seaml_lib.checks import is_auto
+from seaml_lib.learners.outliers import stray_rows
+from seaml_lib.linalg import Array, Matrix
+
+Standardize = bool | Literal["auto"]
+
+# Standardised features, pixels and principal components stay well below this ratio of ranges.
+_UNLIKE_RANGES = 100
+_ROUNDING = 1e-13
+
+
+def check_standardize(value: object) -> None:
+    """Refuse anything but "auto", True and False."""
+    if not is_auto(value) and not isinstance(value, bool | np.bool_):
+        raise ValueError(f"standardize must be 'auto', True or False; got {value!r}.")
+
+
+def column_scales(X: Matrix, standardize: Standardize) -> Array | None:
+    """What to divide each column by, or None if the columns keep their own units."""
+    if not standardize:
+        return None
+    if scipy.sparse.issparse(X):
+        # Sparse columns are counts or weights of one kind, in which a rare word is no other unit.
+        return None if standardize == "auto" else _sparse_scales(X)
+    typical = X[~stray_rows(X)]
+    varies = _varying_columns(typical)
+    if standardize == "auto" and not _have_unlike_units(typical[:, varies]):
+        return None
+    return _fill_constants(typical.std(axis=0), varies)
+
+
+def divide_columns(X: Matrix, scales: Array | None) -> Matrix:
+    """X in the units that ``column_scales`` chose. Sparse X stays sparse."""
+    if scales is None:
+        return X
+    if scipy.sparse.issparse(X):
+        return X @ scipy.sparse.diags_array(1 / scales, format="csr")
+    return X / scales
+
+
+def _have_unlike_units(X: Array) -> bool:
+    """Whether the widest column spans a hundred times as much as the narrowest quarter of the others."""
+    ranges = np.sort(np.ptp(X, axis=0))
+    if len(ranges) < 2:
+        return False
+    narrow = np.quantile(ranges[:-1], 0.25)
+    return bool(ranges[-1] > _UNLIKE_RANGES * narrow)
+
+
+def _varying_columns(X: Array) -> Array:
+    """Whether each column holds more than a constant and its rounding errors."""
+    ranges = np.ptp(X, axis=0)
+    own_size = np.abs(X).max(axis=0)
+    # The widest column is no yardstick, since beside a time in nanoseconds all others look like rounding.
+    second_widest = np.sort(ranges)[-2:][0]
+    return ranges > _ROUNDING * np.maximum(own_size, second_widest)
+
+
+def _sparse_scales(X: Matrix) -> Array:
+    _, variances = mean_variance_axis(X, axis=0)
+    return _fill_constants(np.sqrt(variances), variances > _ROUNDING**2 * variances.max())
+
+
+def _fill_constants(deviations: Array, varies: Array) -> Array:
+    """A constant column gets the largest scale, so that its rounding errors stay small."""
+    return np.where(varies, deviations, deviations.max() or 1.0)
