@@ -8,11 +8,11 @@ from sklearn.metrics import roc_auc_score
 
 from seaml_lib.experiments.folds import Fold, Outcome, fit_fold, fuse
 from seaml_lib.experiments.tasks import Row, few_test_rows, tolerates
+from seaml_lib.experiments.verification_methods import D_MAX
 from seaml_lib.learners.itml import SEAITML
 from seaml_lib.learners.seaml import SEAML
 from seaml_lib.linalg import squared_norms
 
-D_MAX = 20.0
 ROC_THRESHOLDS = np.linspace(3, -3, 121)  # in training standard deviations of the scores
 
 

@@ -1,18 +1,35 @@
 """A study of one feature set: each fold chooses a setting on its training pairs, and is then tested."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 import pandas as pd
 
 from seaml_lib.checks import check_choice
 from seaml_lib.datasets.faces.loading import FEATURE_SETS
 from seaml_lib.experiments.fold_scores import score_fold, score_fusion, validate_fold
-from seaml_lib.experiments.folds import load_fold, needs_identities
+from seaml_lib.experiments.folds import Fold, load_fold, needs_identities
 from seaml_lib.experiments.tasks import Data, Row, Task
+from seaml_lib.experiments.verification_methods import Model, for_a_search
 
 N_FOLDS = 10
 FIRST_SETTINGS = 4
+AUTHORS_FEATURES = ("lfw-sift", "lfw-attributes", "pubfig-attributes")
+
+Chosen = dict[int, Model]  # the model of each fold
+
+
+class Recorder(Protocol):
+    """What a study needs of a notebook's ``Run``."""
+
+    def recorded(self, name: str, function: Callable[..., Row], tasks: Sequence[Task]) -> pd.DataFrame: ...
+
+
+class _Winner(NamedTuple):
+    """The best model of a grid on one fold, with its area under the ROC curve."""
+
+    auc: float
+    model: Model
 
 
 class Study:
@@ -36,6 +53,10 @@ class Study:
     ----------
     label : str
         What results on these features are called.
+    is_substitute : bool
+        Whether the features stand in for those of the paper's authors.
+    folds : dict of int to Data
+        Each fold by its number from 1, as an argument for a ``Task``.
 
     Examples
     --------
@@ -48,45 +69,60 @@ class Study:
     """
 
     def __init__(
-        self, run: Any, features: str, *, unrestricted: bool = False, load: Any = load_fold, **options: Any
+        self,
+        run: Recorder,
+        features: str,
+        *,
+        unrestricted: bool = False,
+        load: Callable[..., Fold] = load_fold,
+        **options: Any,
     ) -> None:
         self.label = FEATURE_SETS[check_choice(features, "The feature set", FEATURE_SETS)]
-        self.label += ", PCA only" if options.get("plain") else ""
+        if options.get("plain"):
+            self.label += ", PCA only"
+        self.is_substitute = features not in AUTHORS_FEATURES
         self.folds = {fold: Data(load, features, fold=fold, **options) for fold in range(1, N_FOLDS + 1)}
-        self._run, self._unrestricted = run, unrestricted
+        self._run = run
+        self._unrestricted = unrestricted
 
-    def choose(self, method: str, *grids: Sequence[Any]) -> dict[int, Any]:
+    def choose(self, method: str, *grids: Sequence[Model]) -> Chosen:
         """For each fold, the model with the best AUC on its validation pairs.
 
         A grid is a list of models in the order of one setting. Its middle four are tried, and then the next
         one outwards for as long as the best lies on an edge. Folds without data or a record are left out.
         """
-        if sum(map(len, grids)) == 1:
-            return dict.fromkeys(self.folds, grids[0][0])
-        best = pd.concat([self._search(method, grid) for grid in grids], ignore_index=True)
-        best = best.sort_values("auc", ascending=False, kind="stable").drop_duplicates("fold")
-        return dict(sorted(zip(best["fold"], best["model"], strict=True)))
+        models = [model for grid in grids for model in grid]
+        if len(models) == 1:
+            return dict.fromkeys(self.folds, models[0])
+        best: dict[int, _Winner] = {}
+        for grid in grids:
+            for fold, winner in self._search(method, grid).items():
+                if fold not in best or winner.auc > best[fold].auc:
+                    best[fold] = winner
+        return {fold: best[fold].model for fold in sorted(best)}
 
-    def test(self, method: str, models: dict[int, Any], dimension: int | None = None) -> pd.DataFrame:
+    def test(self, method: str, models: Chosen, dimension: int | None = None) -> pd.DataFrame:
         """A row for each fold: the ``accuracy`` of its model, fitted on all the other folds."""
         return self.measure("pair_scores", score_fold, method, models, dimension=dimension)
 
-    def test_fused(self, method: str, parts: dict["Study", dict[int, Any]]) -> pd.DataFrame:
-        """The same with the ROC curve, for the summed scores of each study's models."""
+    def test_curves(self, method: str, models: Chosen) -> pd.DataFrame:
+        """The same with each fold's ROC curve."""
+        return self.test_fused(method, {self: models})
+
+    def test_fused(self, method: str, parts: dict["Study", Chosen]) -> pd.DataFrame:
+        """The same for the summed scores of several studies' models. This study must be one of them."""
         features = " + ".join(study.label for study in parts)
-        tasks = [
-            Task(
-                self._labels(method, fold, parts[self][fold]) | {"features": features},
-                folds=[study.folds[fold] for study in parts],
-                models=[models[fold] for models in parts.values()],
-            )
-            for fold in self.folds
-            if all(fold in models for models in parts.values())
-        ]
+        tasks = []
+        for fold in self.folds:
+            if all(fold in chosen for chosen in parts.values()):
+                labels = self._labels(method, fold, parts[self][fold]) | {"features": features}
+                folds = [study.folds[fold] for study in parts]
+                models = [chosen[fold] for chosen in parts.values()]
+                tasks.append(Task(labels, folds=folds, models=models))
         return self._run.recorded("pair_curves", score_fusion, tasks)
 
     def measure(
-        self, record: str, function: Callable[..., Row], method: str, models: dict[int, Any], **arguments: Any
+        self, record: str, function: Callable[..., Row], method: str, models: Chosen, **arguments: Any
     ) -> pd.DataFrame:
         """A row for each fold: ``function(fold, model, **arguments)``, kept in the record of this name."""
         tasks = [
@@ -95,29 +131,46 @@ class Study:
         ]
         return self._run.recorded(record, function, tasks)
 
-    def _search(self, method: str, grid: Sequence[Any]) -> pd.DataFrame:
-        start = max(len(grid) - FIRST_SETTINGS, 0) // 2
-        waiting = [(fold, at) for fold in self.folds for at in range(len(grid))[start:][:FIRST_SETTINGS]]
-        aucs: dict[int, dict[int, float]] = {}
-        while waiting:
-            tasks = [
-                Task(self._labels(method, fold, grid[at]) | {"at": at}, fold=self.folds[fold], model=grid[at])
-                for fold, at in waiting
-            ]
-            rows = self._run.recorded("pair_search", validate_fold, tasks).to_dict("records")
+    def _search(self, method: str, grid: Sequence[Model]) -> dict[int, _Winner]:
+        """Each fold's best model of one grid. Every round tries the untried neighbours of the best so far."""
+        first = max(len(grid) - FIRST_SETTINGS, 0) // 2
+        middle = range(first, min(first + FIRST_SETTINGS, len(grid)))
+        waiting = [(fold, place) for fold in self.folds for place in middle]
+        aucs: dict[int, dict[int, float]] = {}  # by fold, then by place in the grid
+        while rows := self._validate(method, grid, waiting):
             for row in rows:
                 aucs.setdefault(row["fold"], {})[row["at"]] = row["auc"]
-            best = {fold: max(tried, key=tried.__getitem__) for fold, tried in aucs.items()}
-            beside = [(fold, at + step) for fold, at in best.items() for step in (-1, 1)]
-            waiting = [(f, at) for f, at in beside if rows and 0 <= at < len(grid) and at not in aucs[f]]
-        chosen = [(fold, aucs[fold][at], grid[at]) for fold, at in best.items()]
-        return pd.DataFrame(chosen, columns=["fold", "auc", "model"]).astype({"auc": float, "model": object})
+            waiting = [(fold, place) for fold in aucs for place in _beside_the_best(aucs[fold], len(grid))]
+        return {fold: _Winner(max(aucs[fold].values()), grid[_best_place(aucs[fold])]) for fold in aucs}
 
-    def _labels(self, method: str, fold: int, model: Any) -> Row:
-        if needs_identities(model) and not self._unrestricted:
+    def _validate(self, method: str, grid: Sequence[Model], trials: list[tuple[int, int]]) -> list[dict]:
+        """The validation AUC of each trial, which is a fold and a place in the grid."""
+        if not trials:
+            return []
+        rough = [for_a_search(model) for model in grid]
+        tasks = []
+        for fold, place in trials:
+            labels = self._labels(method, fold, grid[place]) | {"at": place}
+            tasks.append(Task(labels, fold=self.folds[fold], model=rough[place]))
+        return self._run.recorded("pair_search", validate_fold, tasks).to_dict("records")
+
+    def _labels(self, method: str, fold: int, model: Model) -> Row:
+        if not needs_identities(model):
+            return {"features": self.label, "method": method, "fold": fold}
+        if not self._unrestricted:
             raise ValueError(
                 f"{method} has no fit_pairs, so it needs the people's identities, which the image-restricted "
                 "protocol withholds. Set unrestricted to give it those; its results are then labelled so."
             )
-        suffix = " (unrestricted)" if needs_identities(model) else ""
-        return {"features": self.label, "method": method + suffix, "fold": fold}
+        return {"features": self.label, "method": f"{method} (unrestricted)", "fold": fold}
+
+
+def _best_place(aucs: dict[int, float]) -> int:
+    """Of equally good places, the one that was tried first."""
+    return max(aucs, key=lambda place: aucs[place])
+
+
+def _beside_the_best(aucs: dict[int, float], grid_size: int) -> list[int]:
+    """The places next to the best one that have not been tried."""
+    best = _best_place(aucs)
+    return [place for place in (best - 1, best + 1) if 0 <= place < grid_size and place not in aucs]
