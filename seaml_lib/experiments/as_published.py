@@ -4,6 +4,7 @@ These learners exist to explain the paper. For any other purpose, use ``ITML`` a
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -15,11 +16,16 @@ from sklearn.base import BaseEstimator
 from seaml_lib.bounds import AdaptiveBounds
 from seaml_lib.datasets.faces.benchmark import PairBenchmark, PairList
 from seaml_lib.datasets.faces.loading import load_attribute_array
-from seaml_lib.experiments.fold_scores import D_MAX
-from seaml_lib.experiments.folds import Fold, make_fold
+from seaml_lib.experiments.folds import Fold, make_fold, person_in
 from seaml_lib.experiments.tasks import Source
+from seaml_lib.experiments.verification_methods import D_MAX
 from seaml_lib.learners.verifier import PairClassifier
 from seaml_lib.linalg import Array, components_from_metric, squared_norms
+
+# The shape of PubFig's benchmark.
+_FOLDS = 10
+_PEOPLE_A_FOLD = 14
+_PAIRS_OF_A_KIND = 1000  # in each fold
 
 
 @dataclass(repr=False, eq=False)
@@ -40,60 +46,86 @@ class OriginalITML(BaseEstimator):
     random_state: int | None = None
 
     def fit(self, X: Array, y: Array) -> Self:
-        classes, rng = len(np.unique(y)), np.random.default_rng(self.random_state)
-        pairs = rng.integers(len(X), size=(40 * classes * (classes - 1), 2))
-        return self.fit_pairs(pairs, y[pairs[:, 0]] == y[pairs[:, 1]], X=X)
+        rng = np.random.default_rng(self.random_state)
+        n_classes = len(np.unique(y))
+        pairs = rng.integers(len(X), size=(40 * n_classes * (n_classes - 1), 2))
+        similar = y[pairs[:, 0]] == y[pairs[:, 1]]
+        return self.fit_pairs(pairs, similar, X=X)
 
     def fit_pairs(self, pairs: Array, similar: Array, *, X: Array) -> Self:
-        from seaml_lib.solvers.baselines.itml import sweep  # loads numba
-
         rng = np.random.default_rng(self.random_state)
         differences = X[pairs[:, 0]] - X[pairs[:, 1]]
-        apart = differences.any(axis=1)
+        apart = differences.any(axis=1)  # no metric moves a pair of identical points
         differences, similar = differences[apart], similar[apart]
         if self.adaptive:
             differences *= np.sqrt(D_MAX / squared_norms(differences).max())
-            targets = AdaptiveBounds()(squared_norms(differences), similar)
+            bounds = AdaptiveBounds()(squared_norms(differences), similar)
         else:
-            sample = squared_norms(np.subtract(*X[rng.integers(len(X), size=(2, 100))]))
-            targets = sample.min() + np.ptp(sample) * np.where(similar, 0.045, 0.945)
-        count, signs = len(similar), np.where(similar, 1.0, -1.0)
-        metric, multipliers, gammas = np.eye(X.shape[1]), np.zeros(count), np.full(count, float(self.gamma))
-        for _ in range(self.max_projections // count + 1):
-            last, order = multipliers.copy(), rng.permutation(count) if self.shuffle else np.arange(count)
-            sweep(metric, multipliers, differences, signs, targets, gammas, order)
-            size = np.linalg.norm(multipliers) + np.linalg.norm(last)
-            self.converged_ = bool(np.abs(multipliers - last).sum() <= self.tol * size)
-            if self.converged_:
-                break
+            first, second = X[rng.integers(len(X), size=(2, 100))]
+            sample = squared_norms(first - second)
+            bounds = sample.min() + np.ptp(sample) * np.where(similar, 0.045, 0.945)
+        metric, self.converged_ = self._project(differences, similar, bounds, rng)
         self.components_ = components_from_metric((metric + metric.T) / 2)
         return self
 
     def transform(self, X: Array) -> Array:
         return X @ self.components_.T
 
+    def _project(
+        self, differences: Array, similar: Array, bounds: Array, rng: np.random.Generator
+    ) -> tuple[Array, bool]:
+        """The metric after the last sweep, and whether the multipliers had settled by then."""
+        from seaml_lib.solvers.baselines.itml import sweep  # loads numba
+
+        n_pairs, d = differences.shape
+        signs = np.where(similar, 1.0, -1.0)
+        gammas = np.full(n_pairs, float(self.gamma))
+        metric = np.eye(d)
+        multipliers = np.zeros(n_pairs)
+        for _ in range(self.max_projections // n_pairs + 1):
+            last = multipliers.copy()
+            order = rng.permutation(n_pairs) if self.shuffle else np.arange(n_pairs)
+            sweep(metric, multipliers, differences, signs, bounds, gammas, order)
+            size = np.linalg.norm(multipliers) + np.linalg.norm(last)
+            if np.abs(multipliers - last).sum() <= self.tol * size:
+                return metric, True
+        return metric, False
+
 
 class OriginalLDML(PairClassifier):
-    """LDML with no ridge and no PSD constraint: logistic regression on z'Mz, by 200 steps of L-BFGS."""
+    """LDML with no ridge and no PSD constraint: logistic regression on z'Mz, by 200 steps of L-BFGS.
+
+    In many dimensions the training pairs are separable and there is no optimum, so ``converged_`` is false.
+    """
 
     def fit(self, pairs: Array, similar: Array, *, X: Array) -> Self:
-        differences, d = X[pairs[:, 0]] - X[pairs[:, 1]], X.shape[1]
-        unit = squared_norms(differences).mean()
+        differences = X[pairs[:, 0]] - X[pairs[:, 1]]
+        d = X.shape[1]
+        unit = squared_norms(differences).mean()  # so that the start suits data in any units
 
-        def loss(values: Array) -> tuple[float, Array]:
-            self.metric_, self.bias_ = values[1:].reshape(d, d) / unit, values[0]
-            scores = self.decision_function(pairs, X=X)
+        def unpack(values: Array) -> tuple[float, Array]:
+            return values[0], values[1:].reshape(d, d) / unit
+
+        def loss_and_gradient(values: Array) -> tuple[float, Array]:
+            scores = _log_odds(differences, *unpack(values))
             slopes = expit(scores) - similar
-            gradient = np.append(slopes.sum(), -(differences.T * slopes) @ differences / unit)
-            return np.sum(np.logaddexp(0, scores) - similar * scores), gradient
+            metric_gradient = -(differences.T * slopes) @ differences / unit
+            loss = np.sum(np.logaddexp(0, scores) - similar * scores)
+            return loss, np.append(slopes.sum(), metric_gradient)
 
         start = np.append(1.0, np.eye(d))
-        loss(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 200}).x)  # keeps the best
+        result = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": 200})
+        self.bias_, self.metric_ = unpack(result.x)
+        is_separated = np.array_equal(_log_odds(differences, self.bias_, self.metric_) > 0, similar)
+        self.converged_ = bool(result.success) and not is_separated
         return self
 
     def decision_function(self, pairs: Any, *, X: Any = None) -> Array:
-        differences = X[pairs[:, 0]] - X[pairs[:, 1]]
-        return self.bias_ - np.einsum("ij,ij->i", differences @ self.metric_, differences)
+        return _log_odds(X[pairs[:, 0]] - X[pairs[:, 1]], self.bias_, self.metric_)
+
+
+def _log_odds(differences: Array, bias: float, metric: Array) -> Array:
+    return bias - np.einsum("ij,ij->i", differences @ metric, differences)
 
 
 def load_pubfig_like(source: Source, name: str, fold: int, draw: int) -> Fold:
@@ -101,18 +133,27 @@ def load_pubfig_like(source: Source, name: str, fold: int, draw: int) -> Fold:
 
     Each of ten folds has its own 14 people, and lists 1,000 similar and then 1,000 dissimilar pairs.
     """
-    features, rng = load_attribute_array(name, source.data_dir, source.download), np.random.default_rng(draw)
-    rows = defaultdict(list)
-    for row, image in enumerate(features):
-        rows[image.rpartition("_")[0]].append(row)
-    most = sorted(rows.values(), key=len, reverse=True)[:140]
-    indices: list[Any] = []
-    for people in rng.permutation(140).reshape(10, 14):
-        indices += [rng.choice(most[person], 2, replace=False) for person in rng.choice(people, 1000)]
-        indices += [
-            [rng.choice(most[each]) for each in rng.choice(people, 2, replace=False)] for _ in range(1000)
-        ]
-    place = np.arange(len(indices))
-    pairs = PairList(tuple(features), np.array(indices), place % 2000 < 1000, place // 2000)
+    features = load_attribute_array(name, source.data_dir, source.download)
+    people = _most_photographed(features, _FOLDS * _PEOPLE_A_FOLD)
+    rng = np.random.default_rng(draw)
+    indices = []
+    for members in rng.permutation(len(people)).reshape(_FOLDS, _PEOPLE_A_FOLD):
+        for person in rng.choice(members, _PAIRS_OF_A_KIND):
+            indices.append(list(rng.choice(people[person], 2, replace=False)))
+        for _ in range(_PAIRS_OF_A_KIND):
+            one, other = rng.choice(members, 2, replace=False)
+            indices.append([rng.choice(people[one]), rng.choice(people[other])])
+
+    folds, places = np.divmod(np.arange(len(indices)), 2 * _PAIRS_OF_A_KIND)
+    pairs = PairList(tuple(features), np.array(indices), similar=places < _PAIRS_OF_A_KIND, folds=folds)
     X = np.array(list(features.values()))
-    return make_fold(PairBenchmark(name, pairs, X, np.ones(len(X), dtype=bool), X.shape[1]), fold - 1, source)
+    benchmark = PairBenchmark(name, pairs, X, present=np.ones(len(X), dtype=bool), dimension=X.shape[1])
+    return make_fold(benchmark, fold - 1, source)
+
+
+def _most_photographed(images: Iterable[str], count: int) -> list[list[int]]:
+    """For each of the people with the most images, the positions of those images."""
+    rows = defaultdict(list)
+    for row, image in enumerate(images):
+        rows[person_in(image)].append(row)
+    return sorted(rows.values(), key=len, reverse=True)[:count]

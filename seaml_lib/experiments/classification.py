@@ -2,15 +2,17 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from itertools import product
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 
 from seaml_lib.checks import check_choice
 from seaml_lib.experiments.published import TABLE2
 from seaml_lib.experiments.significance import LEVEL, corrected_t_test, holm, signed_rank_test
 from seaml_lib.experiments.splits import Protocol, score_split
+from seaml_lib.experiments.tasks import Row
 from seaml_lib.learners.dml_eig import DMLEig
 from seaml_lib.learners.itml import ITML, SEAITML
 from seaml_lib.learners.lmnn import LMNN
@@ -18,11 +20,12 @@ from seaml_lib.learners.seaml import SEAML
 from seaml_lib.learners.tuned import Tuned
 
 
-def table2_methods() -> dict[str, Any]:
+def table2_methods() -> dict[str, BaseEstimator | None]:
     """Table 2's learners by name, each with its inner search. None is the Euclidean metric.
 
     Every baseline has four settings, and gamma's grid widens while the best lies on an edge. Pair
-    learners try each setting under both pair rules. ``SEAML()`` tunes itself.
+    learners try each setting under both pair rules. SEAML tunes itself. The protocol scales the
+    features, so no learner standardises them again.
 
     Examples
     --------
@@ -30,23 +33,33 @@ def table2_methods() -> dict[str, Any]:
     ['Euclidean', 'ITML', 'LMNN', 'DML-eig', 'SEA-ITML', 'SEAML']
     """
     gammas = [{"gamma": gamma} for gamma in (0.01, 0.1, 0.5, 3.0)]
-    margins = [{"n_neighbors": k, "push_weight": w} for k, w in ((3, 0.5), (3, 0.25), (3, 0.9), (5, 0.5))]
-    soft_minima = [{"smoothing": s, "ridge": r} for s, r in ((0.3, 0.3), (0.1, 0.3), (1.0, 0.3), (0.3, 0.01))]
     more_gammas = {"gamma": [0.0004, 0.002, 12.0, 48.0]}
+    margins = [
+        {"n_neighbors": 3, "push_weight": 0.5},
+        {"n_neighbors": 3, "push_weight": 0.25},
+        {"n_neighbors": 3, "push_weight": 0.9},
+        {"n_neighbors": 5, "push_weight": 0.5},
+    ]
+    soft_minima = [
+        {"smoothing": 0.3, "ridge": 0.3},
+        {"smoothing": 0.1, "ridge": 0.3},
+        {"smoothing": 1.0, "ridge": 0.3},
+        {"smoothing": 0.3, "ridge": 0.01},
+    ]
     return {
         "Euclidean": None,
-        "ITML": Tuned(ITML(tol=1e-3), gammas, search_tol=3e-2, widen=more_gammas),
-        "LMNN": Tuned(LMNN(tol=1e-3), margins, search_tol=1e-2),
-        "DML-eig": Tuned(DMLEig(tol=1e-2), soft_minima, search_tol=3e-2),
-        "SEA-ITML": Tuned(SEAITML(tol=1e-3), gammas, search_tol=3e-2, widen=more_gammas),
-        "SEAML": SEAML(),
+        "ITML": Tuned(ITML(tol=1e-3, standardize=False), gammas, search_tol=3e-2, widen=more_gammas),
+        "LMNN": Tuned(LMNN(tol=1e-3, standardize=False), margins, search_tol=1e-2),
+        "DML-eig": Tuned(DMLEig(tol=1e-2, standardize=False), soft_minima, search_tol=3e-2),
+        "SEA-ITML": Tuned(SEAITML(tol=1e-3, standardize=False), gammas, search_tol=3e-2, widen=more_gammas),
+        "SEAML": SEAML(standardize=False),
     }
 
 
 def score_runs(
-    map_tasks: Callable[..., list[dict[str, Any]]],
+    map_tasks: Callable[..., list[Row]],
     protocols: Mapping[str, Protocol],
-    methods: Mapping[str, Any],
+    methods: Mapping[str, BaseEstimator | None],
     runs: int | Iterable[int],
 ) -> pd.DataFrame:
     """Score each method on each set's splits. Tasks go run by run, so an unfinished job has every cell.
@@ -79,10 +92,12 @@ def score_runs(
     seeds = list(range(runs) if isinstance(runs, int) else runs)
     if not seeds or not protocols or not methods:
         raise ValueError("At least one run, one data set and one method are needed.")
-    keys = [(name, method, seed) for seed in seeds for name in protocols for method in methods]
-    tasks = [{"protocol": protocols[name], "learner": methods[m], "seed": seed} for name, m, seed in keys]
-    labels = pd.DataFrame(keys, columns=["dataset", "method", "run"])
-    return labels.join(pd.DataFrame(map_tasks(score_split, tasks)))
+    labels = []
+    tasks = []
+    for seed, name, method in product(seeds, protocols, methods):
+        labels.append({"dataset": name, "method": method, "run": seed})
+        tasks.append({"protocol": protocols[name], "learner": methods[method], "seed": seed})
+    return pd.DataFrame(labels).join(pd.DataFrame(map_tasks(score_split, tasks)))
 
 
 def summarise(scores: pd.DataFrame, datasets: Iterable[str] | None = None) -> pd.DataFrame:
@@ -107,21 +122,23 @@ def average_ranks(scores: pd.DataFrame) -> pd.DataFrame:
     Only the sets that all methods cover count, and a warning names the others.
     """
     means = _shared_sets(mean_accuracies(scores))
-    return pd.DataFrame(
-        {
-            "mean": means.mean(),
-            "average_rank": means.rank(axis=1, ascending=False).mean(),
-            "top_two": (means.rank(axis=1, ascending=False, method="min") <= 2).sum(),
-            "sets": means.count(),
-        }
-    ).reset_index()
+    ranks = means.rank(axis="columns", ascending=False)  # equal methods share their ranks
+    places = means.rank(axis="columns", ascending=False, method="min")  # and here both get the better one
+    columns = {
+        "mean": means.mean(),
+        "average_rank": ranks.mean(),
+        "top_two": (places <= 2).sum(),
+        "sets": means.count(),
+    }
+    return pd.DataFrame(columns).reset_index()
 
 
 def _shared_sets(means: pd.DataFrame) -> pd.DataFrame:
     shared = means.dropna()
     if shared.empty:
         raise ValueError(f"No data set has scores for all of {', '.join(means.columns)}.")
-    if partial := [name for name in means.index if name not in shared.index]:
+    partial = [name for name in means.index if name not in shared.index]
+    if partial:
         warnings.warn(f"Left out {', '.join(partial)}, which not every method covers.", stacklevel=3)
     return shared
 
@@ -159,19 +176,22 @@ def paired_tests(scores: pd.DataFrame, method: str, against: str) -> pd.DataFram
     both = [check_choice(name, "The method", means.columns) for name in (method, against)]
     rows = []
     for name in _shared_sets(means[both]).index:
-        part = scores[scores["dataset"] == name]
-        wide = part.pivot(index="run", columns="method", values="accuracy")
-        differences = (wide[method] - wide[against]).dropna()
-        error, p = corrected_t_test(differences, part["n_test"].iloc[0] / part["n_train"].iloc[0])
-        rows.append((name, method, against, round(differences.mean(), 6), error, p))
-    table = pd.DataFrame(rows, columns=["dataset", "method", "against", "difference", "error", "p"])
+        on_set = scores[scores["dataset"] == name]
+        accuracy = on_set.pivot(index="run", columns="method", values="accuracy")
+        differences = (accuracy[method] - accuracy[against]).dropna()
+        test_to_train = on_set["n_test"].mean() / on_set["n_train"].mean()
+        error, p = corrected_t_test(differences, test_to_train)
+        labels = {"dataset": name, "method": method, "against": against}
+        rows.append(labels | {"difference": round(differences.mean(), 6), "error": error, "p": p})
+    table = pd.DataFrame(rows)
     return table.assign(p_holm=holm(table["p"]))
 
 
-def overall_test(scores: pd.DataFrame, method: str, against: str) -> dict[str, Any]:
+def overall_test(scores: pd.DataFrame, method: str, against: str) -> Row:
     """One comparison over all sets: the mean gain, the sets won and lost, and Wilcoxon's p-value."""
     tests = paired_tests(scores, method, against)
-    gain, clear = tests["difference"], tests["p_holm"] < LEVEL
+    gain = tests["difference"]
+    clear = tests["p_holm"] < LEVEL
     return {
         "method": method,
         "against": against,

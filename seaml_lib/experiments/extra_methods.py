@@ -4,30 +4,41 @@ import inspect
 import os
 import pkgutil
 import sys
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Mapping, Sequence
+
+from sklearn.base import BaseEstimator
 
 from seaml_lib.checks import check_choice
+from seaml_lib.learners.auto import AutoMetric
 from seaml_lib.learners.seaml import SEAML
+from seaml_lib.learners.tuned import Tuned
+from seaml_lib.learners.verifier import steps_of
+
+Listed = str | int | Sequence[str | int]
 
 
-def as_list(value: Any, choices: Collection[str] | None = None, name: str = "Each name") -> list[Any]:
-    """A parameter as a list without repeats. Plain papermill leaves ``-p datasets wine,iris`` as one text."""
+def as_list(value: Listed, choices: Collection[str] | None = None, name: str = "Each name") -> list[str]:
+    """A parameter as a list of texts without repeats. Plain papermill leaves ``wine,iris`` as one text."""
     items = value if isinstance(value, list | tuple) else str(value).strip("[]").split(",")
-    items = [item.strip("'\" ") if isinstance(item, str) else item for item in items]
-    items = list(dict.fromkeys(item for item in items if item != ""))
-    return items if choices is None else [check_choice(item, name, choices) for item in items]
+    texts = [str(item).strip("'\" ") for item in items]
+    distinct = [text for text in dict.fromkeys(texts) if text]
+    if choices is not None:
+        for text in distinct:
+            check_choice(text, name, choices)
+    return distinct
 
 
-def load_methods(extra_methods: Any, taken: Collection[str] = ()) -> dict[str, Any]:
+def load_methods(
+    extra_methods: Listed | Mapping[str, object], taken: Collection[str] = ()
+) -> dict[str, BaseEstimator]:
     """Import a user's learners, by label.
 
     Parameters
     ----------
     extra_methods : list of str, str or mapping
         Each is ``module:object`` or ``Label=module:object``; the module may lie in the working folder. The
-        object is an estimator, or a class or function that gives one. A bound rule stands for
-        ``SEAML(bounds=rule)``. A mapping from labels to such objects needs no import.
+        object is an estimator, or a class or function that gives one. A bound rule takes the
+        place of Eq. (4) in Table 2's SEAML. A mapping from labels to such objects needs no import.
     taken : collection of str, default=()
         Labels that are already in use.
 
@@ -41,34 +52,64 @@ def load_methods(extra_methods: Any, taken: Collection[str] = ()) -> dict[str, A
     >>> load_methods("NCA=sklearn.neighbors:NeighborhoodComponentsAnalysis")
     {'NCA': NeighborhoodComponentsAnalysis()}
     """
-    is_loaded = isinstance(extra_methods, Mapping)
-    named = extra_methods.items() if is_loaded else map(_load, as_list(extra_methods))
-    methods: dict[str, Any] = {}
+    if isinstance(extra_methods, Mapping):
+        named = list(extra_methods.items())
+    else:
+        named = [_import(text) for text in as_list(extra_methods)]
+    methods: dict[str, BaseEstimator] = {}
     for label, found in named:
         if label in taken or label in methods:
             raise ValueError(f"There is already a method {label!r}. Name yours as Label=module:object.")
-        made = found() if _takes(found, 0) else found
-        methods[label] = SEAML(bounds=made) if _takes(made, 2) and not hasattr(made, "fit") else made
-        if inspect.isclass(made) or not hasattr(methods[label], "get_params"):
-            raise ValueError(
-                f"{label} must give an estimator or a bound rule without arguments, not {made!r}."
-            )
+        methods[label] = _as_learner(label, found)
     return methods
 
 
-def _load(text: str) -> tuple[str, Any]:
-    label, _, path = (part.strip() for part in text.rpartition("="))
+def note_on_added(methods: Mapping[str, BaseEstimator]) -> str:
+    """For a caption: which of a user's methods searched for their settings, and which were not tuned."""
+    searching = [label for label, learner in methods.items() if _searches(learner)]
+    others = [label for label in methods if label not in searching]
+    sentences = []
+    if searching:
+        sentences.append(f"Added, with an inner search over its own settings: {', '.join(searching)}.")
+    if others:
+        sentences.append(f"Added, and run as given with no tuning by us: {', '.join(others)}.")
+    return " ".join(sentences)
+
+
+def _searches(learner: BaseEstimator) -> bool:
+    last = steps_of(learner)[-1]
+    return isinstance(last, Tuned | AutoMetric) or (isinstance(last, SEAML) and last.C == "auto")
+
+
+def _import(text: str) -> tuple[str, object]:
+    """The label and the object that ``Label=module:object`` names. The label defaults to the object's name."""
+    label, _, path = text.rpartition("=")
+    module, _, attribute = path.strip().partition(":")
+    if not module or not attribute:
+        raise ValueError(f"Cannot load {text!r} as module:object or Label=module:object.")
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())  # last, so that a stray numpy.py there hides nothing
     try:
-        return label or path.split(":")[1], pkgutil.resolve_name(path)
-    except (ImportError, AttributeError, IndexError, ValueError) as error:
+        found = pkgutil.resolve_name(f"{module}:{attribute}")
+    except (ImportError, AttributeError, ValueError) as error:
         raise ValueError(f"Cannot load {text!r} as module:object or Label=module:object ({error}).") from None
+    return label.strip() or attribute, found
 
 
-def _takes(function: Any, count: int) -> bool:
+def _as_learner(label: str, found: object) -> BaseEstimator:
+    made = found() if callable(found) and _takes(found, n_arguments=0) else found
+    if not inspect.isclass(made):
+        if hasattr(made, "fit") and hasattr(made, "get_params"):
+            return made
+        if callable(made) and _takes(made, n_arguments=2):
+            return SEAML(bounds=made, standardize=False)
+    raise ValueError(f"{label} must give an estimator or a bound rule without arguments, not {made!r}.")
+
+
+def _takes(function: Callable[..., object], n_arguments: int) -> bool:
+    """Whether the function can be called with this many positional arguments."""
     try:
-        inspect.signature(function).bind(*range(count))
-    except (TypeError, ValueError):
+        inspect.signature(function).bind(*range(n_arguments))
+    except (TypeError, ValueError):  # the wrong number, or a built-in that has no signature
         return False
     return True

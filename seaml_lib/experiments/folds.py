@@ -4,10 +4,9 @@ import functools
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.frozen import FrozenEstimator
@@ -52,6 +51,16 @@ class Fold:
             points /= np.linalg.norm(points, axis=1, keepdims=True)
         return points
 
+    def training_differences(self, dimension: int | None = None) -> Array:
+        """The difference of the two points of each training pair."""
+        points = self.points(dimension)
+        first, second = self.indices[self.train].T
+        return points[first] - points[second]
+
+    def for_validation(self) -> "Fold":
+        """The fold that a search sees: it tests on the validation pairs, and the test pairs play no part."""
+        return replace(self, train=self.train & ~self.validation, test=self.validation)
+
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
@@ -78,6 +87,7 @@ class Outcome:
 
     @property
     def right(self) -> Array:
+        """Which pairs are decided rightly."""
         return (self.scores > 0) == self.similar
 
     @property
@@ -88,42 +98,12 @@ class Outcome:
     def near_threshold(self, among: Array) -> Array:
         """The quarter of the pairs in a mask whose learned distances are nearest to b."""
         pairs = np.flatnonzero(among)
-        return pairs[np.argsort(np.abs(self.after[pairs] - self.threshold))[: len(pairs) // 4]]
+        nearest_first = np.argsort(np.abs(self.after[pairs] - self.threshold))
+        return pairs[nearest_first[: len(pairs) // 4]]
 
     def two_step(self) -> "Outcome":
         """The same fit, decided by section 4's rule instead of the threshold alone."""
         return replace(self, scores=two_step_scores(self.before, self.after, self.threshold, self.delta))
-
-
-def principal_components(X: Array, training_rows: Array) -> tuple[Array, Array]:
-    """All rows in the leading components of the training rows, and those components' spreads."""
-    large = X.shape[1] > 2 * MAX_DIMENSION
-    X = X.astype(np.float32 if large else np.float64)
-    count = min(MAX_DIMENSION, X.shape[1], len(training_rows))
-    pca = PCA(count, svd_solver="randomized" if large else "full", random_state=0)
-    return pca.fit(X[training_rows]).transform(X), np.sqrt(pca.explained_variance_)
-
-
-def make_fold(benchmark: PairBenchmark, number: int, source: Source) -> Fold:
-    """The fold of this number, counting from 0."""
-    pairs, n_folds = benchmark.pairs, benchmark.pairs.n_folds
-    if n_folds < 3:
-        raise ValueError(f"The protocol needs 3 folds or more, to train, validate and test; got {n_folds}.")
-    train = benchmark.usable & (pairs.folds != number)
-    reduction = benchmark.features(number), np.unique(pairs.indices[train])
-    ((components, spreads),) = source.map(principal_components, [reduction])
-    return Fold(
-        min(benchmark.dimension, len(spreads)),
-        components,
-        spreads,
-        benchmark.normalise,
-        pairs.images,
-        pairs.indices,
-        pairs.similar,
-        train,
-        validation=train & ((number - pairs.folds) % n_folds <= n_folds // 3),
-        test=benchmark.usable & (pairs.folds == number),
-    )
 
 
 def load_fold(source: Source, name: str, fold: int, plain: bool = False) -> Fold:
@@ -137,15 +117,44 @@ def _benchmark(name: str, source: Source) -> PairBenchmark:
     return load_benchmark(name, source.data_dir, source.download)
 
 
-def needs_identities(model: Any) -> bool:
-    """Whether a learner can learn only from class labels, which the image-restricted protocol withholds."""
-    steps = steps_of(model)
-    return bool(steps) and not isinstance(model, PairClassifier) and not hasattr(steps[-1], "fit_pairs")
+def make_fold(benchmark: PairBenchmark, number: int, source: Source) -> Fold:
+    """The fold of this number, counting from 0."""
+    pairs = benchmark.pairs
+    if pairs.n_folds < 3:
+        raise ValueError(f"The protocol needs 3 folds, to train, validate and test; got {pairs.n_folds}.")
+    train = benchmark.usable & (pairs.folds != number)
+    folds_before_test = (number - pairs.folds) % pairs.n_folds
+    reduction = {"X": benchmark.features(number), "training_rows": np.unique(pairs.indices[train])}
+    components, spreads = source.map(principal_components, [reduction])[0]
+    return Fold(
+        dimension=min(benchmark.dimension, len(spreads)),
+        components=components,
+        spreads=spreads,
+        normalise=benchmark.normalise,
+        images=pairs.images,
+        indices=pairs.indices,
+        similar=pairs.similar,
+        train=train,
+        validation=train & (folds_before_test <= pairs.n_folds // 3),
+        test=benchmark.usable & (pairs.folds == number),
+    )
 
 
-def fit_fold(fold: Fold, model: Any, dimension: int | None = None, validate: bool = False) -> Outcome:
-    """Fit a learner (None: Euclidean) or a pair classifier. With ``validate`` the test fold plays no part."""
-    train, test = (fold.train & ~fold.validation, fold.validation) if validate else (fold.train, fold.test)
+def principal_components(X: Array, training_rows: Array) -> tuple[Array, Array]:
+    """All rows in the leading components of the training rows, and those components' spreads."""
+    count = min(MAX_DIMENSION, X.shape[1], len(training_rows))
+    if X.shape[1] > 2 * MAX_DIMENSION:
+        X = X.astype(np.float32)
+        pca = PCA(count, svd_solver="randomized", random_state=0)
+    else:
+        X = X.astype(np.float64)
+        pca = PCA(count, svd_solver="full")
+    pca.fit(X[training_rows])
+    return pca.transform(X), np.sqrt(pca.explained_variance_)
+
+
+def fit_fold(fold: Fold, model: BaseEstimator | None, dimension: int | None = None) -> Outcome:
+    """Fit a learner (None: Euclidean) or a pair classifier on the training pairs, and score every pair."""
     points = fold.points(dimension)
     if model is not None:  # a model without a seed would not repeat
         model = clone(model).set_params(**dict.fromkeys(missing_seeds(model), 0))
@@ -153,27 +162,53 @@ def fit_fold(fold: Fold, model: Any, dimension: int | None = None, validate: boo
         warnings.simplefilter("ignore", ConvergenceWarning)  # kept as `converged`, and counted in the tables
         warnings.simplefilter("ignore", DataWarning)  # such as pairs of identical points
         if isinstance(model, PairClassifier):
-            model.fit(fold.indices[train], fold.similar[train], X=points)
-            scores = model.decision_function(fold.indices, X=points)
-            return Outcome(scores, scores * np.nan, scores * np.nan, fold.similar, train, test)
+            return _fit_classifier(fold, model, points)
         if needs_identities(model):
-            rows = np.unique(fold.indices[train])
-            people = np.unique([fold.images[row].rpartition("_")[0] for row in rows], return_inverse=True)[1]
-            model = FrozenEstimator(model.fit(points[rows], people))
-        verifier = PairVerifier(model).fit(fold.indices[train], fold.similar[train], X=points)
+            model = _fitted_on_identities(fold, model, points)
+        return _fit_metric(fold, model, points)
+
+
+def needs_identities(model: BaseEstimator | None) -> bool:
+    """Whether a learner can learn only from class labels, which the image-restricted protocol withholds."""
+    if model is None or isinstance(model, PairClassifier):
+        return False
+    return not hasattr(steps_of(model)[-1], "fit_pairs")
+
+
+def person_in(image: str) -> str:
+    """Who an image such as "Aaron_Peirsol_0001" shows."""
+    return image.rpartition("_")[0]
+
+
+def _fitted_on_identities(fold: Fold, learner: BaseEstimator, points: Array) -> FrozenEstimator:
+    rows = np.unique(fold.indices[fold.train])
+    _, people = np.unique([person_in(fold.images[row]) for row in rows], return_inverse=True)
+    return FrozenEstimator(learner.fit(points[rows], people))
+
+
+def _fit_classifier(fold: Fold, classifier: BaseEstimator, points: Array) -> Outcome:
+    classifier.fit(fold.indices[fold.train], fold.similar[fold.train], X=points)
+    scores = classifier.decision_function(fold.indices, X=points)
+    unknown = np.full(len(scores), np.nan)
+    converged = getattr(classifier, "converged_", True)
+    return Outcome(scores, unknown, unknown, fold.similar, fold.train, fold.test, converged=converged)
+
+
+def _fit_metric(fold: Fold, learner: BaseEstimator | None, points: Array) -> Outcome:
+    verifier = PairVerifier(learner).fit(fold.indices[fold.train], fold.similar[fold.train], X=points)
     before, after = verifier.distances(fold.indices, X=points)
     components = getattr(verifier.learner_, "components_", np.eye(points.shape[1]))
-    lengths = np.linalg.svd(components, compute_uv=False)
+    stretches = np.linalg.svd(components, compute_uv=False)
     return Outcome(
-        two_step_scores(before, after, verifier.threshold_, 0),
-        before,
-        after,
-        fold.similar,
-        train,
-        test,
-        verifier.threshold_,
-        verifier.delta_,
-        rank=int(np.sum(lengths > 1e-3 * lengths[0])),
+        scores=two_step_scores(before, after, verifier.threshold_, delta=0),
+        before=before,
+        after=after,
+        similar=fold.similar,
+        train=fold.train,
+        test=fold.test,
+        threshold=verifier.threshold_,
+        delta=verifier.delta_,
+        rank=int(np.sum(stretches > 1e-3 * stretches[0])),
         converged=getattr(verifier.learner_, "converged_", True),
     )
 
@@ -184,7 +219,7 @@ def fuse(outcomes: Sequence[Outcome]) -> Outcome:
     train = np.all([outcome.train for outcome in outcomes], axis=0)
     test = np.all([outcome.test for outcome in outcomes], axis=0)
     converged = all(outcome.converged for outcome in outcomes)
-    unknown = scores * np.nan
+    unknown = np.full(len(scores), np.nan)
     return Outcome(scores, unknown, unknown, outcomes[0].similar, train, test, converged=converged)
 
 
@@ -193,8 +228,9 @@ def recentred(outcome: Outcome) -> Outcome:
 
     This gives Eq. (13) its best chance, whatever the overall size of the learned metric.
     """
-    near = outcome.near_threshold(outcome.train)
+    train = outcome.train
+    near = outcome.near_threshold(train)
     before = outcome.before * outcome.threshold / np.median(outcome.before[near])
-    after, similar = outcome.after[outcome.train], outcome.similar[outcome.train]
-    delta = best_delta(before[outcome.train], after, similar, outcome.threshold, after.std() / 2)
+    widest = outcome.after[train].std() / 2
+    delta = best_delta(before[train], outcome.after[train], outcome.similar[train], outcome.threshold, widest)
     return replace(outcome, before=before, delta=delta).two_step()

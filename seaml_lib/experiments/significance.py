@@ -17,21 +17,28 @@ def corrected_t_test(differences: ArrayLike, test_to_train: float) -> tuple[floa
     show no spread, as for a single split.
     """
     values = np.asarray(differences, dtype=float)
-    if len(values) < 2 or np.ptp(values) < 1e-6:
+    n = len(values)
+    if n < 2 or np.ptp(values) < 1e-6:
         return np.nan, np.nan
-    error = float(np.sqrt((1 / len(values) + test_to_train) * values.var(ddof=1)))
-    return error, float(2 * stats.t.sf(abs(values.mean()) / error, len(values) - 1))
+    error = float(np.sqrt((1 / n + test_to_train) * values.var(ddof=1)))
+    t = values.mean() / error
+    return error, float(2 * stats.t.sf(abs(t), df=n - 1))
 
 
 def holm(p_values: ArrayLike) -> Array:
     """Holm's adjustment for making all these tests at once. A NaN counts as no test."""
     values = np.array(p_values, dtype=float)
-    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
-    values[order] = np.minimum(np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1)), 1)
+    n_tests = np.count_nonzero(~np.isnan(values))
+    smallest_first = np.argsort(values)[:n_tests]  # NaN sorts last
+    tests_left = np.arange(n_tests, 0, -1)
+    adjusted = np.maximum.accumulate(values[smallest_first] * tests_left)
+    values[smallest_first] = np.minimum(adjusted, 1)
     return values
 
 
 def signed_rank_test(differences: ArrayLike) -> float:
     """Wilcoxon's two-sided p-value for one difference a data set; 1 if all are zero."""
     values = np.round(np.asarray(differences, dtype=float), 6)
-    return float(stats.wilcoxon(values[values != 0]).pvalue) if values.any() else 1.0
+    if not values.any():
+        return 1.0
+    return float(stats.wilcoxon(values[values != 0]).pvalue)

@@ -1,25 +1,28 @@
 """The random splits of Tables 1 and 2, and one learner's score on one of them."""
 
 import warnings
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
+from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.impute import SimpleImputer
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from seaml_lib.datasets.registry import load_dataset
+from seaml_lib.datasets.registry import Dataset, load_dataset
 from seaml_lib.experiments.tasks import Data, Row, Source, describe_arguments, few_test_rows, tolerates
 from seaml_lib.linalg import Array
 from seaml_lib.neighbours import knn_accuracy
 
+TRAINING_SHARE = 0.7  # of a set that is not in Table 1
 SCALERS = {"z-score": StandardScaler(), "raw": StandardScaler(with_std=False), "unit range": MinMaxScaler()}
-_CHOICES = ("C_factor_", "pair_rule_", "chosen_")  # of the learners that tune themselves
+_CHOICES = ("C_factor", "pair_rule", "chosen")  # what the learners that tune themselves say of their search
 
 
 class Protocol(NamedTuple):
-    """A data set, with how it is split and prepared."""
+    """A data set, with how it is split and prepared. The last two fields serve a user's table."""
 
     X: Array
     y: Array
@@ -27,6 +30,8 @@ class Protocol(NamedTuple):
     n_test: int
     scaling: str
     n_components: int | None
+    n_indicators: int = 0  # the last columns, whose 0 and 1 stand for categories and are not scaled
+    groups: Array | None = None  # rows with one number stay together, and the two sizes then count groups
 
 
 class Split(NamedTuple):
@@ -38,7 +43,7 @@ class Split(NamedTuple):
     y_test: Array
 
 
-def protocol_for(dataset: Any, *, max_rows: int | None = None) -> Protocol:
+def protocol_for(dataset: Dataset) -> Protocol:
     """Say how a data set is split and prepared: Table 1's sizes for its sets, and 70:30 for any other.
 
     Pixels share one unit, and standardising would magnify the nearly blank ones, so images are only centred.
@@ -47,8 +52,6 @@ def protocol_for(dataset: Any, *, max_rows: int | None = None) -> Protocol:
     ----------
     dataset : Dataset
         From ``load_dataset``.
-    max_rows : int, default=None
-        The most rows in the training part, and in the test part.
 
     Returns
     -------
@@ -58,18 +61,17 @@ def protocol_for(dataset: Any, *, max_rows: int | None = None) -> Protocol:
     Examples
     --------
     >>> from seaml_lib.datasets import load_dataset
-    >>> protocol = protocol_for(load_dataset("iris"), max_rows=100)
+    >>> protocol = protocol_for(load_dataset("iris"))
     >>> protocol.n_train, protocol.n_test, protocol.scaling
-    (100, 45, 'z-score')
+    (105, 45, 'z-score')
     """
-    n_train = dataset.n_train or round(0.7 * len(dataset.y))
-    sizes = n_train, dataset.n_test or len(dataset.y) - n_train
-    n_train, n_test = (min(size, max_rows or size) for size in sizes)
+    n_train = dataset.n_train or round(TRAINING_SHARE * len(dataset.y))
+    n_test = dataset.n_test or len(dataset.y) - n_train
     scaling = "z-score" if dataset.image_shape is None else "raw"
     return Protocol(dataset.X, dataset.y, n_train, n_test, scaling, dataset.n_components)
 
 
-def splits_of(name: str, **options: Any) -> Data:
+def splits_of(name: str, **options: int | str) -> Data:
     """The ``protocol`` argument of a task on a data set, loaded only if the task is computed.
 
     Parameters
@@ -92,30 +94,47 @@ def splits_of(name: str, **options: Any) -> Data:
 
 
 def _load_protocol(source: Source, name: str, max_train: int | None = None, scaling: str = "") -> Protocol:
-    full = protocol_for(load_dataset(name, source.data_dir, source.download))
-    n_train = min(full.n_train, max_train or full.n_train)
-    return full._replace(n_train=n_train, scaling=scaling or full.scaling)
+    protocol = protocol_for(load_dataset(name, source.data_dir, source.download))
+    if max_train:
+        protocol = protocol._replace(n_train=min(protocol.n_train, max_train))
+    if scaling:
+        protocol = protocol._replace(scaling=scaling)
+    return protocol
 
 
 def make_split(protocol: Protocol, seed: int) -> Split:
-    """Run number ``seed``: a random split that keeps the class shares."""
-    X, y = protocol.X, protocol.y
+    """Run number ``seed``: a random split that keeps the class shares, prepared on its training part."""
+    train, test = split_rows(protocol, seed)
+    X = protocol.X
+    if np.isnan(X).any():
+        X = SimpleImputer(strategy="median", keep_empty_features=True).fit(X[train]).transform(X)
+    numbers, indicators = np.hsplit(X, [X.shape[1] - protocol.n_indicators])
+    if numbers.size:
+        numbers = clone(SCALERS[protocol.scaling]).fit(numbers[train]).transform(numbers)
+    X = np.hstack([numbers, indicators])
+    if protocol.n_components:
+        X = PCA(protocol.n_components, svd_solver="full").fit(X[train]).transform(X)
+    return Split(X[train], protocol.y[train], X[test], protocol.y[test])
+
+
+def split_rows(protocol: Protocol, seed: int) -> tuple[Array, Array]:
+    """The positions of the training rows and of the test rows."""
+    groups = np.arange(len(protocol.y)) if protocol.groups is None else protocol.groups
+    _, first_rows = np.unique(groups, return_index=True)
     train, test = train_test_split(
-        np.arange(len(y)),
+        first_rows,
         train_size=protocol.n_train,
         test_size=protocol.n_test,
-        stratify=y,
+        stratify=protocol.y[first_rows],
         random_state=seed,
     )
-    scaler = clone(SCALERS[protocol.scaling])
-    X_train, X_test = scaler.fit_transform(X[train]), scaler.transform(X[test])
-    if protocol.n_components:
-        # Exact PCA through the Gram matrix: with more pixels than images, it is far cheaper than an SVD.
-        values, vectors = np.linalg.eigh(X_train @ X_train.T)
-        top = slice(None, -protocol.n_components - 1, -1)
-        axes = X_train.T @ (vectors[:, top] / np.sqrt(values[top]))
-        X_train, X_test = X_train @ axes, X_test @ axes
-    return Split(X_train, y[train], X_test, y[test])
+    return _with_their_groups(train, groups), _with_their_groups(test, groups)
+
+
+def _with_their_groups(rows: Array, groups: Array) -> Array:
+    """These rows in their order, and then the other rows of their groups."""
+    members = np.flatnonzero(np.isin(groups, groups[rows]))
+    return np.concatenate([rows, np.setdiff1d(members, rows)])
 
 
 def _unless_chosen_otherwise(row: Row) -> float:
@@ -124,7 +143,7 @@ def _unless_chosen_otherwise(row: Row) -> float:
 
 
 @tolerates(accuracy=few_test_rows, spread=_unless_chosen_otherwise)
-def score_split(protocol: Protocol, learner: Any, seed: int, k: int = 3) -> dict[str, Any]:
+def score_split(protocol: Protocol, learner: BaseEstimator | None, seed: int, k: int = 3) -> Row:
     """Fit a copy of a learner on one random split, and score a nearest-neighbour vote on its test part.
 
     Parameters
@@ -154,22 +173,38 @@ def score_split(protocol: Protocol, learner: Any, seed: int, k: int = 3) -> dict
     X_train, y_train, X_test, y_test = make_split(protocol, seed)
     model = None
     if learner is not None:
-        seeds = {name: seed for name in learner.get_params() if name.endswith("random_state")}
-        model = clone(learner).set_params(**seeds)
         with warnings.catch_warnings():
             # A short fit is kept as `converged`. Raw features have unlike units on purpose.
             warnings.simplefilter("ignore", UserWarning if protocol.scaling == "raw" else ConvergenceWarning)
-            model.fit(X_train, y_train)
+            model = _seeded(learner, seed).fit(X_train, y_train)
         X_train, X_test = model.transform(X_train), model.transform(X_test)
-    chosen = {name[:-1]: getattr(model, name) for name in _CHOICES if hasattr(model, name)}
-    within = sum(
-        np.var(X_test[y_test == label], axis=0).sum() * np.mean(y_test == label) for label in set(y_test)
-    )
     return {
-        "n_train": protocol.n_train,
-        "n_test": protocol.n_test,
+        "n_train": len(y_train),
+        "n_test": len(y_test),
         "accuracy": 100 * knn_accuracy(X_train, y_train, X_test, y_test, k),
-        "spread": round(100 * within / (np.var(X_test, axis=0).sum() or 1.0), 4),
+        "spread": round(100 * _share_within_classes(X_test, y_test), 4),
         "converged": getattr(model, "converged_", True),
-        "setting": describe_arguments(getattr(model, "best_params_", chosen)),
+        "setting": describe_arguments(_chosen_setting(model)),
     }
+
+
+def _seeded(learner: BaseEstimator, seed: int) -> BaseEstimator:
+    """A copy in which every ``random_state``, those of a pipeline's steps included, is ``seed``."""
+    names = [name for name in learner.get_params() if name.endswith("random_state")]
+    return clone(learner).set_params(**dict.fromkeys(names, seed))
+
+
+def _chosen_setting(model: BaseEstimator | None) -> Row:
+    """What a fitted model's inner search chose. It is empty for a model without one."""
+    if model is not None and hasattr(model, "best_params_"):
+        return model.best_params_
+    return {name: getattr(model, f"{name}_") for name in _CHOICES if hasattr(model, f"{name}_")}
+
+
+def _share_within_classes(X: Array, y: Array) -> float:
+    within = 0.0
+    for label in np.unique(y):
+        members = y == label
+        within += members.mean() * np.var(X[members], axis=0).sum()
+    total = np.var(X, axis=0).sum()
+    return within / total if total else 0.0

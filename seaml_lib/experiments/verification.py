@@ -14,7 +14,6 @@ from seaml_lib.experiments.verification_methods import Model, for_a_search
 
 N_FOLDS = 10
 FIRST_SETTINGS = 4
-AUTHORS_FEATURES = ("lfw-sift", "lfw-attributes", "pubfig-attributes")
 
 Chosen = dict[int, Model]  # the model of each fold
 
@@ -53,8 +52,6 @@ class Study:
     ----------
     label : str
         What results on these features are called.
-    is_substitute : bool
-        Whether the features stand in for those of the paper's authors.
     folds : dict of int to Data
         Each fold by its number from 1, as an argument for a ``Task``.
 
@@ -80,7 +77,6 @@ class Study:
         self.label = FEATURE_SETS[check_choice(features, "The feature set", FEATURE_SETS)]
         if options.get("plain"):
             self.label += ", PCA only"
-        self.is_substitute = features not in AUTHORS_FEATURES
         self.folds = {fold: Data(load, features, fold=fold, **options) for fold in range(1, N_FOLDS + 1)}
         self._run = run
         self._unrestricted = unrestricted

@@ -1,4 +1,7 @@
-"""The methods compared on pairs: each with one setting, or with its grid of settings."""
+"""The methods compared on pairs: each with one setting, or with its grid of settings.
+
+The protocol prepares the features, so no learner standardises them again.
+"""
 
 from dataclasses import dataclass
 
@@ -30,9 +33,9 @@ BEYOND_THE_PAPER = ("whitened ITML", "AutoMetric")
 D_MAX = 20.0  # SEAML and SEA-ITML see the pairs scaled to this largest squared distance
 _TRADE_OFFS = (0.0016, 0.008, 0.04, 0.2, 1.0, 5.0, 25.0, 125.0)  # round the paper's C = gamma = 1
 _GAP = 1e-2
-# Rounding can change the order of ITML's projections. At a gap of 1e-3 two orders still differ by some percent
-# in a distance, which moves the threshold and a dozen decisions. An AUC hardly moves, so a search stops there.
-_ITML_TO_THE_END = {"tol": 1e-10, "max_iter": 10_000}
+# Rounding can change the order of ITML's projections. At a gap of 1e-3, two orders still differ by some
+# percent in a distance. That moves the threshold and a dozen decisions, but hardly the AUC of a search.
+_ITML_TO_THE_END = {"tol": 1e-3, "max_iter": 1_000}
 _ITML_IN_A_SEARCH = {"tol": 1e-3, "max_iter": 1_000}
 
 
@@ -65,7 +68,7 @@ def candidates(method: str, *, d_max: float = D_MAX, bounds: BoundRule | None = 
         "DML-eig": [_dml_eig(smoothing) for smoothing in np.geomspace(0.025, 3.2, 8)],
         "KISSME": [_kissme(ridge) for ridge in np.logspace(-5, 2, 8)],
         "LMNN": [_lmnn(weight) for weight in (0.01, 0.03, 0.1, 0.3, 0.5, 0.9, 0.97, 0.99)],
-        "SVM": [PairSVM(C=C) for C in np.logspace(-6, 1, 8)],
+        "SVM": [PairSVM(C=C, standardize=False) for C in np.logspace(-6, 1, 8)],
         "SEA-ITML": [_sea_itml(gamma, d_max, bounds) for gamma in _TRADE_OFFS],
         "SEAML": [_seaml(C, d_max, bounds) for C in _TRADE_OFFS],
         "whitened ITML": [_whitened_itml(gamma) for gamma in _TRADE_OFFS],
@@ -105,37 +108,37 @@ def for_a_search(model: Model) -> Model:
 
 
 def _ldml(C: float) -> LDML:
-    return LDML(C=C, tol=_GAP)
+    return LDML(C=C, tol=_GAP, standardize=False)
 
 
 def _itml(gamma: float) -> ITML:
-    return ITML(gamma=gamma).set_params(**_ITML_TO_THE_END)
+    return ITML(gamma=gamma, standardize=False).set_params(**_ITML_TO_THE_END)
 
 
 def _dml_eig(smoothing: float) -> DMLEig:
-    return DMLEig(smoothing=smoothing, ridge=0.03, tol=_GAP)
+    return DMLEig(smoothing=smoothing, ridge=0.03, tol=_GAP, standardize=False)
 
 
 def _kissme(ridge: float) -> KISSME:
-    return KISSME(ridge=ridge)
+    return KISSME(ridge=ridge, standardize=False)
 
 
 def _lmnn(push_weight: float) -> LMNN:
-    return LMNN(push_weight=push_weight)
+    return LMNN(push_weight=push_weight, standardize=False)
 
 
 def _sea_itml(gamma: float, d_max: float = D_MAX, bounds: BoundRule | None = None) -> SEAITML:
-    return SEAITML(gamma=gamma, d_max=d_max, bounds=bounds).set_params(**_ITML_TO_THE_END)
+    return SEAITML(gamma=gamma, d_max=d_max, bounds=bounds, standardize=False).set_params(**_ITML_TO_THE_END)
 
 
 def _seaml(C: float, d_max: float = D_MAX, bounds: BoundRule | None = None) -> SEAML:
     # The hinge grows with the distances, so C * d_max is what stays comparable across scales.
-    return SEAML(C=C * (D_MAX / d_max), d_max=d_max, bounds=bounds, tol=_GAP)
+    return SEAML(C=C * (D_MAX / d_max), d_max=d_max, bounds=bounds, tol=_GAP, standardize=False)
 
 
 def _whitened_itml(gamma: float) -> Pipeline:
     """ITML after the preparation that ``AutoMetric`` gives SEAML."""
-    return make_pipeline(RCA(), StandardScaler(with_std=False), Normalizer(), _itml(gamma))
+    return make_pipeline(RCA(standardize=False), StandardScaler(with_std=False), Normalizer(), _itml(gamma))
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,19 @@
 """Tables 3 to 5 from the folds' scores, with the printed numbers beside ours."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
+from seaml_lib.datasets.faces.loading import FEATURE_SETS
 from seaml_lib.experiments.published import Score
 from seaml_lib.experiments.significance import corrected_t_test
 from seaml_lib.linalg import Array
 
 COLUMNS = ["features", "method", "mean", "std", "folds", "published"]
+AUTHORS_FEATURES = [FEATURE_SETS[name] for name in ("lfw-sift", "lfw-attributes", "pubfig-attributes")]
+
+Printed = Mapping[tuple[str, str], Score]  # by features and method
 
 
 def summarise(scores: pd.DataFrame, *by: str, column: str = "accuracy") -> pd.DataFrame:
@@ -20,36 +24,69 @@ def summarise(scores: pd.DataFrame, *by: str, column: str = "accuracy") -> pd.Da
 
 def pooled_scores(scores: pd.DataFrame) -> tuple[Array, Array]:
     """The false and true positive rates of one ROC curve, from the counts of all these folds."""
-    false, true = (np.sum(list(scores[name]), axis=0) for name in ("false_accepts", "true_accepts"))
+    false = np.sum(list(scores["false_accepts"]), axis=0)
+    true = np.sum(list(scores["true_accepts"]), axis=0)
     return np.append(0, false / false[-1]), np.append(0, true / true[-1])
 
 
 def pooled_accuracy(scores: pd.DataFrame) -> float:
     """The accuracy in percent at the equal-error point of the pooled ROC curve."""
     false, true = pooled_scores(scores)
-    return 100 * float(np.interp(1.0, false + true, true))
+    return 100 * float(np.interp(1.0, false + true, true))  # there, false = 1 - true
 
 
 def paired_gain(better: pd.Series, baseline: pd.Series) -> dict[str, float]:
     """The mean gain between two accuracies on the same folds, with its corrected standard error and p."""
     gains = better.to_numpy() - baseline.to_numpy()
-    error, p = corrected_t_test(gains, 1 / (len(gains) - 1))
+    error, p = corrected_t_test(gains, test_to_train=1 / (len(gains) - 1))
     return {"gain": float(np.mean(gains)), "error": error, "p": p}
 
 
-def with_published(ours: pd.DataFrame, printed: Mapping[tuple[str, str], Score]) -> pd.DataFrame:
+def with_published(ours: pd.DataFrame, printed: Printed) -> pd.DataFrame:
     """Our rows, then the paper's. A printed number shares a row only with a result on its own features."""
     table = ours.set_index(["features", "method"])
     keys = list(dict.fromkeys([*table.index, *printed]))
-    table = table.reindex(keys).fillna({"folds": 0}).astype({"folds": int})
+    table = table.reindex(keys)
+    table["folds"] = table["folds"].fillna(0).astype(int)
     table["published"] = [printed[key].mean if key in printed else np.nan for key in keys]
     return table.reset_index()[COLUMNS].round(2)
 
 
-def side_by_side(ours: pd.DataFrame, printed: Mapping[tuple[str, str], Score]) -> pd.DataFrame:
+def side_by_side(ours: pd.DataFrame, printed: Printed) -> pd.DataFrame:
     """The same for people: a row for each method, our features' columns first and the printed ones last."""
-    cells = {(row["features"], row["method"]): Score(row["mean"], row["std"]) for _, row in ours.iterrows()}
-    cells |= {(f"published, {features}", method): score for (features, method), score in printed.items()}
-    columns, methods = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
-    text = [[str(cells.get((column, method), "")) for column in columns] for method in methods]
-    return pd.DataFrame(text, pd.Index(methods, name="method"), columns)
+    return _cells(ours, printed).map(str, na_action="ignore").fillna("")
+
+
+def winners(ours: pd.DataFrame, printed: Printed) -> pd.DataFrame:
+    """Which cells of ``side_by_side`` are the best of their column, as far as their one decimal tells."""
+    means = _cells(ours, printed).map(lambda score: round(score.mean, 1), na_action="ignore")
+    has_rivals = means.count() > 1
+    return (means == means.max()) & has_rivals
+
+
+def _cells(ours: pd.DataFrame, printed: Printed) -> pd.DataFrame:
+    """A ``Score`` for each method and column, or None."""
+    cells = {}
+    for row in ours.to_dict("records"):
+        cells[row["method"], row["features"]] = Score(row["mean"], row["std"])
+    for (features, method), score in printed.items():
+        cells[method, f"published, {features}"] = score
+    methods = list(dict.fromkeys(method for method, _ in cells))
+    columns = list(dict.fromkeys(column for _, column in cells))
+    rows = [[cells.get((method, column)) for column in columns] for method in methods]
+    return pd.DataFrame(rows, index=pd.Index(methods, name="method"), columns=columns)
+
+
+def note_on_substitutes(features: Iterable[str]) -> str:
+    """For a caption: which of these results' features are not the authors'. Empty if all of them are."""
+    substitutes = []
+    for label in features:
+        for kind in label.removesuffix(", PCA only").split(" + "):
+            if kind not in AUTHORS_FEATURES and kind not in substitutes:
+                substitutes.append(kind)
+    if not substitutes:
+        return ""
+    return (
+        f"Substitutes for the authors' features: {', '.join(substitutes)}. "
+        "Results on a substitute compare the methods with each other, not with published numbers."
+    )

@@ -4,9 +4,9 @@ from sklearn.linear_model import LogisticRegression
 
 from seaml_lib import SEAITML
 from seaml_lib.experiments.as_published import OriginalITML, OriginalLDML, load_pubfig_like
-from seaml_lib.experiments.fold_scores import D_MAX
 from seaml_lib.experiments.runner import run_tasks
 from seaml_lib.experiments.tasks import Source
+from seaml_lib.experiments.verification_methods import D_MAX
 
 RNG = np.random.default_rng(0)
 CLASSES = np.arange(60) % 3

@@ -163,7 +163,8 @@ def test_the_test_fold_influences_nothing_that_is_fitted_or_chosen(model):
     pairs = replace(DIGITS.pairs, similar=FOLD.similar ^ FOLD.test)
     altered = make_fold(replace(DIGITS, X=X, pairs=pairs), 1, SOURCE)
     for validate in (True, False):
-        expected, found = (fit_fold(each, model, 8, validate) for each in (FOLD, altered))
+        folds = [each.for_validation() if validate else each for each in (FOLD, altered)]
+        expected, found = (fit_fold(each, model, 8) for each in folds)
         np.testing.assert_allclose(found.scores[FOLD.train], expected.scores[FOLD.train])
         assert not (found.train & found.test).any()
         assert (found.accuracy == expected.accuracy) == validate
@@ -197,7 +198,7 @@ def test_fusion_ignores_the_units_of_each_part():
 def test_the_metric_vanishes_just_above_the_vanishing_penalty():
     penalty = fold_scores.vanishing_penalty(FOLD, 6, C=0.5)
     below, above = (
-        fit_fold(FOLD, SEAML(C=0.5, d_max=fold_scores.D_MAX, trace_penalty=factor * penalty, tol=1e-6), 6)
+        fit_fold(FOLD, SEAML(C=0.5, d_max=methods.D_MAX, trace_penalty=factor * penalty, tol=1e-6), 6)
         for factor in (0.95, 1.05)
     )
     assert above.after.max() < 1e-3 * below.after.max()
