@@ -82,7 +82,7 @@ def _searches(learner: BaseEstimator) -> bool:
 
 
 def _import(text: str) -> tuple[str, object]:
-    """The label and the object that ``Label=module:object`` names. The label defaults to the object's name."""
+    """The label and the object of ``Label=module:object``. The label defaults to the name of the object."""
     label, _, path = text.rpartition("=")
     module, _, attribute = path.strip().partition(":")
     if not module or not attribute:

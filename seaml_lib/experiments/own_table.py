@@ -96,7 +96,7 @@ def _inseparable_rows(table: Table) -> Array:
 
 
 def _rows_that_can_be_split(name: str, classes: Array, groups: Array) -> Array:
-    """Which rows to keep: a class needs two groups, to train and to test. A group has its first row's class."""
+    """Which rows to keep. A class needs two groups to be split; a group counts as its first row's class."""
     _, first_rows = np.unique(groups, return_index=True)
     group_classes = classes[first_rows]
     groups_of_class = np.bincount(group_classes)

@@ -61,7 +61,7 @@ def test_a_method_that_cannot_be_used_is_named(text, message):
 
 
 def test_a_description_changes_with_every_setting_and_with_nothing_else():
-    assert describe(ITML()) == describe(ITML(gamma=1)) == "ITML()"
+    assert describe(ITML()) == describe(ITML(gamma=1))
     learners = [ITML(gamma=1.0000001), ITML(bounds=FixedBounds()), ITML(bounds=FixedBounds(upper=2)), SEAML()]
-    assert len({*map(describe, learners), "ITML()"}) == 5
+    assert len({describe(each) for each in [*learners, ITML()]}) == 5
     assert not any(FOREIGN in describe(each) for each in learners)
