@@ -1,12 +1,14 @@
 """How well Euclidean distance retrieves rows of a query's own class."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Bunch, gen_batches
 
 from seaml_lib.checks import as_labelled, check_count, class_codes
-from seaml_lib.linalg import squared_norms
-from seaml_lib.neighbours import snap_to_grid
+from seaml_lib.linalg import Array
+from seaml_lib.neighbours import exact_nearest
 
 _BLOCK_ENTRIES = 2**20
 
@@ -35,7 +37,7 @@ def retrieval_scores(
     gallery_labels : array-like of shape (n_gallery,), default=None
         The gallery's classes.
     k : int, default=5
-        How many results count towards ``recall_at_k``.
+        How many results count towards the hit rate ``recall_at_k``.
 
     Returns
     -------
@@ -45,7 +47,9 @@ def retrieval_scores(
         precision_at_1 : float
             Whether the nearest row is relevant.
         recall_at_k : float
-            Whether any of the ``k`` nearest rows is relevant.
+            Whether any of the ``k`` nearest rows is relevant. This is a hit rate, which is what papers on
+            metric learning call recall. In information retrieval, recall is the share of all relevant rows
+            that are found; the two agree only if a query has one relevant row.
         map_at_r : float
             For a query with R relevant rows: the precision at each of the first R ranks that holds a
             relevant row, summed and divided by R. It is 1 only if they all come before any other row.
@@ -62,26 +66,73 @@ def retrieval_scores(
     (1.0, 0.5)
     """
     check_count(k, "k")
-    asked, labels = as_labelled(queries, query_labels, "queries")
-    among_queries = gallery is None and gallery_labels is None
-    known, known_labels = (
-        (asked, labels) if among_queries else as_labelled(gallery, gallery_labels, "gallery")
-    )
-    if asked.shape[1] != known.shape[1]:
-        raise ValueError(f"The queries have {asked.shape[1]} features, but the gallery has {known.shape[1]}.")
-    codes = class_codes(np.concatenate([labels, known_labels], dtype=object))
-    wanted, classes = np.split(codes, [len(asked)])
-    asked, known = np.split(snap_to_grid(np.vstack([asked, known])), [len(asked)])
-    counts = np.bincount(classes, minlength=codes.max() + 1)[wanted] - among_queries
-    rows, ranks, scores = np.flatnonzero(counts), 1 + np.arange(len(known) - among_queries), []
-    if not len(rows):
+    queries, query_labels = as_labelled(queries, query_labels, "queries")
+    if gallery is None and gallery_labels is None:
+        classes = class_codes(query_labels)
+        scores = score_queries(queries, classes, queries, classes, k=k, own_rows=np.arange(len(queries)))
+    else:
+        gallery, gallery_labels = as_labelled(gallery, gallery_labels, "gallery")
+        if queries.shape[1] != gallery.shape[1]:
+            raise ValueError(
+                f"The queries have {queries.shape[1]} features, but the gallery has {gallery.shape[1]}."
+            )
+        codes = class_codes(np.concatenate([query_labels, gallery_labels], dtype=object))
+        wanted, classes = np.split(codes, [len(queries)])
+        scores = score_queries(queries, wanted, gallery, classes, k=k)
+    return Bunch(**{name: float(values.mean()) for name, values in scores._asdict().items()})
+
+
+class QueryScores(NamedTuple):
+    """The scores of ``retrieval_scores`` for each query that has a relevant row, before their means."""
+
+    precision_at_1: Array
+    recall_at_k: Array
+    map_at_r: Array
+
+
+def score_queries(
+    queries: Array,
+    wanted: Array,
+    gallery: Array,
+    classes: Array,
+    *,
+    k: int = 5,
+    own_rows: Array | None = None,
+) -> QueryScores:
+    """Score checked rows, whose classes are codes from 0.
+
+    If the queries are rows of the gallery, ``own_rows`` says which, so that none finds itself.
+    """
+    class_sizes = np.bincount(classes, minlength=wanted.max() + 1)
+    n_relevant = class_sizes[wanted] if own_rows is None else class_sizes[wanted] - 1
+    answerable = np.flatnonzero(n_relevant)
+    if not len(answerable):
         raise ValueError("No query has a row of its own class to find. Check that the labels match.")
-    for block in (rows[part] for part in gen_batches(len(rows), max(16, _BLOCK_ENTRIES // len(known)))):
-        distances, R = squared_norms(known) - 2 * asked[block] @ known.T, counts[block, None]
-        if among_queries:
-            distances[np.arange(len(block)), block] = np.inf
-        hits = classes[np.argsort(distances, kind="stable")[:, : len(ranks)]] == wanted[block, None]
-        precisions = (hits & (ranks <= R)) * hits.cumsum(axis=1) / ranks / R
-        scores.append([hits[:, 0], hits[:, :k].any(axis=1), precisions.sum(axis=1)])
-    first, recall, average = np.hstack(scores).mean(axis=1).tolist()
-    return Bunch(precision_at_1=first, recall_at_k=recall, map_at_r=average)
+    depth = max(k, n_relevant.max()) + 1
+    parts = []
+    for block in gen_batches(len(answerable), max(16, _BLOCK_ENTRIES // depth)):
+        rows = answerable[block]
+        found = exact_nearest(queries[rows], gallery, depth)
+        if own_rows is not None:
+            found = _without(found, own_rows[rows])
+        is_relevant = classes[found] == wanted[rows, None]
+        parts.append(_score_results(is_relevant, n_relevant[rows], k))
+    return QueryScores(*np.hstack(parts))
+
+
+def _without(found: Array, own_rows: Array) -> Array:
+    """Each query's results less one: its own row, or else the last."""
+    own_row_last = np.argsort(found == own_rows[:, None], kind="stable")
+    return np.take_along_axis(found, own_row_last, axis=1)[:, :-1]
+
+
+def _score_results(is_relevant: Array, n_relevant: Array, k: int) -> QueryScores:
+    """``is_relevant`` has a row for each query, with its results in their order."""
+    ranks = 1 + np.arange(is_relevant.shape[1])
+    precisions = is_relevant.cumsum(axis=1) / ranks
+    counts = is_relevant & (ranks <= n_relevant[:, None])
+    return QueryScores(
+        precision_at_1=is_relevant[:, 0],
+        recall_at_k=is_relevant[:, :k].any(axis=1),
+        map_at_r=(precisions * counts).sum(axis=1) / n_relevant,
+    )

@@ -23,8 +23,7 @@ def test_the_scores_follow_their_definitions_in_blocks_too(seed, monkeypatch):
     X = rng.normal(size=(90, 3)) + y[:, None] / 2
     parts = X[:40], y[:40], X[40:], y[40:]
     assert dict(retrieval_scores(*parts, k=3)) == pytest.approx(by_definition(*parts, 3, False))
-    # Distances within 1e-5 of each other may be ranked either way.
-    expected = pytest.approx(by_definition(X, y, X, y, 5, True), abs=1e-4)
+    expected = pytest.approx(by_definition(X, y, X, y, 5, True))
     assert dict(retrieval_scores(X, y.astype(str))) == expected
 
 
