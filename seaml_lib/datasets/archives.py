@@ -17,8 +17,9 @@ def iter_archive(path: str | os.PathLike[str], *, suffix: str = "") -> Iterator[
     raises ``ValueError``; sizes are checked before a member is read.
     """
     path = Path(path)
+    iter_members = _iter_zip if zipfile.is_zipfile(path) else _iter_tar
     try:
-        yield from (_iter_zip if zipfile.is_zipfile(path) else _iter_tar)(path, suffix)
+        yield from iter_members(path, suffix)
     except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError) as error:
         raise ValueError(f"{path} is cut off, or is not a zip or tar archive. Get a fresh copy.") from error
 
@@ -38,5 +39,8 @@ def _iter_tar(path: Path, suffix: str) -> Iterator[tuple[str, bytes]]:
         for member in archive:
             total += member.size
             check_archive_size(path, member.size, total)
-            if member.isfile() and member.name.endswith(suffix) and (stream := archive.extractfile(member)):
+            if not (member.isfile() and member.name.endswith(suffix)):
+                continue
+            stream = archive.extractfile(member)
+            if stream is not None:
                 yield member.name, stream.read()

@@ -1,6 +1,7 @@
 """Banking77: customers' questions to a bank, by intent, as sentence embeddings."""
 
-from typing import Any
+import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,10 @@ from seaml_lib.datasets.download import DataDir, DataUnavailable, cached, is_off
 from seaml_lib.linalg import Array
 
 BANKING_FILES = ("banking77/train.csv", "banking77/test.csv")
-MODEL, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
+MODEL = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+DIMENSION = 384
+MAX_TOKENS = 256  # the model's own setting; its tokenizer's file would cut at 128
 
 
 def load_banking77(data_dir: DataDir = None, download: bool = True) -> list[tuple[Array, Array]]:
@@ -47,33 +51,50 @@ def load_banking77(data_dir: DataDir = None, download: bool = True) -> list[tupl
     >>> X_test.shape, str(y_test[0])  # doctest: +SKIP
     ((3080, 384), 'card_arrival')
     """
-    tables = [pd.read_csv(locate(file, data_dir, download)) for file in BANKING_FILES]
-    embed, offline = cached(_embed, "offline"), is_offline() or not download
-    return [(embed(list(t["text"]), MODEL, REVISION, offline), t["category"].to_numpy(str)) for t in tables]
+    paths = [locate(file, data_dir, download) for file in BANKING_FILES]
+    offline = is_offline() or not download
+    embed = cached(_embed, "offline")
+    parts = []
+    for path in paths:
+        table = pd.read_csv(path)
+        X = embed(list(table["text"]), MODEL, REVISION, MAX_TOKENS, offline)
+        parts.append((X, table["category"].to_numpy(str)))
+    return parts
 
 
-def _embed(texts: list[str], model: str, revision: str, offline: bool) -> Array:
+def _embed(texts: list[str], model: str, revision: str, max_tokens: int, offline: bool) -> Array:
     """The mean of each text's token vectors, scaled to unit length."""
     try:
         from huggingface_hub import hf_hub_download
         from onnxruntime import InferenceSession
-        from tokenizers import Tokenizer
 
-        weights, vocabulary = (
-            hf_hub_download(model, file, revision=revision, local_files_only=offline)
-            for file in ("onnx/model.onnx", "tokenizer.json")
-        )
+        weights = hf_hub_download(model, "onnx/model.onnx", revision=revision, local_files_only=offline)
+        vocabulary = hf_hub_download(model, "tokenizer.json", revision=revision, local_files_only=offline)
+        tokens = pd.Series(_tokenize(texts, Path(vocabulary), max_tokens))
     except (ImportError, OSError) as error:
         raise DataUnavailable(
             f'Embedding Banking77 needs the extra "text" (pip install ".[text]" in the checkout) and one '
             f"download of the model {model}, which the paper profile makes ({type(error).__name__})."
         ) from error
-    network, tokenizer = InferenceSession(weights), Tokenizer.from_file(vocabulary)
-    encoder: Any = getattr(tokenizer, "compile", lambda: tokenizer)()  # tokenizers 1.0 added this step
-    tokens = pd.Series([each.ids[: sum(each.attention_mask)] for each in encoder.encode_batch(texts)])
-    rows = np.empty((len(texts), 384))
+    network = InferenceSession(weights)
+    rows = np.empty((len(texts), DIMENSION))
     for _, batch in tokens.groupby(tokens.map(len)):  # texts of one length need no padding
         ids = np.array(list(batch), dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-        rows[batch.index] = network.run(None, inputs)[0].mean(axis=1)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        token_vectors = network.run(None, inputs)[0]
+        rows[batch.index] = token_vectors.mean(axis=1)
     return normalize(rows)
+
+
+def _tokenize(texts: list[str], vocabulary: Path, max_tokens: int) -> list[list[int]]:
+    """The numbers of each text's tokens, without padding."""
+    from tokenizers import Tokenizer
+
+    settings = json.loads(vocabulary.read_bytes())
+    settings["truncation"]["max_length"] = max_tokens
+    settings["padding"] = None
+    tokenizer = Tokenizer.from_str(json.dumps(settings))
+    encoder = (
+        tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+    )  # a step since tokenizers 1.0
+    return [list(encoding.ids) for encoding in encoder.encode_batch(texts)]

@@ -1,20 +1,18 @@
 """Find a registered file: in the data folder, then in the user's cache, then upstream."""
 
-import hashlib
 import os
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import joblib
-from unlzw3 import unlzw
+import platformdirs
 
 from seaml_lib.datasets.sources import FILES, Source
 
 DataDir = str | os.PathLike[str] | None
-TIMEOUT_SECONDS = 20
-RETRIES = 2
+Result = TypeVar("Result")
 
 
 class DataUnavailable(ValueError):
@@ -37,14 +35,14 @@ def is_offline() -> bool:
 
 def download_dir() -> Path:
     """The folder for downloads: ``data`` under ``SEAML_CACHE``, or under the user's cache folder."""
-    import pooch
+    cache = os.environ.get("SEAML_CACHE") or platformdirs.user_cache_dir("seaml")
+    return Path(cache).expanduser() / "data"
 
-    return Path(os.environ.get("SEAML_CACHE") or pooch.os_cache("seaml")).expanduser() / "data"
 
-
-def cached(function: Callable[..., Any], *ignore: str) -> Callable[..., Any]:
+def cached(function: Callable[..., Result], *ignore: str) -> Callable[..., Result]:
     """``function`` with its results kept beside the downloads, by all its arguments but ``ignore``."""
-    return joblib.Memory(download_dir().with_name("features"), verbose=0).cache(function, ignore=list(ignore))
+    memory = joblib.Memory(download_dir().with_name("features"), verbose=0)
+    return memory.cache(function, ignore=list(ignore))
 
 
 def search_dirs(data_dir: DataDir = None) -> list[Path]:
@@ -61,12 +59,7 @@ def find(relative_path: str, data_dir: DataDir = None) -> Path | None:
 
 def is_intact(path: Path, source: Source) -> bool:
     """Whether a file has the registered hash or, if it is a download, the registered git id."""
-    if source.git_id and path.is_relative_to(download_dir()):
-        content = path.read_bytes()
-        return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest() == source.git_id
-    with path.open("rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()
-    return source.sha256 is None or digest in (source.sha256, source.repacked)
+    return source.matches(path.read_bytes(), downloaded=path.is_relative_to(download_dir()))
 
 
 def how_to_get(relative_path: str, data_dir: DataDir = None) -> str:
@@ -109,49 +102,27 @@ def locate(relative_path: str, data_dir: DataDir = None, download: bool = True) 
     """
     if relative_path not in FILES:
         raise ValueError(f"{relative_path!r} is not a registered data file. Known: {', '.join(FILES)}.")
-    source, target = FILES[relative_path], download_dir() / relative_path
+    source = FILES[relative_path]
+    target = download_dir() / relative_path
     can_download = download and source.downloadable and not is_offline()
+    advice = how_to_get(relative_path, data_dir)
+
     path = find(relative_path, data_dir)
     if path is not None:
         if is_intact(path, source):
             return path
         damage = f"{path} is cut off or altered: its hash is not {source.sha256 or source.git_id}."
         if not (can_download and path == target):
-            raise DataUnavailable(f"{damage} {how_to_get(relative_path, data_dir)}")
+            raise DataUnavailable(f"{damage} {advice}")
         kept = path.replace(f"{path}.damaged")  # it may have been put there by hand
         warnings.warn(f"{damage} Downloading it again; the old one is now {kept.name}.", stacklevel=2)
-    failures = []
-    for url in source.urls if can_download else ():
-        try:
-            return _fetch(url, source, target)
-        except OSError as error:  # the errors of requests are among these
-            failures.append(f"The download from {url} failed ({_cause(error)}).")
-        except ValueError:
-            failures.append(f"What {url} sent does not have the expected hash, and was discarded.")
-    raise DataUnavailable(
-        " ".join([f"{relative_path} is missing.", *failures, how_to_get(relative_path, data_dir)])
-    )
+    if not can_download:
+        raise DataUnavailable(f"{relative_path} is missing. {advice}")
 
+    from seaml_lib.datasets.fetch import DownloadFailed, fetch  # loads requests
 
-def _cause(error: OSError) -> str:
-    if (response := getattr(error, "response", None)) is not None:
-        return f"HTTP status {response.status_code}"
-    return error.strerror or type(error).__name__
-
-
-def _fetch(url: str, source: Source, target: Path) -> Path:
-    """Download under a temporary name; pooch retries, and moves the file into place only if it is intact."""
-    import pooch
-
-    def transfer(url: str, output_file: str, owner: Any) -> None:
-        pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS, progressbar=True)(url, output_file, owner)
-        partial = Path(output_file)
-        if url.endswith(".Z"):
-            partial.write_bytes(unlzw(partial.read_bytes()))
-        if not is_intact(partial, source):  # not left to pooch, which knows no git ids
-            raise ValueError("The hash differs.")
-
-    store = pooch.create(target.parent, "", urls={target.name: url}, retry_if_failed=RETRIES)
-    store.registry[target.name] = None
-    store.fetch(target.name, downloader=transfer)
+    try:
+        fetch(source, target)
+    except DownloadFailed as failure:
+        raise DataUnavailable(f"{relative_path} is missing. {failure} {advice}") from None
     return target

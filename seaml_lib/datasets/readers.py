@@ -5,7 +5,7 @@ import hashlib
 import io
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from python_calamine import CalamineWorkbook
@@ -21,7 +21,7 @@ ORL_PIXELS_SHA256 = "2e4844a9f4fa4397058f69d6208047170f2e9d399cda18b55c1e8d28f0a
 class Samples(NamedTuple):
     """What a file holds. ``train_index`` is its own training part, if it has one."""
 
-    X: Any
+    X: np.ndarray | sparse.csr_array
     labels: np.ndarray
     train_index: np.ndarray | None = None
 
@@ -36,15 +36,18 @@ def read_bundled(name: str) -> Samples:
 
 def read_uci(*paths: Path, label: int = -1, skip: int = 0) -> Samples:
     """Comma-separated files with no header, end to end. ``label`` is the class's column."""
-    lines = [line for path in paths for line in path.read_text("ascii").splitlines()[skip:] if line]
-    cells = np.array([line.split(",") for line in lines])
+    lines = []
+    for path in paths:
+        lines += path.read_text("ascii").splitlines()[skip:]
+    cells = np.array([line.split(",") for line in lines if line])
     return Samples(np.delete(cells, label, axis=1).astype(float), cells[:, label])
 
 
 def read_optdigits(path: Path) -> Samples:
     """The file's first two parts, training and validation, which have exactly Table 1's sizes."""
-    pixels, labels, _ = read_uci(path)
-    return Samples(pixels[:2880].reshape(-1, 8, 8), labels[:2880])
+    digits = read_uci(path)
+    n_rows = 1934 + 946
+    return Samples(digits.X[:n_rows].reshape(-1, 8, 8), digits.labels[:n_rows])
 
 
 def read_cardiotocography(path: Path) -> Samples:
@@ -69,13 +72,14 @@ def read_orl(path: Path) -> Samples:
 
     images = {}
     for name, content in iter_archive(path, suffix=".pgm"):
-        if match := re.search(r"(?:^|/)s(\d+)/(\d+)\.pgm$", name):
-            try:
-                images[int(match[1]), int(match[2])] = Image.open(io.BytesIO(content)).tobytes()
-            except (OSError, ValueError) as error:
-                raise DataUnavailable(
-                    f"{name} in {path} is not a readable image. Get a fresh copy."
-                ) from error
+        numbers = re.search(r"(?:^|/)s(\d+)/(\d+)\.pgm$", name)
+        if numbers is None:
+            continue
+        person, image = map(int, numbers.groups())
+        try:
+            images[person, image] = Image.open(io.BytesIO(content)).tobytes()
+        except (OSError, ValueError) as error:
+            raise DataUnavailable(f"{name} in {path} is not a readable image. Get a fresh copy.") from error
     pixels = b"".join(images[key] for key in sorted(images))
     if hashlib.sha256(pixels).hexdigest() != ORL_PIXELS_SHA256:
         raise DataUnavailable(f"{path} does not hold the 400 ORL images unaltered. Get a fresh copy.")
@@ -104,8 +108,8 @@ def read_cai_text(path: Path) -> Samples:
 
 def read_usps(train_path: Path, test_path: Path) -> Samples:
     """The training digits, then the test digits."""
-    train, test = np.loadtxt(train_path), np.loadtxt(test_path)
-    both = np.vstack([train, test])
+    train = np.loadtxt(train_path)
+    both = np.vstack([train, np.loadtxt(test_path)])
     return Samples(both[:, 1:].reshape(-1, 16, 16), both[:, 0].astype(int), np.arange(len(train)))
 
 

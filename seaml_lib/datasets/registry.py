@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -77,7 +76,7 @@ class Dataset:
     """
 
     name: str
-    X: Any = field(repr=False)
+    X: np.ndarray | sparse.csr_array = field(repr=False)
     y: np.ndarray = field(repr=False)
     class_names: tuple[str, ...] = field(default=(), repr=False)
     n_train: int | None = None
@@ -172,14 +171,15 @@ def load_dataset(name: str, data_dir: DataDir = None, download: bool = True) -> 
     """
     entry = _entry(name)
     try:
-        X, labels, train_index = entry.read(*(locate(file, data_dir, download) for file in entry.files))
+        paths = [locate(file, data_dir, download) for file in entry.files]
+        X, labels, train_index = entry.read(*paths)
     except DataUnavailable as error:
         raise DataUnavailable(f"Cannot load the data set {name!r}: {error}") from None
     classes, y = np.unique(labels, return_inverse=True)
     n_train, n_test = entry.split or (None, None)
     return Dataset(
         name=name,
-        X=X.astype(float) if sparse.issparse(X) else np.ascontiguousarray(X.reshape(len(y), -1), dtype=float),
+        X=_as_float_rows(X),
         y=y,
         class_names=tuple(map(str, classes)),
         n_train=n_train,
@@ -191,6 +191,13 @@ def load_dataset(name: str, data_dir: DataDir = None, download: bool = True) -> 
         credit=entry.credit,
         terms=entry.terms,
     )
+
+
+def _as_float_rows(X: np.ndarray | sparse.csr_array) -> np.ndarray | sparse.csr_array:
+    """A picture becomes one row of pixels."""
+    if sparse.issparse(X):
+        return X.astype(float)
+    return np.ascontiguousarray(X.reshape(len(X), -1), dtype=float)
 
 
 def is_available(name: str, data_dir: DataDir = None) -> bool:
@@ -238,23 +245,28 @@ def status_table(data_dir: DataDir = None) -> pd.DataFrame:
     >>> status_table().set_index("dataset").loc["wine", "status"]
     'bundled'
     """
-    listed = [(name, entry.files, entry.credit, entry.terms) for name, entry in SETS.items()]
-    listed += [(name, _files(f"{name}/"), *about) for name, about in OTHER_FOLDERS.items()]
-    rows = [
-        (name, file, *_status(file, data_dir), credit, terms)
-        for name, files, credit, terms in listed
-        for file in files or ("",)
-    ]
+    rows = []
+    for name, entry in SETS.items():
+        if not entry.files:
+            rows.append((name, "", "bundled", "Comes with scikit-learn", entry.credit, entry.terms))
+        for file in entry.files:
+            rows.append((name, file, *_status(file, data_dir), entry.credit, entry.terms))
+    for folder, (credit, terms) in OTHER_FOLDERS.items():
+        for file in _files(f"{folder}/"):
+            rows.append((folder, file, *_status(file, data_dir), credit, terms))
     return pd.DataFrame(rows, columns=["dataset", "file", "status", "detail", "credit", "terms"])
 
 
 def _status(file: str, data_dir: DataDir) -> tuple[str, str]:
-    if not file:
-        return "bundled", "Comes with scikit-learn"
-    source, path = FILES[file], find(file, data_dir)
+    """The file's status, and its path or how to get it."""
+    source = FILES[file]
+    path = find(file, data_dir)
     if path is None:
-        return "downloadable" if source.downloadable else "missing", how_to_get(file, data_dir)
-    return ("present", str(path)) if is_intact(path, source) else ("damaged", how_to_get(file, data_dir))
+        status = "downloadable" if source.downloadable else "missing"
+        return status, how_to_get(file, data_dir)
+    if not is_intact(path, source):
+        return "damaged", how_to_get(file, data_dir)
+    return "present", str(path)
 
 
 def _entry(name: str) -> Entry:

@@ -1,5 +1,6 @@
 """Every data file that the project can use: its place in a data folder, its hash and its upstream address."""
 
+import hashlib
 from typing import NamedTuple
 
 
@@ -20,6 +21,14 @@ class Source(NamedTuple):
     @property
     def downloadable(self) -> bool:
         return bool(self.urls and (self.sha256 or self.git_id))
+
+    def matches(self, content: bytes, downloaded: bool) -> bool:
+        """Whether `content` is this file, as far as its hashes can tell."""
+        if self.git_id and downloaded:
+            return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest() == self.git_id
+        if self.sha256 is None:
+            return True
+        return hashlib.sha256(content).hexdigest() in (self.sha256, self.repacked)
 
 
 SHA256 = {

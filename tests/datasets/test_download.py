@@ -1,11 +1,11 @@
 """The download path, against a server on loopback."""
 
+import gzip
 import hashlib
 import socket
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from types import SimpleNamespace
 
 import pytest
 
@@ -15,6 +15,7 @@ from seaml_lib.datasets.sources import FILES, Source
 CONTENT = b"1.5,2.5,a\n" * 20
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
 NAME = "toy/toy.data"
+PACKED = gzip.compress(CONTENT)
 
 
 def compress(content):
@@ -32,6 +33,7 @@ class Handler(BaseHTTPRequestHandler):
             "/good.Z": compress(CONTENT),
             "/wrong": b"<html>",
             "/wrong.Z": b"<html>",
+            "/encoded": PACKED,
             "/cut": CONTENT[:50],
         }
         if self.path == "/down" or (self.path == "/flaky" and len(self.server.requests) == 1):
@@ -42,6 +44,8 @@ class Handler(BaseHTTPRequestHandler):
             return
         self.send_response(200)
         self.send_header("Content-Length", len(CONTENT if self.path == "/cut" else bodies[self.path]))
+        if self.path == "/encoded":
+            self.send_header("Content-Encoding", "gzip")
         self.end_headers()
         self.wfile.write(bodies[self.path])
 
@@ -54,7 +58,7 @@ def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("SEAML_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("SEAML_OFFLINE", raising=False)
-    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
+    monkeypatch.setattr("seaml_lib.datasets.fetch.WAITS_BEFORE_ATTEMPTS", (0, 0, 0))
     return tmp_path / "cache" / "data"
 
 
@@ -81,7 +85,7 @@ def put(folder, content):
     return folder / NAME
 
 
-@pytest.mark.parametrize("path", ["/good", "/good.Z"])
+@pytest.mark.parametrize("path", ["/good", "/good.Z", "/encoded"])
 def test_a_file_is_downloaded_once(serve, cache, path):
     requests = serve(path)
     assert locate(NAME) == locate(NAME) == cache / NAME
@@ -192,3 +196,15 @@ def test_nothing_is_fetched_when_forbidden_or_unverifiable(serve, sha256, downlo
     with pytest.raises(DataUnavailable, match="is missing"):
         locate(NAME, download=download)
     assert requests == []
+
+
+def test_a_gzip_file_that_is_sent_as_an_encoding_stays_packed(serve, monkeypatch):
+    serve("/encoded", sha256=hashlib.sha256(PACKED).hexdigest())
+    monkeypatch.setitem(FILES, "toy/toy.gz", FILES[NAME])
+    assert locate("toy/toy.gz").read_bytes() == PACKED
+
+
+def test_a_download_has_the_permissions_of_any_new_file(serve, tmp_path):
+    serve("/good")
+    (tmp_path / "usual").touch()
+    assert locate(NAME).stat().st_mode == (tmp_path / "usual").stat().st_mode

@@ -51,7 +51,9 @@ class PairBenchmark:
 
     def features(self, test_fold: int) -> Array:
         """Features that owe nothing to the images of ``test_fold``."""
-        return self.X_first_split if test_fold == 0 and self.X_first_split is not None else self.X
+        if test_fold == 0 and self.X_first_split is not None:
+            return self.X_first_split
+        return self.X
 
     @property
     def usable(self) -> Array:

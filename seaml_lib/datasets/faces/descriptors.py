@@ -3,15 +3,17 @@
 import cv2
 import numpy as np
 
-from seaml_lib.datasets.faces.landmarks import SIZE, LandmarkFinder
+from seaml_lib.datasets.faces.landmarks import SIZE, LandmarkFinder, View
 from seaml_lib.linalg import Array
 
 _SIFT_SIZES = (2.0, 3.2, 4.8)
 _SIFT_BLUR = 0.8  # OpenCV's 1.6 wipes out the detail of a face 40 pixels wide
 _LBP_SCALES = ((1, 8), (2, 14))  # the pattern's radius, and the side of each of 2 x 2 cells
 _RING = ((-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1))
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
+_CHANGES = np.sum(np.roll(_BITS, 1, axis=1) != _BITS, axis=1)
 # Each of the 58 patterns with at most two changes round the ring has a bin, and the rest share one.
-_UNIFORM = np.array([(code ^ (code >> 1 | (code & 1) << 7)).bit_count() <= 2 for code in range(256)])
+_UNIFORM = _CHANGES <= 2
 _BINS = 59
 _BIN_OF = np.where(_UNIFORM, np.cumsum(_UNIFORM) - 1, _BINS - 1)
 
@@ -29,31 +31,41 @@ def describe_faces(images: Array, template_images: Array) -> dict[str, Array]:
     finder = LandmarkFinder.learn(template_images)
     extractor = cv2.SIFT.create(sigma=_SIFT_BLUR)
 
-    def sift(image: Array, positions: Array) -> Array:
-        upright = [cv2.KeyPoint(float(x), float(y), size, 0) for x, y in positions for size in _SIFT_SIZES]
-        return np.sqrt(extractor.compute(image, upright)[1]).ravel()
+    def sift(view: View) -> Array:
+        upright = [
+            cv2.KeyPoint(float(x), float(y), size, 0) for x, y in view.landmarks for size in _SIFT_SIZES
+        ]
+        _, descriptors = extractor.compute(view.image, upright)
+        return np.sqrt(descriptors).ravel()
 
-    rows: dict[str, list[Array]] = {"sift": [], "lbp": []}
+    sift_rows = []
+    lbp_rows = []
     for image in images:
         left, right = finder.halves(image)
-        for kind, describe in (("sift", sift), ("lbp", local_binary_patterns)):
-            rows[kind].append((describe(*left) + describe(*right)).astype(np.float16))
-    return {kind: np.array(vectors) for kind, vectors in rows.items()}
+        sift_rows.append((sift(left) + sift(right)).astype(np.float16))
+        lbp_rows.append((local_binary_patterns(*left) + local_binary_patterns(*right)).astype(np.float16))
+    return {"sift": np.array(sift_rows), "lbp": np.array(lbp_rows)}
 
 
 def local_binary_patterns(image: Array, positions: Array) -> Array:
     """The square roots of the patterns' frequencies in four cells round each position, at two scales."""
     histograms = []
     for radius, side in _LBP_SCALES:
-        smooth = cv2.GaussianBlur(image.astype(np.float32), (0, 0), 0.4 * radius)
-        codes = np.zeros(image.shape, np.uint8)
-        for bit, (down, across) in enumerate(_RING):
-            codes |= (np.roll(smooth, (down * radius, across * radius), (0, 1)) >= smooth).view(
-                np.uint8
-            ) << bit
-        half = np.arange(2 * side) // side
-        first_bin = _BINS * (2 * half[:, None] + half)
+        pattern_bins = _BIN_OF[_patterns(image, radius)]
+        half = np.arange(2 * side) // side  # 0 in the first half of a patch's side, and 1 in the second
+        cell = 2 * half[:, None] + half  # which of the four cells each pixel of a patch lies in
         for x, y in positions:
-            bins = first_bin + _BIN_OF[codes[y - side : y + side, x - side : x + side]]
-            histograms.append(np.sqrt(np.bincount(bins.ravel(), minlength=4 * _BINS)) / side)
+            bins = _BINS * cell + pattern_bins[y - side : y + side, x - side : x + side]
+            counts = np.bincount(bins.ravel(), minlength=4 * _BINS)
+            histograms.append(np.sqrt(counts) / side)
     return np.concatenate(histograms)
+
+
+def _patterns(image: Array, radius: int) -> Array:
+    """Eight bits for each pixel, which say where on a ring round it the image is at least as bright."""
+    smooth = cv2.GaussianBlur(image.astype(np.float32), (0, 0), 0.4 * radius)
+    codes = np.zeros(image.shape, np.uint8)
+    for bit, (down, across) in enumerate(_RING):
+        neighbours = np.roll(smooth, (down * radius, across * radius), axis=(0, 1))
+        codes |= (neighbours >= smooth).view(np.uint8) << bit
+    return codes

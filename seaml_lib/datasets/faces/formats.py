@@ -28,31 +28,36 @@ def read_pair_list(path: Path) -> PairList:
     rows = [(number, fields) for number, fields in _rows(path) if not fields[0].startswith("#")]
     if not rows:
         raise ValueError(f"{path} holds no pairs. Get a fresh copy.")
-    with _blaming(path, rows[0][0]):
-        n_folds, *per_kind = map(int, rows[0][1])
-    sizes = [2 * per_kind[0]] * n_folds if per_kind else []
-    names, similar = [], []
-    for number, fields in rows[1:]:
+    (first_line, counts), *rows = rows
+    with _blaming(path, first_line):
+        n_folds, *per_kind = map(int, counts)
+    fold_sizes = [2 * per_kind[0]] * n_folds if per_kind else []
+    names = []
+    similar = []
+    for number, fields in rows:
         with _blaming(path, number):
-            if len(fields) == 2:
-                sizes.append(sum(map(int, fields)))
+            if len(fields) == 2:  # the heading of one of PubFig's folds
+                fold_sizes.append(sum(map(int, fields)))
                 continue
-            first, i, second, j = fields if len(fields) != 3 else (*fields[:2], fields[0], fields[2])
+            if len(fields) == 3:  # one person, named once
+                fields.insert(2, fields[0])
+            first, i, second, j = fields
             names.append((image_name(first, i), image_name(second, j)))
             similar.append(first == second)
-    if not names or len(sizes) != n_folds or sum(sizes) != len(names):
+    if not names or len(fold_sizes) != n_folds or sum(fold_sizes) != len(names):
         raise ValueError(
-            f"{path} is cut off or altered: it announces {n_folds} folds and {sum(sizes)} pairs, but holds "
-            f"{len(names)} pairs. Get a fresh copy."
+            f"{path} is cut off or altered: it announces {n_folds} folds and {sum(fold_sizes)} pairs, but "
+            f"holds {len(names)} pairs. Get a fresh copy."
         )
     images, indices = np.unique(names, return_inverse=True)
-    folds = np.repeat(np.arange(n_folds), sizes)
+    folds = np.repeat(np.arange(n_folds), fold_sizes)
     return PairList(tuple(images.tolist()), indices.reshape(-1, 2), np.array(similar), folds)
 
 
 def read_attributes(path: Path) -> dict[str, Array]:
     """``lfw_attributes.txt`` or ``pubfig_attributes.txt``: tab-separated person, image number and scores."""
-    scores, expected = {}, None
+    scores = {}
+    expected = None  # the number of scores in a row, once the heading has told it
     for number, fields in _rows(path):
         if fields[0].startswith("#"):
             if "imagenum" in fields:
@@ -69,7 +74,8 @@ def read_attribute_array(path: Path, key: str, rows_path: Path) -> dict[str, Arr
     """One array of an ``.npz`` file of LFW attributes, with the list of the images in its rows."""
     with np.load(path) as archive:
         values = archive[key].astype(float)
-    return dict(zip((_member_name(fields[0]) for _, fields in _rows(rows_path)), values, strict=True))
+    images = [_member_name(fields[0]) for _, fields in _rows(rows_path)]
+    return dict(zip(images, values, strict=True))
 
 
 def read_sift_archive(path: Path, wanted: Collection[str]) -> dict[str, Array]:
@@ -92,9 +98,11 @@ def read_members(
     path: Path, suffix: str, wanted: Collection[str], parse: Callable[[bytes], Array]
 ) -> dict[str, Array]:
     """Parse the archive's files for the wanted images, in memory."""
-    found, wanted = {}, set(wanted)
+    found = {}
+    wanted = set(wanted)
     for member, content in iter_archive(path, suffix=suffix):
-        if (name := _member_name(member)) in wanted:
+        name = _member_name(member)
+        if name in wanted:
             with _blaming(path, member):
                 found[name] = parse(content)
     return found
@@ -118,6 +126,7 @@ def _member_name(member: str) -> str:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The number and the tab-separated fields of each line that is not blank."""
     lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
     return ((number, line.strip().split("\t")) for number, line in enumerate(lines, 1) if line.strip())
 
@@ -133,6 +142,7 @@ def _numbers(fields: list[str], expected: int) -> Array:
 
 @contextmanager
 def _blaming(path: Path, place: int | str) -> Iterator[None]:
+    """Add the file, and the line or archive member, to an error in reading it."""
     try:
         yield
     except (ValueError, IndexError) as error:

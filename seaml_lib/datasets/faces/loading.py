@@ -67,14 +67,16 @@ def load_benchmark(name: str, data_dir: DataDir = None, download: bool = True) -
     >>> load_benchmark("lfw-attribute-components").X.shape  # doctest: +SKIP
     (7701, 30)
     """
-    label, file = _LABELS_AND_FILES[check_choice(name, "The feature set", FEATURE_SETS)]
-    path = _image_archive(data_dir, download) if file in IMAGE_ARCHIVES else locate(file, data_dir, download)
+    check_choice(name, "The feature set", FEATURE_SETS)
+    file = FEATURE_FILES[name]
+    from_photographs = file in IMAGE_ARCHIVES
+    path = _image_archive(data_dir, download) if from_photographs else locate(file, data_dir, download)
     pair_file = "pubfig/pubfig_full.txt" if name == "pubfig-attributes" else "lfw/pairs.txt"
     pairs = formats.read_pair_list(locate(pair_file, data_dir, download))
-    if file in IMAGE_ARCHIVES:
-        X, first = (_our_features(path, pairs, fold, name.removeprefix("lfw-our-")) for fold in (0, 1))
-        present = np.ones(len(X), dtype=bool)
-        return PairBenchmark(label, pairs, X, present, _SIFT_COMPONENTS, normalise=True, X_first_split=first)
+    label = FEATURE_SETS[name]
+
+    if from_photographs:
+        return _our_benchmark(label, pairs, path, kind=name.removeprefix("lfw-our-"))
     if name == "lfw-sift":
         X, present = formats.stack_rows(formats.read_sift_archive(path, pairs.images), pairs.images, path)
         return PairBenchmark(label, pairs, np.sqrt(X), present, _SIFT_COMPONENTS)
@@ -84,6 +86,16 @@ def load_benchmark(name: str, data_dir: DataDir = None, download: bool = True) -
         scores, present = formats.stack_rows(formats.read_attributes(path), pairs.images, path)
         X = scores * np.exp(-(scores**2) / 8) / np.sqrt(2 * np.pi)  # a * normpdf(a / 2), as KISSME does
     return PairBenchmark(label, pairs, X, present, min(X.shape[1], _ATTRIBUTE_COMPONENTS))
+
+
+def _our_benchmark(label: str, pairs: PairList, archive: Path, kind: str) -> PairBenchmark:
+    """The landmarks' templates come from fold 0, and from fold 1 when fold 0 is the one that is tested."""
+    X = _our_features(archive, pairs, kind, template_fold=0)
+    X_first_split = _our_features(archive, pairs, kind, template_fold=1)
+    present = np.ones(len(X), dtype=bool)
+    return PairBenchmark(
+        label, pairs, X, present, _SIFT_COMPONENTS, normalise=True, X_first_split=X_first_split
+    )
 
 
 def load_attribute_array(name: str, data_dir: DataDir = None, download: bool = True) -> dict[str, Array]:
@@ -135,18 +147,21 @@ def _photographs(archive: Path, images: Sequence[str]) -> Array:
     from seaml_lib.datasets.faces.descriptors import decode_image
 
     found = formats.read_members(archive, ".jpg", images, decode_image)
-    if missing := [image for image in images if image not in found]:
+    missing = [image for image in images if image not in found]
+    if missing:
         raise ValueError(f"{archive} has no photograph named {missing[0]} ({len(missing)} missing in all).")
     return np.array([found[image] for image in images])
 
 
-def _our_features(archive: Path, pairs: PairList, template_fold: int, kind: str) -> Array:
+def _our_features(archive: Path, pairs: PairList, kind: str, template_fold: int) -> Array:
     from seaml_lib.datasets.faces import descriptors, landmarks
 
     templates = np.unique(pairs.indices[pairs.folds == template_fold])[:_TEMPLATE_IMAGES]
     files = archive, Path(descriptors.__file__), Path(landmarks.__file__)
     origin = [descriptors.cv2.__version__, *(hashlib.sha256(file.read_bytes()).digest() for file in files)]
-    return cached(_describe, "archive")(archive, pairs.images, templates, origin)[kind]
+    describe = cached(_describe, "archive")
+    features = describe(archive, pairs.images, templates, origin)
+    return features[kind]
 
 
 def _describe(archive: Path, names: Sequence[str], templates: Array, origin: object) -> dict[str, Array]:
