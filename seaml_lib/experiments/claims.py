@@ -1,5 +1,7 @@
 """From an effect and its interval to a verdict on a claim. The ``report`` notebook lists the claims."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,12 @@ from scipy import stats
 
 from seaml_lib.experiments.significance import LEVEL, corrected_t_test
 
-HOLDS, FAILS, INCONCLUSIVE, UNTESTED = "confirmed", "contradicted", "inconclusive", "untested"
+HOLDS = "confirmed"
+FAILS = "contradicted"
+NO_GAIN = "no gain above"
+INCONCLUSIVE = "inconclusive"
+UNTESTED = "untested"
+NARROW = 1.0  # an interval within this many points of zero is a finding, and not a lack of evidence
 
 
 class Effect(NamedTuple):
@@ -41,13 +48,58 @@ class Effect(NamedTuple):
     def over_folds(cls, differences: ArrayLike) -> "Effect":
         """From one paired difference for each fold, corrected for the folds' shared training pairs."""
         values = np.asarray(differences, dtype=float)
-        return cls.from_error(values.mean(), corrected_t_test(values, 1 / (len(values) - 1))[0], len(values))
+        error = corrected_t_test(values, 1 / (len(values) - 1))[0]
+        return cls.from_error(values.mean(), error, len(values))
 
     def verdict(self, claimed: float = 0.0) -> str:
-        """On the claim that the effect exceeds ``claimed``. Only an interval below that contradicts it."""
+        """The verdict on the claim that the effect exceeds ``claimed``, by one rule for success and failure."""
         if np.isnan(self.estimate):
             return UNTESTED
-        return HOLDS if self.low > claimed else FAILS if self.high < claimed else INCONCLUSIVE
+        if self.low > claimed:
+            return HOLDS
+        if self.high < claimed:
+            return FAILS
+        if claimed == 0 and max(-self.low, self.high) <= NARROW:
+            return f"{NO_GAIN} {self.ceiling:.1f}"
+        return INCONCLUSIVE
+
+    @property
+    def ceiling(self) -> float:
+        """The interval's upper end, rounded up to a tenth."""
+        return math.ceil(10 * self.high) / 10
 
     def __str__(self) -> str:
-        return "{:+.1f} ({:+.1f} to {:+.1f})".format(*self)
+        return "{:+z.1f} ({:+z.1f} to {:+z.1f})".format(*self)
+
+
+def covering(effects: Sequence[Effect]) -> Effect:
+    """The effect when any of several conditions could be the paper's.
+
+    The interval covers them all, so a verdict has to hold under each. The estimate is their median.
+    """
+    estimate = np.median([effect.estimate for effect in effects])
+    low = min(effect.low for effect in effects)
+    high = max(effect.high for effect in effects)
+    return Effect(float(estimate), low, high)
+
+
+def least(effects: Sequence[Effect], count: int) -> Effect:
+    """The smallest of several effects, for a claim that all are large. Each rests on ``count`` differences.
+
+    To confirm the claim, every comparison has to succeed. One failure would contradict it, and many
+    comparisons give many chances of one, so the upper end has Bonferroni's correction.
+    """
+    widening = stats.t.ppf(1 - LEVEL / len(effects), count - 1) / stats.t.ppf(1 - LEVEL, count - 1)
+    estimate = min(effect.estimate for effect in effects)
+    low = min(effect.low for effect in effects)
+    high = min(effect.estimate + widening * (effect.high - effect.estimate) for effect in effects)
+    return Effect(estimate, low, float(high))
+
+
+def greatest(effects: Sequence[Effect], count: int) -> Effect:
+    """The largest of several effects, for a claim that some are large. It is the mirror image of `least`."""
+    return _negated(least([_negated(effect) for effect in effects], count))
+
+
+def _negated(effect: Effect) -> Effect:
+    return Effect(-effect.estimate, -effect.high, -effect.low)
