@@ -1,9 +1,10 @@
-"""index.html: every figure and table in a folder, with how it was made."""
+"""index.html: the figures and tables of an output folder, the paper's first, with how each was made."""
 
-import itertools
 import os
 import re
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import pandas as pd
@@ -12,8 +13,34 @@ from seaml_lib.files import write_text
 from seaml_lib.publishing.tables import to_html
 from seaml_lib.suite import manifest, notebooks
 
-# The paper's own figures and tables come first, then the report on them, then our additions.
-ORDER = (r"paper/(fig|table)\d+", "paper/report", "studies/.*", "trace_ratio/.*", "explore/.*", ".*")
+PAPER_ORDER = [f"fig{number}" for number in range(1, 7)] + [f"table{number}" for number in range(1, 6)]
+# After the paper's own, by the notebook's folder.
+HEADINGS = {
+    "studies": "Our studies",
+    "trace_ratio": "The trace ratio",
+    "paper": "The report's evidence",
+    "explore": "The explorers",
+    "learn": "The course",
+}
+OTHERS = "Your notebooks"
+MOST_ROWS = 60  # of a table on the page; its files have them all
+
+
+@dataclass(frozen=True)
+class Section:
+    """The results of one notebook."""
+
+    run: dict[str, Any]  # its manifest
+    link: str  # to the notebook
+
+    @property
+    def main_outputs(self) -> list[dict[str, Any]]:
+        """The figure or table that the notebook is named after."""
+        return [output for output in self.run["outputs"] if output["name"] == self.run["name"]]
+
+    @property
+    def side_outputs(self) -> list[dict[str, Any]]:
+        return [output for output in self.run["outputs"] if output["name"] != self.run["name"]]
 
 
 def write_gallery(out_dir: Path) -> Path:
@@ -24,31 +51,75 @@ def write_gallery(out_dir: Path) -> Path:
 
 def render_gallery(out_dir: Path, *, whole_page: bool = True) -> str:
     """The page, or only its content, for the site to embed."""
-    templates = jinja2.Environment(autoescape=True, trim_blocks=True, keep_trailing_newline=True)
-    templates.filters |= {"duration": duration, "ranges": _ranges, "tally": manifest.tally}
-    templates.filters["table"] = lambda cells: to_html(pd.DataFrame(cells[1:], columns=cells[0]))
-    page = templates.from_string(Path(__file__).with_name("gallery.html").read_text(encoding="utf-8"))
-    runs = manifest.load_all(out_dir)
-    for run in runs:
+    sections = []
+    for run in manifest.load_all(out_dir):
         path = f"{run['group']}/{run['name']}"
-        run["rank"] = [re.fullmatch(pattern, path) is None for pattern in ORDER]
-        run["link"] = _link(path, out_dir.resolve()) if whole_page else f"../notebooks/{path}.html"
-    return page.render(runs=runs, whole_page=whole_page)
+        link = _notebook_link(path, out_dir.resolve()) if whole_page else f"../notebooks/{path}.html"
+        sections.append(Section(run, link))
 
-
-def _link(path: str, out_dir: Path) -> str:
-    """The notebook itself if the results lie in its checkout, else the copy that the run kept."""
-    source = notebooks.notebook_root().resolve() / f"{path}.ipynb"
-    beside = source.is_file() and source.parents[2] in out_dir.parents
-    return Path(os.path.relpath(source, out_dir)).as_posix() if beside else f"executed/{source.name}"
+    by_name = {section.run["name"]: section for section in sections}
+    paper = [by_name[name] for name in PAPER_ORDER if name in by_name]
+    return _template().render(
+        whole_page=whole_page,
+        findings=_findings(out_dir / "report.md"),
+        report="report.md" if whole_page else "../index.html",
+        paper=paper,
+        groups=_grouped([section for section in sections if section not in paper]),
+        sections=sections,
+        most_rows=MOST_ROWS,
+    )
 
 
 def duration(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
 
 
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, keep_trailing_newline=True)
+    environment.filters["duration"] = duration
+    environment.filters["ranges"] = _ranges
+    environment.filters["tally"] = manifest.tally
+    environment.filters["table"] = _table
+    return environment.from_string(Path(__file__).with_name("gallery.html").read_text(encoding="utf-8"))
+
+
+def _grouped(sections: list[Section]) -> dict[str, list[Section]]:
+    """The sections that have results, under their headings."""
+    groups: dict[str, list[Section]] = {heading: [] for heading in [*HEADINGS.values(), OTHERS]}
+    for section in sections:
+        if section.run["outputs"]:
+            groups[HEADINGS.get(section.run["group"], OTHERS)].append(section)
+    return {heading: members for heading, members in groups.items() if members}
+
+
+def _findings(report: Path) -> list[str]:
+    """The headings of the article, each of which states a finding."""
+    if not report.is_file():
+        return []
+    return re.findall(r"^## (.+)$", report.read_text("utf-8"), re.MULTILINE)
+
+
+def _notebook_link(path: str, out_dir: Path) -> str:
+    """The notebook itself if the results lie in its checkout, else the copy that the run kept."""
+    root = notebooks.notebook_root().resolve()
+    source = root / f"{path}.ipynb"
+    if source.is_file() and root.parent in out_dir.parents:
+        return Path(os.path.relpath(source, out_dir)).as_posix()
+    return f"executed/{source.name}"
+
+
+def _table(cells: list[list[str]]) -> str:
+    headings, *rows = cells
+    return to_html(pd.DataFrame(rows[:MOST_ROWS], columns=headings))
+
+
 def _ranges(seeds: list[int]) -> str:
     """[0, 1, 2, 7] as "0 to 2, 7"."""
-    stretches = itertools.groupby(enumerate(seeds), key=lambda item: item[1] - item[0])
-    runs = [[seed for _, seed in stretch] for _, stretch in stretches]
-    return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    stretches: list[list[int]] = []
+    for seed in seeds:
+        if stretches and seed == stretches[-1][-1] + 1:
+            stretches[-1].append(seed)
+        else:
+            stretches.append([seed])
+    texts = [f"{each[0]} to {each[-1]}" if len(each) > 1 else str(each[0]) for each in stretches]
+    return ", ".join(texts)

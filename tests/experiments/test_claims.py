@@ -54,7 +54,7 @@ def test_a_verdict_must_hold_under_every_condition():
 
 def test_many_comparisons_do_not_produce_a_verdict_by_chance():
     rng = np.random.default_rng(0)
-    trials = [[Effect.over_sets(row) for row in rng.normal(size=(8, 10))] for _ in range(60)]
+    trials = [[Effect.over_sets(row) for row in rng.normal(size=(8, 10))] for _ in range(400)]
     assert np.mean([any(each.high < 0 for each in effects) for effects in trials]) > 0.2
-    assert np.mean([least(effects, 10).verdict() == FAILS for effects in trials]) < 0.12
-    assert np.mean([greatest(effects, 10).verdict() == HOLDS for effects in trials]) < 0.12
+    assert np.mean([least(effects, 10).verdict() == FAILS for effects in trials]) < 0.08
+    assert np.mean([greatest(effects, 10).verdict() == HOLDS for effects in trials]) < 0.08
