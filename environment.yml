@@ -24,14 +24,16 @@ dependencies:
   - pandas>=2.2.2
   - papermill>=2.6
   - pillow>=10.3
-  - pooch>=1.8
+  - platformdirs>=4.0
   - psutil>=6.0
   - python-calamine>=0.4
+  - requests>=2.32
   - scikit-learn>=1.6
   - scipy>=1.15
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - traitlets>=5.14
+  - urllib3>=2.0
   # The explorers, a cluster, and the checks
   - jupyterlab>=4.2
   - dask-core>=2024.8

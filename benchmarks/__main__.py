@@ -14,16 +14,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"default: all of {', '.join(NAMES)}")
     names = parser.parse_args().names or NAMES
-    if unknown := set(names) - set(NAMES):
+    unknown = set(names) - set(NAMES)
+    if unknown:
         parser.error(f"there is no benchmark {', '.join(sorted(unknown))}; choose from {', '.join(NAMES)}")
     for name in names:
         results = importlib.import_module(f"benchmarks.{name}").run()
         if results.empty:
             continue
         write_text(FOLDER / "results" / f"{name}.csv", results.to_csv(index=False, float_format="%.4g"))
-        print(
-            f"\n{name}\n{results.to_string(index=False, float_format='{:.4g}'.format, na_rep='')}", flush=True
-        )
+        table = results.to_string(index=False, float_format="{:.4g}".format, na_rep="")
+        print(f"\n{name}\n{table}", flush=True)
 
 
 if __name__ == "__main__":

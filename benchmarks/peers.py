@@ -76,7 +76,9 @@ def _fit_peer(
     return cost, np.array(metric)
 
 
-def _seconds_to_match(fit: Callable[[float], Any], objective: Callable[[Array], float], goal: float) -> float:
+def _seconds_to_match(
+    fit: Callable[[float], ITML | LMNN], objective: Callable[[Array], float], goal: float
+) -> float:
     """Our time at the loosest tolerance that reaches ``goal`` to nine digits; NaN if none does."""
     fit(0.1)  # loads the compiled code
     for tol in 10.0 ** -np.arange(2, 11):
@@ -98,7 +100,8 @@ def pair_problems() -> Iterator[tuple[str, Array, Array]]:
         indices, similar = sample_pairs(X, y, n_pairs=n_pairs, random_state=0)
         yield name, X[indices], similar
     rng = np.random.default_rng(0)
-    similar, people = np.arange(5400) % 2 == 0, rng.normal(size=(5400, 2, 100))
+    similar = np.arange(5400) % 2 == 0
+    people = rng.normal(size=(5400, 2, 100))
     people[similar, 1] = people[similar, 0]
     yield "synthetic", people + rng.normal(size=people.shape) * np.linspace(0.5, 3, 100), similar
 
@@ -116,13 +119,21 @@ def _fit_itml(pairs: Array, similar: Array, bounds: Array | None, tol: float) ->
 
 def _itml_rows(peer: Callable[..., tuple[float, Array]]) -> Iterator[Row]:
     for name, pairs, similar in pair_problems():
-        differences, labels = pairs[:, 0] - pairs[:, 1], np.where(similar, 1, -1)
+        differences = pairs[:, 0] - pairs[:, 1]
+        labels = np.where(similar, 1, -1)
         bounds = np.percentile(squared_norms(differences), [5, 95])
         objective = partial(_itml_objective, differences=differences, similar=similar, bounds=bounds)
         theirs, metric = peer("ITML", {"max_iter": PEER_SWEEPS}, pairs, labels, bounds)
         ours = _seconds_to_match(partial(_fit_itml, pairs, similar, bounds), objective, objective(metric))
         case = f"ITML, {name}, {len(pairs)} x {pairs.shape[2]}"
         yield case, "metric-learn", ours, theirs, "s", theirs / ours, 20
+    yield from _itml_memory_rows(peer, case, pairs, similar, bounds)  # on the last problem, the largest
+
+
+def _itml_memory_rows(
+    peer: Callable[..., tuple[float, Array]], case: str, pairs: Array, similar: Array, bounds: Array
+) -> Iterator[Row]:
+    labels = np.where(similar, 1, -1)
     for kind, given in (("given", bounds), ("default", None)):
         arrays = (pairs, labels) if given is None else (pairs, labels, given)
         theirs = peer("ITML", {"max_iter": 1}, *arrays, trace=True)[0]

@@ -12,9 +12,11 @@ import pytest
 import seaml_lib
 from seaml_lib.suite.notebooks import list_notebooks
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).resolve().parents[1]
 UNTOUCHED = ".math.notranslate:not(:has(.MathJax))"
-TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll("article table")]
+TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll("article table:not(.gallery table)")]
     .filter(each => each.getBoundingClientRect().left + each.scrollWidth > innerWidth + 1)
     .map(each => each.innerText.slice(0, 80))"""
 TYPESET = "() => new Promise(done => MathJax.Hub.Register.StartupHook('End', () => done()))"
@@ -24,7 +26,10 @@ TYPESET = "() => new Promise(done => MathJax.Hub.Register.StartupHook('End', () 
 def site(tmp_path_factory):
     pytest.importorskip("myst_nb", reason="needs the site extra")
     folder = tmp_path_factory.mktemp("site")
-    subprocess.run([sys.executable, ROOT / "tools/build_site.py", folder], check=True)
+    done = subprocess.run(
+        [sys.executable, ROOT / "tools/build_site.py", folder], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, "")  # Sphinx reports a faulty page and carries on
     return folder
 
 
@@ -33,7 +38,12 @@ def test_the_navigation_reaches_the_gallery_and_every_notebook(site):
     for page in ["figures/index.html", *(f"notebooks/{nb.group}/{nb.name}.html" for nb in list_notebooks())]:
         assert f'href="{page}"' in home
         assert (site / page).is_file()
-    for page in ["figures/report", "reference/index", *(f"docs/{md.stem}" for md in ROOT.glob("docs/*.md"))]:
+    for page in [
+        "README",
+        "figures/report/appendix",
+        "reference/index",
+        *(f"docs/{md.stem}" for md in ROOT.glob("docs/*.md")),
+    ]:
         assert re.search(f'class="toctree-l1[^>]*><a [^>]*href="{page}.html"', home), page
     assert not list(site.rglob("private"))
 
@@ -65,7 +75,14 @@ def test_every_link_within_the_site_leads_to_a_file(site):
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
 def test_no_page_or_table_is_too_wide_for_a_phone(site):
     playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
-    pages = ["index", "figures/report", "figures/index", "docs/datasets", "notebooks/paper/table2"]
+    pages = [
+        "index",
+        "README",
+        "figures/report/appendix",
+        "figures/index",
+        "docs/datasets",
+        "notebooks/paper/table2",
+    ]
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 390, "height": 844})
@@ -94,3 +111,24 @@ def test_every_formula_is_typeset_offline(site):
     assert {url for url in failed if not (url.startswith("file:") and url.endswith(".otf"))} <= {
         "about:blank"
     }
+
+
+def test_the_article_is_the_front_page(site):
+    title = (ROOT / "figures/report.md").read_text("utf-8").splitlines()[0].removeprefix("# ")
+    assert f"<h1>{title}" in (site / "index.html").read_text("utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
+def test_the_search_finds_a_reference_page_first_and_the_gallery_is_short_on_a_phone(site):
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 390, "height": 844}, offline=True)
+        for name in ("AutoMetric", "SEAML", "solve_trace_ratio"):
+            page.goto(f"{(site / 'search.html').as_uri()}?q={name}")
+            first = page.locator("ul.search a").first.get_attribute("href")
+            assert first.startswith(f"reference/seaml_lib.{name}.html")
+        page.goto((ROOT / "figures/index.html").as_uri())
+        width, height = page.evaluate("[document.documentElement.scrollWidth, document.body.scrollHeight]")
+        assert width <= 390
+        assert height < 15_000

@@ -1,8 +1,9 @@
-"""Render the README, the manual, the notebooks, the gallery and the playground as an offline site.
+"""Render the article, the manual, the notebooks, the gallery and the playground as an offline site.
 
 Notebooks are shown with their committed outputs. Usage: build_site.py [FOLDER]   (default: site)
 """
 
+import posixpath
 import re
 import shutil
 import sys
@@ -21,7 +22,22 @@ ROOT = Path(__file__).resolve().parents[1]
 UNPUBLISHED = shutil.ignore_patterns(
     ".*", "__pycache__", "private", "executed", "quick", "custom", "index.html"
 )
-REPORT_PAGE = "report.md"
+FIGURES = ROOT / "figures"
+TOP_PAGES = ("README.md", "CHANGELOG.md", "CONTRIBUTING.md")
+MANUAL = {
+    "Start": ["install", "tutorial"],
+    "Guides": [
+        "playground",
+        "replication",
+        "own-data",
+        "embeddings",
+        "verification",
+        "teaching",
+        "metric-learn",
+    ],
+    "Reference": ["api", "commands", "records", "datasets", "model-format", "limits", "performance"],
+    "Explanation": ["seaml", "solvers", "trace-ratio", "baselines"],
+}
 WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGET_NOTE = (
     "<p><em>These controls need a running kernel: open this notebook with <code>make lab</code>.</em></p>"
@@ -29,36 +45,61 @@ WIDGET_NOTE = (
 
 
 def gather(source: Path) -> None:
-    """Mirror the repository, so that its relative links keep working."""
-    for folder in ("docs", "notebooks", "figures", "benchmarks", "seaml_lib"):
-        if (ROOT / folder).is_dir():
-            shutil.copytree(ROOT / folder, source / folder, ignore=UNPUBLISHED)
-    for name in ("LICENSE", "CITATION.cff", "environment.yml"):
+    """Lay out everything that Sphinx reads in the folder `source`."""
+    mirror_repository(source)
+    copy_settings(source)
+    write_reference(source / "reference")
+    for notebook in [read_notebook(ROOT / "notebooks" / "start.ipynb"), *list_notebooks()]:
+        write_still_copy(notebook, source / notebook.path.relative_to(ROOT))
+    write_result_pages(source)
+    write_front_page(source)
+    for page in [*source.rglob("*.md"), *source.rglob("*.ipynb")]:
+        page.write_text(relink(page.read_text("utf-8")), "utf-8")
+
+
+def mirror_repository(source: Path) -> None:
+    """With the files in their places, the repository's relative links keep working."""
+    for folder in ("docs", "notebooks", "figures", "benchmarks", "seaml_lib", "tests", "tools"):
+        shutil.copytree(ROOT / folder, source / folder, ignore=UNPUBLISHED)
+    for name in (*TOP_PAGES, "LICENSE", "CITATION.cff", "environment.yml"):
         shutil.copy(ROOT / name, source)
+    # Sphinx copies what is in _extra as it is.
+    shutil.copytree(FIGURES, source / "_extra" / "figures", ignore=UNPUBLISHED)
+    shutil.copy(ROOT / "playground.html", source / "_extra")
+
+
+def copy_settings(source: Path) -> None:
     shutil.copy(ROOT / "tools" / "site_conf.py", source / "conf.py")
     shutil.copytree(str(files("jupyter_server_mathjax") / "static"), source / "_static" / "mathjax")
     shutil.copytree(ROOT / "tools" / "static", source / "_static", dirs_exist_ok=True)
-    write_reference(source / "reference")
 
+
+def write_front_page(source: Path) -> None:
+    """The article, with its links led from the top of the site, and the navigation."""
+    article = (FIGURES / "report.md").read_text("utf-8")
+    article = re.sub(r"\]\((?!\w+:|#)([^)\s]+)\)", _link_from_the_top, article)
+    menus = []
+    for heading, pages in navigation().items():
+        entries = "\n".join(pages)
+        menus.append(f"\n```{{toctree}}\n:hidden:\n:caption: {heading}\n\n{entries}\n```\n")
+    (source / "index.md").write_text(article + "".join(menus), "utf-8")
+
+
+def _link_from_the_top(link: re.Match[str]) -> str:
+    return f"]({posixpath.normpath('figures/' + link[1])})"
+
+
+def navigation() -> dict[str, list[str]]:
+    """The pages under each heading of the menu."""
+    menus = {"Results": ["figures/index", "figures/report/appendix"]}
+    for heading, pages in MANUAL.items():
+        menus[heading] = [f"docs/{page}" for page in pages]
+    menus["Start"] = ["Overview <README>", *menus["Start"], "notebooks/start"]
+    menus["Reference"] += ["reference/index", "CHANGELOG", "CONTRIBUTING"]
     notebooks = list_notebooks()
-    for notebook in notebooks:
-        write_still_copy(notebook, source / "notebooks" / notebook.group / notebook.path.name)
-    write_still_copy(read_notebook(ROOT / "notebooks" / "start.ipynb"), source / "notebooks" / "start.ipynb")
-    write_gallery_page(source)
-    shutil.copy(ROOT / "playground.html", source / "_extra")
-    sections = {"Overview": ["notebooks/start"], "Results": ["figures/index"]}
     for group, heading in GROUPS.items():
-        sections[heading] = [f"notebooks/{group}/{each.name}" for each in notebooks if each.group == group]
-    sections["Manual"] = [f"docs/{page.stem}" for page in sorted((ROOT / "docs").glob("*.md"))]
-    sections["Manual"].append("reference/index")
-    sections["Results"][:0] = [f"figures/{page.stem}" for page in source.glob(f"figures/{REPORT_PAGE}")]
-    navigation = "".join(
-        "\n".join(["\n```{toctree}", ":hidden:", f":caption: {heading}", "", *pages, "```\n"])
-        for heading, pages in sections.items()
-    )
-    (source / "index.md").write_text((ROOT / "README.md").read_text("utf-8") + navigation, "utf-8")
-    for page in [*source.rglob("*.md"), *source.rglob("*.ipynb")]:
-        page.write_text(relink(page.read_text("utf-8")), "utf-8")
+        menus[heading] = [f"notebooks/{group}/{each.name}" for each in notebooks if each.group == group]
+    return menus
 
 
 def write_still_copy(notebook: Notebook, target: Path) -> None:
@@ -76,28 +117,22 @@ def write_still_copy(notebook: Notebook, target: Path) -> None:
     nbformat.write(node, target)
 
 
-def write_gallery_page(source: Path) -> None:
-    """The paper profile's results if there are any, else the quick profile's."""
-    results = ROOT / "figures" if (ROOT / "figures" / "manifests").is_dir() else ROOT / "figures" / "quick"
-    for folder in (source / "figures", source / "_extra" / "figures"):
-        folder.mkdir(parents=True, exist_ok=True)
-        if results.is_dir():
-            shutil.copytree(results, folder, ignore=UNPUBLISHED, dirs_exist_ok=True)
-    for table in (source / "figures").glob("*.md"):  # pages outside the navigation, for the manual's links
-        if table.name != REPORT_PAGE:
-            text = f"---\norphan: true\n---\n# {table.stem}\n\n{table.read_text('utf-8')}"
-            table.write_text(text, "utf-8")
-    content = render_gallery(results, whole_page=False)
-    page = f"# Figures and tables\n\n`````{{raw}} html\n{content}\n`````\n"
-    (source / "figures" / "index.md").write_text(page, "utf-8")
+def write_result_pages(source: Path) -> None:
+    """The gallery, and a page outside the menus for each table, which the article's numbers link to."""
+    for page in (source / "figures").rglob("*.md"):
+        text = page.read_text("utf-8")
+        if not text.startswith("# "):
+            text = f"# {page.stem}\n\n{text}"
+        page.write_text(f"---\norphan: true\nnosearch: true\n---\n{text}", "utf-8")
+    content = render_gallery(FIGURES, whole_page=False)
+    gallery = f"# Figures and tables\n\n`````{{raw}} html\n{content}\n`````\n"
+    (source / "figures" / "index.md").write_text(gallery, "utf-8")
 
 
 def relink(markdown: str) -> str:
-    """On the site, the README is the front page. MyST is told to leave links to HTML pages as they are."""
-    markdown = re.sub(
-        r"(\]\([\w./]*\b(?:index|playground)\.html(#[^)\s]+)?\))(?!\{)", r"\1{.external}", markdown
-    )
-    return re.sub(r"(\]\((?:\.\./)+)README\.md", r"\1index.md", markdown)
+    """Tell MyST to leave the links to HTML pages as they are."""
+    link = r"(\]\([\w./]*\b(?:index|playground)\.html(#[^)\s]+)?\))(?!\{)"
+    return re.sub(link, r"\1{.external}", markdown)
 
 
 def build(target: Path) -> int:

@@ -2,13 +2,14 @@
 
 project = html_title = "seaml-lib"
 extensions = ["myst_nb"]
-include_patterns = ["index.md", "docs/*.md", "notebooks/*.ipynb", "notebooks/*/*.ipynb", "figures/*.md"]
+include_patterns = ["*.md", "docs/*.md", "notebooks/*.ipynb", "notebooks/*/*.ipynb", "figures/**.md"]
 
 html_theme = "furo"
 html_static_path = ["_static"]
 html_extra_path = ["_extra"]
 html_css_files = ["site.css"]
 html_js_files = ["tables.js"]
+html_search_scorer = "_static/scorer.js"
 html_copy_source = False
 html_show_copyright = False
 

@@ -52,6 +52,7 @@ def test_a_verdict_must_hold_under_every_condition():
     assert covering([gain, gain, loss]).verdict() == INCONCLUSIVE
 
 
+@pytest.mark.slow
 def test_many_comparisons_do_not_produce_a_verdict_by_chance():
     rng = np.random.default_rng(0)
     trials = [[Effect.over_sets(row) for row in rng.normal(size=(8, 10))] for _ in range(400)]

@@ -19,7 +19,8 @@ function grid(rows) {
 function label(table) {
   const all = [...table.rows];
   const depth = table.tHead ? table.tHead.rows.length : 1;
-  const [headings, rows] = [grid(all.slice(0, depth)), all.slice(depth)];
+  const headings = grid(all.slice(0, depth));
+  const rows = all.slice(depth);
   if (!table.tHead) table.createTHead().append(all[0]);
   grid(rows).forEach((cells, number) => {
     const own = cells.map((cell) => (cell.parentNode === rows[number] ? cell : cell.cloneNode(true)));
@@ -34,7 +35,7 @@ function label(table) {
 }
 
 function fitTables() {
-  const tables = [...document.querySelectorAll("article table")];
+  const tables = [...document.querySelectorAll("article table:not(.gallery table)")];
   tables.forEach((table) => table.classList.remove("stacked"));
   if (!matchMedia("(max-width: 46em)").matches) return;
   for (const table of tables.filter((each) => each.offsetWidth > each.parentElement.clientWidth + 1)) {
