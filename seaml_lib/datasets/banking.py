@@ -53,7 +53,7 @@ def load_banking77(data_dir: DataDir = None, download: bool = True) -> list[tupl
     """
     paths = [locate(file, data_dir, download) for file in BANKING_FILES]
     offline = is_offline() or not download
-    embed = cached(_embed, "offline")
+    embed = cached(_embed_texts, "offline")
     parts = []
     for path in paths:
         table = pd.read_csv(path)
@@ -62,7 +62,7 @@ def load_banking77(data_dir: DataDir = None, download: bool = True) -> list[tupl
     return parts
 
 
-def _embed(texts: list[str], model: str, revision: str, max_tokens: int, offline: bool) -> Array:
+def _embed_texts(texts: list[str], model: str, revision: str, max_tokens: int, offline: bool) -> Array:
     """The mean of each text's token vectors, scaled to unit length."""
     try:
         from huggingface_hub import hf_hub_download

@@ -40,5 +40,5 @@ def test_a_text_is_the_unit_mean_of_its_first_256_tokens(vocabulary, monkeypatch
     tokens = [[1, 2], [3], [4, 5], [6] * 128 + [7] * 128 + [8] * 10]
     texts = [" ".join(map(str, row)) for row in tokens]
     sums = np.array([vectors[row[:256]].sum(axis=0) for row in tokens])
-    found = banking._embed(texts, "model", "revision", banking.MAX_TOKENS, True)
+    found = banking._embed_texts(texts, "model", "revision", banking.MAX_TOKENS, True)
     np.testing.assert_allclose(found, sums / np.linalg.norm(sums, axis=1, keepdims=True))
