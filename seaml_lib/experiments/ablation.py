@@ -1,4 +1,4 @@
-"""Fixed bound rules that stand in for Eq. (4) when everything else is held equal."""
+"""Bound rules that each take one property away from Eq. (4), to show what that property is worth."""
 
 import numpy as np
 
@@ -9,4 +9,27 @@ from seaml_lib.linalg import Array
 def mean_bounds(distances: Array, similar: Array) -> Array:
     """Fixed bounds at the means of Eq. (4)'s: the same demand on the whole, but none of its adaptation."""
     adaptive = AdaptiveBounds()(distances, similar)
-    return np.where(similar, adaptive[similar].mean() or 1.0, adaptive[~similar].mean())
+    upper = adaptive[similar].mean()
+    if upper == 0:  # every similar pair joins identical points, and ITML needs a positive bound
+        upper = 1.0
+    lower = adaptive[~similar].mean()
+    return np.where(similar, upper, lower)
+
+
+def shuffled_bounds(distances: Array, similar: Array) -> Array:
+    """Eq. (4)'s bounds, dealt out anew among the pairs of each kind: the same values, with no meaning."""
+    rng = np.random.default_rng(0)
+    bounds = AdaptiveBounds()(distances, similar)
+    for kind in (similar, ~similar):
+        bounds[kind] = rng.permutation(bounds[kind])
+    return bounds
+
+
+def adaptive_upper_bounds(distances: Array, similar: Array) -> Array:
+    """Eq. (4) for the similar pairs, and the mean of its bounds for the dissimilar ones."""
+    return np.where(similar, AdaptiveBounds()(distances, similar), mean_bounds(distances, similar))
+
+
+def adaptive_lower_bounds(distances: Array, similar: Array) -> Array:
+    """Eq. (4) for the dissimilar pairs, and the mean of its bounds for the similar ones."""
+    return np.where(similar, mean_bounds(distances, similar), AdaptiveBounds()(distances, similar))
