@@ -20,8 +20,10 @@ class AdaptiveBounds:
     """The shrinkage-expansion rule, Eq. (3). With no arguments it is Eq. (4).
 
     A similar pair at squared distance D should shrink to ``f_s = D - D**(1/N_s) / D_c``, and a dissimilar one
-    should expand to ``f_d = D + D_c / D**(1/N_d)``. Choose it when the classes are not compact, so that one
-    bound cannot suit all pairs. The rule depends on the data's scale, which estimators fix with ``d_max``.
+    should expand to ``f_d = D + D_c / D**(1/N_d)``. Choose it when a class has several clusters and the pairs
+    are random, so that one bound cannot suit all pairs.
+
+    The rule depends on the data's scale, which estimators fix with ``d_max``.
 
     Parameters
     ----------
@@ -75,9 +77,10 @@ class AdaptiveBounds:
     def __call__(self, distances: Array, similar: Array) -> Array:
         distances = np.asarray(distances, dtype=float)
         D_c, N_s, N_d = self.constants(float(distances.max()))
-        with np.errstate(divide="ignore", over="ignore"):
+        with np.errstate(divide="ignore", over="ignore"):  # a similar pair may have D = 0
             expanded = distances + D_c / distances ** (1 / N_d)
-        return np.where(similar, distances - distances ** (1 / N_s) / D_c, expanded)
+        shrunk = distances - distances ** (1 / N_s) / D_c
+        return np.where(similar, shrunk, expanded)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,7 +126,8 @@ class FixedBounds:
         distances = np.asarray(distances, dtype=float)
         low, high = np.percentile(distances[distances > 0], [5, 95])
         upper = low if self.upper is None else self.upper
-        return np.where(similar, upper, high if self.lower is None else self.lower)
+        lower = high if self.lower is None else self.lower
+        return np.where(similar, upper, lower)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,9 +153,17 @@ class DrawnBounds:
     lower_curve: Sequence[float]
 
     def __call__(self, distances: Array, similar: Array) -> Array:
-        d_max, roots = np.max(distances), map(np.sqrt, (self.upper_curve, self.lower_curve))
-        curves = [np.interp(np.sqrt(distances / d_max), np.linspace(0, 1, len(r)), r) for r in roots]
-        return d_max * np.where(similar, *curves) ** 2
+        d_max = np.max(distances)
+        positions = np.sqrt(distances / d_max)
+        upper = _height_at(positions, self.upper_curve)
+        lower = _height_at(positions, self.lower_curve)
+        return d_max * np.where(similar, upper, lower)
+
+
+def _height_at(positions: Array, curve: Sequence[float]) -> Array:
+    """A drawn curve at positions from 0 to 1. It is straight between its knots before it is squared."""
+    knots = np.linspace(0, 1, len(curve))
+    return np.interp(positions, knots, np.sqrt(curve)) ** 2
 
 
 def apply_rule(rule: BoundRule | None, distances: Array, similar: Array) -> Array:

@@ -3,6 +3,7 @@
 No pair is drawn twice, in either order, and no dissimilar pair joins two identical points.
 """
 
+import math
 import warnings
 from typing import NamedTuple
 
@@ -85,10 +86,9 @@ def sample_pairs(
     classes = class_codes(y)
     rng = np.random.default_rng(random_state)
     parts = []
-    if rule != "near":
-        count = n_pairs // 2 if n_pairs and rule == "mixed" else n_pairs
-        parts.append(_random(X, classes, count or int(np.clip(5 * len(X), 1_000, 20_000)), rng))
-    if rule != "random":
+    if rule in ("random", "mixed"):
+        parts.append(_random(X, classes, _random_count(rule, n_pairs, len(X)), rng))
+    if rule in ("near", "mixed"):
         parts.append(_near(snap_to_grid(X), classes, n_pairs, rng))
     indices = _first_of_each(np.vstack(parts), len(X))[:n_pairs]
     if n_pairs is not None and len(indices) < n_pairs:
@@ -100,47 +100,83 @@ def sample_pairs(
 def _first_of_each(indices: Array, n_rows: int) -> Array:
     """The distinct unordered pairs, in their order of appearance."""
     ordered = np.sort(indices, axis=1)
-    return ordered[np.sort(np.unique(ordered[:, 0] * n_rows + ordered[:, 1], return_index=True)[1])]
+    codes = ordered[:, 0] * n_rows + ordered[:, 1]
+    _, first_places = np.unique(codes, return_index=True)
+    return ordered[np.sort(first_places)]
 
 
 def _near(grid: Array, classes: Array, n_pairs: int | None, rng: np.random.Generator) -> Array:
+    """Each row with its k nearest of each kind, where k doubles until there are ``n_pairs`` pairs."""
     n = len(grid)
+    if n <= _SEARCH_ROWS:
+        parts = [np.arange(n)]
+    else:
+        parts = np.array_split(rng.permutation(n), math.ceil(n / _SEARCH_ROWS))
+    if n_pairs is None:
+        return _pairs_of(_nearest_partners(grid, classes, parts, _NEIGHBOURS), order=np.arange(n))
+
     # Mutual neighbours give one pair, so k of each kind give between nk and 2nk pairs.
-    k = _NEIGHBOURS if n_pairs is None else min(-(-n_pairs // n), n - 1)
-    parts = [np.arange(n)] if n <= _SEARCH_ROWS else np.array_split(rng.permutation(n), -(-n // _SEARCH_ROWS))
+    k = min(math.ceil(n_pairs / n), n - 1)
     while True:
-        partners = np.empty((k, n, 2), dtype=int)
-        for rows in parts:
-            for label in np.unique(classes[rows]):
-                own, others = rows[classes[rows] == label], rows[classes[rows] != label]
-                for kind, pool in enumerate((own, others)):
-                    found = nearest(grid[own], grid[pool], k, distinct=True)
-                    partners[:, own, kind] = np.append(pool, -1)[found].T
-        order = np.arange(n) if n_pairs is None else rng.permutation(n)
-        points = np.broadcast_to(order[None, :, None], partners.shape)
-        indices = np.column_stack([points.ravel(), partners[:, order].ravel()])
-        indices = _first_of_each(indices[indices[:, 1] >= 0], n)
-        if n_pairs is None or len(indices) >= n_pairs or k == n - 1:
+        indices = _pairs_of(_nearest_partners(grid, classes, parts, k), order=rng.permutation(n))
+        if len(indices) >= n_pairs or k == n - 1:
             return indices[:n_pairs]
         k = min(2 * k, n - 1)
 
 
+def _nearest_partners(grid: Array, classes: Array, parts: list[Array], k: int) -> Array:
+    """Entry [rank, row, kind] is a neighbour in the row's own class (kind 0) or another (1), or else -1."""
+    partners = np.empty((k, len(grid), 2), dtype=int)
+    for rows in parts:
+        for label in np.unique(classes[rows]):
+            own = rows[classes[rows] == label]
+            others = rows[classes[rows] != label]
+            for kind, pool in enumerate((own, others)):
+                found = nearest(grid[own], grid[pool], k, distinct=True)
+                pool_or_none = np.append(pool, -1)  # `nearest` too gives -1 for a missing neighbour
+                partners[:, own, kind] = pool_or_none[found].T
+    return partners
+
+
+def _pairs_of(partners: Array, order: Array) -> Array:
+    """The rows, in this order, with their nearest partners; then with their second nearest, and so on."""
+    rows = np.broadcast_to(order[None, :, None], partners.shape).ravel()
+    others = partners[:, order].ravel()
+    indices = np.column_stack([rows, others])
+    return _first_of_each(indices[others >= 0], len(order))
+
+
+def _random_count(rule: str, n_pairs: int | None, n_rows: int) -> int:
+    if n_pairs is None:
+        return int(np.clip(5 * n_rows, 1_000, 20_000))
+    return n_pairs // 2 if rule == "mixed" else n_pairs
+
+
 def _random(X: Array, classes: Array, n_pairs: int, rng: np.random.Generator) -> Array:
+    """Pairs drawn uniformly, half of each kind. Where one kind runs short, the other makes up for it."""
     # With the rows sorted by class, the later partners of each kind form one range for each row.
     order = np.argsort(classes, kind="stable")
-    position = np.arange(len(X))
-    class_end = np.cumsum(np.bincount(classes))[classes[order]]
+    next_row = np.arange(len(X)) + 1
+    next_class = np.cumsum(np.bincount(classes))[classes[order]]
+    similar = order[_draw_from_ranges(next_row, next_class, n_pairs, rng)]
+    dissimilar = order[_draw_from_ranges(next_class, len(X), 2 * n_pairs, rng)]  # some are dropped below
 
-    def draw(first: Array, end: Array | int, count: int) -> Array:
-        sizes = end - first
-        ends = np.cumsum(sizes)
-        ranks = rng.choice(ends[-1], size=min(count, ends[-1]), replace=False)
-        rows = np.searchsorted(ends, ranks, side="right")
-        return np.sort(order[np.column_stack([rows, first[rows] + ranks - (ends - sizes)[rows]])], axis=1)
+    _, point_ids = np.unique(X, axis=0, return_inverse=True)
+    ends = point_ids.ravel()[dissimilar]
+    dissimilar = dissimilar[ends[:, 0] != ends[:, 1]]
 
-    similar = draw(position + 1, class_end, n_pairs)
-    dissimilar = draw(class_end, len(X), 2 * n_pairs)
-    row_id = np.unique(X, axis=0, return_inverse=True)[1].ravel()
-    dissimilar = dissimilar[row_id[dissimilar[:, 0]] != row_id[dissimilar[:, 1]]]
     similar = similar[: max(n_pairs // 2, n_pairs - len(dissimilar))]
-    return np.vstack([similar, dissimilar[: n_pairs - len(similar)]])
+    dissimilar = dissimilar[: n_pairs - len(similar)]
+    return np.vstack([similar, dissimilar])
+
+
+def _draw_from_ranges(first: Array, end: Array | int, count: int, rng: np.random.Generator) -> Array:
+    """Up to ``count`` distinct pairs (i, j) with first[i] <= j < end[i], without listing all such pairs."""
+    sizes = end - first
+    pairs_through_row = np.cumsum(sizes)
+    pairs_before_row = pairs_through_row - sizes
+    total = pairs_through_row[-1]
+    numbers = rng.choice(total, size=min(count, total), replace=False)
+    i = np.searchsorted(pairs_through_row, numbers, side="right")
+    j = first[i] + numbers - pairs_before_row[i]
+    return np.column_stack([i, j])

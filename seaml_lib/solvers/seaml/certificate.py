@@ -85,10 +85,13 @@ class Certificate:
     """
 
     def __init__(self, problem: Problem, tol: float, max_iter: int) -> None:
-        self.problem, self.tol, self.max_iter = problem, tol, max_iter
+        self.problem = problem
+        self.tol = tol
+        self.max_iter = max_iter
         # Start from M = 0, or from a prior that meets every bound, which iterations would only approach.
-        factor = positive_factor(problem.offset)
-        self.factor = factor if (problem.violations(factor) <= 0).all() else factor[:, :0]
+        self.factor = positive_factor(problem.offset)
+        if (problem.violations(self.factor) > 0).any():
+            self.factor = self.factor[:, :0]
         self.objective = problem.primal(self.factor, problem.violations(self.factor))
         self.multipliers = np.zeros(problem.shape[0])
         self.dual_objective = problem.dual(self.multipliers, problem.offset)
@@ -99,11 +102,12 @@ class Certificate:
     @property
     def size(self) -> float:
         """The objective, kept off zero, which a prior that meets every bound would reach up to rounding."""
-        return max(self.objective, 1e-20 * float(np.vdot(self.problem.prior, self.problem.prior)), 1e-300)
+        rounding = 1e-20 * float(np.vdot(self.problem.prior, self.problem.prior))
+        return max(self.objective, rounding, 1e-300)
 
     @property
     def gap(self) -> float:
-        """Only rounding can put the dual above the objective, and then it proves nothing finer than that."""
+        """The relative gap. If rounding puts the dual above the objective, the excess counts as a gap."""
         return abs(self.objective - self.dual_objective) / self.size
 
     @property
@@ -130,13 +134,20 @@ class Certificate:
         """Evaluate a primal and a dual candidate. ``violations`` and ``S`` spare a product each."""
         problem = self.problem
         multipliers = problem.loss.feasible(multipliers, problem.costs)
-        violations = problem.violations(factor) if violations is None else violations
-        S = problem.scatter(multipliers) if S is None else S
-        objective, dual_objective = problem.primal(factor, violations), problem.dual(multipliers, S)
+        if violations is None:
+            violations = problem.violations(factor)
+        if S is None:
+            S = problem.scatter(multipliers)
+
+        objective = problem.primal(factor, violations)
         if objective < self.objective:
-            self.factor, self.objective = factor, objective
+            self.factor = factor
+            self.objective = objective
+        dual_objective = problem.dual(multipliers, S)
         if dual_objective > self.dual_objective:
-            self.multipliers, self.dual_objective = multipliers, dual_objective
+            self.multipliers = multipliers
+            self.dual_objective = dual_objective
+
         self.n_iter += iterations
         seconds = time.process_time() - self._start
         self.history.append(Step(self.n_iter, seconds, self.objective, self.dual_objective, self.gap))

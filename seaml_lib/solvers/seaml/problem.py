@@ -13,32 +13,40 @@ The best Y of Eq. (9) is known in closed form, which leaves the dual
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from seaml_lib.linalg import Array, positive_factor, squared_norms
 from seaml_lib.solvers.seaml.losses import Loss
 
-Start = tuple[Array, Array]  # a warm start: a factor L of M = LL', and the multipliers
 # Pairs are taken in blocks of this many numbers, which stay in the processor's cache.
 _BLOCK_ENTRIES = 2**16
 
 
+class Start(NamedTuple):
+    """Where a solver begins: a factor L of M = LL', and the multipliers."""
+
+    factor: Array
+    multipliers: Array
+
+
 @dataclass(frozen=True)
 class Problem:
-    """The differences z, signs l, targets f and costs C of the pairs, the loss, G, M_0 and lambda."""
+    """The pairs and the terms of the objective, with their symbols above."""
 
-    differences: Array
-    signs: Array
-    targets: Array
-    costs: Array
+    differences: Array  # z, one row a pair
+    signs: Array  # l
+    targets: Array  # f
+    costs: Array  # C
     loss: Loss
-    offset: Array
-    prior: Array
-    trace_penalty: float
+    offset: Array  # G
+    prior: Array  # M_0
+    trace_penalty: float  # lambda
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The number of pairs, and of features."""
         return len(self.differences), len(self.offset)
 
     @cached_property
@@ -54,16 +62,18 @@ class Problem:
 
     def margins(self, violations: Array, multipliers: Array) -> Array:
         """How many ``units`` each violation may move before its hinge multiplier must leave 0 or C."""
-        return np.where(multipliers == 0, -violations, violations * (multipliers == self.costs)) / self.units
+        slack_at_ceiling = violations * (multipliers == self.costs)
+        return np.where(multipliers == 0, -violations, slack_at_ceiling) / self.units
 
-    def blocks(self, n_rows: int | None = None) -> Iterator[slice]:
+    def blocks(self, n_rows: int) -> Iterator[slice]:
+        """Slices that cut ``n_rows`` pairs into blocks."""
         step = max(256, _BLOCK_ENTRIES // self.shape[1])
-        return (slice(start, start + step) for start in range(0, n_rows or self.shape[0], step))
+        return (slice(start, start + step) for start in range(0, n_rows, step))
 
     def violations(self, factor: Array) -> Array:
         """By how much M = LL' misses each pair's bound; negative where the bound is met."""
         learned = np.empty(self.shape[0])
-        for block in self.blocks():
+        for block in self.blocks(len(learned)):
             learned[block] = squared_norms(self.differences[block] @ factor)
         return self.targets - self.signs * learned
 
@@ -74,7 +84,7 @@ class Problem:
         for sign in (1.0, -1.0):
             rows = np.flatnonzero(sign * weights > 0)
             roots = np.sqrt(sign * weights[rows])
-            for block in self.blocks(len(rows)) if len(rows) else ():
+            for block in self.blocks(len(rows)):
                 scaled = self.differences.take(rows[block], axis=0)
                 scaled *= roots[block, None]
                 total += sign * (scaled.T @ scaled)
@@ -85,13 +95,16 @@ class Problem:
         return self.offset + self.weighted_scatter(multipliers * self.signs)
 
     def regulariser(self, factor: Array) -> float:
+        """The terms of the objective that do not depend on the pairs, at M = LL'."""
         away = factor @ factor.T - self.prior
         return float(np.vdot(away, away) / 2 + self.trace_penalty * np.vdot(factor, factor))
 
     def primal(self, factor: Array, violations: Array) -> float:
+        """The objective at M = LL', given its violations."""
         return self.regulariser(factor) + self.loss.total(violations, self.costs)
 
     def dual(self, multipliers: Array, S: Array) -> float:
+        """The dual at these multipliers, given their ``scatter``."""
         conjugate = self.loss.conjugate(multipliers, self.costs)
         if self.prior.any():
             # The dual's two norms would cancel. It is also the Lagrangian, Eq. (8), at M = [S]_+.
@@ -105,6 +118,12 @@ class Problem:
 
         ``S`` is ``self.scatter(multipliers)``. The held pairs' losses become linear in M and join the offset.
         """
-        z, signs = self.differences.take(rows, axis=0), self.signs[rows]
-        part = replace(self, differences=z, signs=signs, targets=self.targets[rows], costs=self.costs[rows])
-        return replace(part, offset=S - part.weighted_scatter(multipliers[rows] * signs))
+        part = replace(
+            self,
+            differences=self.differences.take(rows, axis=0),
+            signs=self.signs[rows],
+            targets=self.targets[rows],
+            costs=self.costs[rows],
+        )
+        own_scatter = part.weighted_scatter(multipliers[rows] * part.signs)
+        return replace(part, offset=S - own_scatter)

@@ -12,12 +12,12 @@ from seaml_lib.bounds import BoundRule, apply_rule
 from seaml_lib.checks import as_finite_floats, as_similar, as_weights, check_choice, check_count, check_number
 from seaml_lib.limits import check_metric_size
 from seaml_lib.linalg import Array, positive_factor, squared_norms
-from seaml_lib.solvers.seaml.alternating import solve_alternating
 from seaml_lib.solvers.seaml.certificate import Certificate, SEAMLResult
 from seaml_lib.solvers.seaml.default.solve import solve_auto
 from seaml_lib.solvers.seaml.losses import LOSSES
 from seaml_lib.solvers.seaml.problem import Problem, Start
 from seaml_lib.solvers.seaml.sdp import solve_sdp
+from seaml_lib.solvers.seaml.speedups import solve_alternating
 from seaml_lib.solvers.threads import threads_for
 
 SOLVERS: dict[str, Callable[[Problem, Certificate, Start | None], None]] = {
@@ -102,40 +102,65 @@ def solve_seaml(
     check_choice(loss, "loss", LOSSES)
     if loss != "hinge" and solver.startswith("alternating"):
         raise ValueError(f"Algorithm 1 is for the hinge loss. Use solver='auto' for loss={loss!r}.")
-    C, tol = check_number(C, "C", above=0), check_number(tol, "tol", above=0)
+    C = check_number(C, "C", above=0)
+    tol = check_number(tol, "tol", above=0)
     max_iter = check_count(max_iter, "max_iter")
-    z, is_similar, weights = _checked_pairs(differences, similar, sample_weight)
-    signs, identity = np.where(is_similar, -1.0, 1.0), np.eye(z.shape[1])
-    targets = signs * apply_rule(bounds, squared_norms(z), is_similar)
-    M_0 = 0 * identity if prior is None else _checked_prior(prior, identity.shape)
-    penalty = check_number(trace_penalty, "trace_penalty", at_least=0)
-    problem = Problem(z, signs, targets, C * weights, LOSSES[loss], M_0 - penalty * identity, M_0, penalty)
+    trace_penalty = check_number(trace_penalty, "trace_penalty", at_least=0)
+    z = _checked_differences(differences)
+    n_pairs, d = z.shape
+    is_similar = as_similar(similar, n_pairs)
+    weights = _checked_weights(sample_weight, n_pairs)
+    distances = _checked_distances(z, is_similar)
+    M_0 = _checked_prior(prior, d)
+
+    signs = np.where(is_similar, -1.0, 1.0)
+    problem = Problem(
+        differences=z,
+        signs=signs,
+        targets=signs * apply_rule(bounds, distances, is_similar),
+        costs=C * weights,
+        loss=LOSSES[loss],
+        offset=M_0 - trace_penalty * np.eye(d),
+        prior=M_0,
+        trace_penalty=trace_penalty,
+    )
     start = None if warm_start is None else _start(warm_start, problem, C, solver)
 
     certificate = Certificate(problem, tol, max_iter)
-    with threads_for(problem.shape[1]):
+    with threads_for(d):
         SOLVERS[solver](problem, certificate, start)
     if not certificate.converged:
-        advice = "Raise max_iter or tol" + ("." if solver == "auto" else ", or use solver='auto'.")
-        warnings.warn(
-            f"solver={solver!r} stopped after {certificate.n_iter} iterations at a relative gap of "
-            f"{certificate.gap:.1e}, above tol={tol:g}. {advice}",
-            ConvergenceWarning,
-            stacklevel=2,
-        )
+        _warn_of_gap(certificate, solver)
     return certificate.result(C, solver)
 
 
-def _checked_pairs(z: ArrayLike, similar: ArrayLike, weights: ArrayLike | None) -> tuple[Array, ...]:
-    rows = as_finite_floats(z, "differences")
-    if rows.ndim != 2 or rows.shape[1] == 0:
-        raise ValueError(f"differences must have shape (n_pairs, n_features), got {rows.shape}.")
-    n_pairs, d = rows.shape
-    check_metric_size(d)
-    is_similar, weights = as_similar(similar, n_pairs), as_weights(weights, n_pairs)
+def _warn_of_gap(certificate: Certificate, solver: str) -> None:
+    advice = "Raise max_iter or tol." if solver == "auto" else "Raise max_iter or tol, or use solver='auto'."
+    warnings.warn(
+        f"solver={solver!r} stopped after {certificate.n_iter} iterations at a relative gap of "
+        f"{certificate.gap:.1e}, above tol={certificate.tol:g}. {advice}",
+        ConvergenceWarning,
+        stacklevel=3,
+    )
+
+
+def _checked_differences(differences: ArrayLike) -> Array:
+    z = as_finite_floats(differences, "differences")
+    if z.ndim != 2 or z.shape[1] == 0:
+        raise ValueError(f"differences must have shape (n_pairs, n_features), got {z.shape}.")
+    check_metric_size(z.shape[1])
+    return np.ascontiguousarray(z)
+
+
+def _checked_weights(sample_weight: ArrayLike | None, n_pairs: int) -> Array:
+    weights = as_weights(sample_weight, n_pairs)
     if not weights.all():
         raise ValueError(f"sample_weight is zero for pair {weights.argmin()}. Leave that pair out instead.")
-    distances = squared_norms(rows)
+    return weights
+
+
+def _checked_distances(z: Array, is_similar: Array) -> Array:
+    distances = squared_norms(z)
     impossible = np.flatnonzero(~is_similar & (distances == 0))
     if len(impossible):
         raise ValueError(
@@ -144,10 +169,13 @@ def _checked_pairs(z: ArrayLike, similar: ArrayLike, weights: ArrayLike | None) 
         )
     if not 1e-60 < distances.max() < 1e60:
         raise ValueError(f"The largest squared distance is {distances.max():.1e}. Rescale the data.")
-    return np.ascontiguousarray(rows), is_similar, weights
+    return distances
 
 
-def _checked_prior(prior: ArrayLike, shape: tuple[int, ...]) -> Array:
+def _checked_prior(prior: ArrayLike | None, d: int) -> Array:
+    shape = (d, d)
+    if prior is None:
+        return np.zeros(shape)
     M_0 = as_finite_floats(prior, "prior")
     if M_0.shape != shape or np.abs(M_0 - M_0.T).max() > 1e-10 * np.abs(M_0).max():
         raise ValueError(f"prior must be a symmetric matrix of shape {shape}.")
@@ -155,6 +183,7 @@ def _checked_prior(prior: ArrayLike, shape: tuple[int, ...]) -> Array:
 
 
 def _start(result: SEAMLResult, problem: Problem, C: float, solver: str) -> Start:
+    """A start from an earlier result, whose multipliers grow in proportion to C."""
     if solver == "sdp":
         raise ValueError("solver='sdp' cannot use a warm start.")
     if not isinstance(result, SEAMLResult) or (len(result.multipliers), len(result.metric)) != problem.shape:
@@ -162,4 +191,4 @@ def _start(result: SEAMLResult, problem: Problem, C: float, solver: str) -> Star
     multipliers = result.multipliers * (C / result.C)
     # Multipliers at their upper bound must stay exactly on it.
     at_bound = np.isclose(multipliers, problem.costs, rtol=1e-12, atol=0)
-    return positive_factor(result.metric), np.where(at_bound, problem.costs, multipliers)
+    return Start(positive_factor(result.metric), np.where(at_bound, problem.costs, multipliers))

@@ -22,15 +22,18 @@ def ascend(gram: Array, gradient: Array, costs: Array, multipliers: Array) -> No
         gain = 0.0
         for position in range(n):
             k = position * stride % n
-            if (gradient[k] <= 0 and multipliers[k] == 0) or (
-                gradient[k] >= 0 and multipliers[k] == costs[k]
-            ):
+            held_at_zero = gradient[k] <= 0 and multipliers[k] == 0
+            held_at_cost = gradient[k] >= 0 and multipliers[k] == costs[k]
+            if held_at_zero or held_at_cost:
                 continue
-            best = min(max(multipliers[k] + gradient[k] / max(gram[k, k], 1e-200), 0.0), costs[k])
-            change, multipliers[k] = best - multipliers[k], best
+            curvature = max(gram[k, k], 1e-200)  # zero for a pair of identical points
+            best = min(max(multipliers[k] + gradient[k] / curvature, 0.0), costs[k])
+            change = best - multipliers[k]
+            multipliers[k] = best
             gain += change * gradient[k]
             for other in range(n):
                 gradient[other] -= change * gram[k, other]
-        first_gain = first_gain or gain
+        if first_gain == 0:
+            first_gain = gain
         if gain <= _ENOUGH * first_gain:
             return

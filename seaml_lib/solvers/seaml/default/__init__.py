@@ -6,10 +6,12 @@ Outline
    the hinge by the augmented Lagrangian method [2]: each round minimises a smoothed objective over L, then
    takes the slopes of the smoothed hinge as the new multipliers beta. A round uses only the working set, the
    pairs near their bounds, and L keeps only as many columns as M needs.
-2. ``lbfgs.py`` does that minimisation, by preconditioned L-BFGS [3, chapter 7].
+2. ``lbfgs.py`` does that minimisation, by preconditioned L-BFGS [3, chapter 7]. The objective and the
+   preconditioner are in ``smoothed.py``.
 3. The first digits of the duality gap come cheaply in this way, and the last ones slowly. Once operation
    counts say that it is cheaper, ``interior.py`` finishes on the working set with a primal-dual
-   interior-point method [4, 5], which needs about ten steps whatever C and the data's scale are.
+   interior-point method [4, 5], which needs about ten steps whatever C and the data's scale are. Its linear
+   algebra is in ``interior_algebra.py``.
 4. ``solve.py`` decides between the rounds and the finish, and adds any pair that the working set wrongly
    lacks.
 5. With more than 200 features there are usually fewer pairs than entries of M. Then ``newton.py`` goes first,

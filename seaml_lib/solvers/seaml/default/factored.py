@@ -4,23 +4,21 @@ Each round minimises the smoothed objective over L by L-BFGS, and takes the loss
 multipliers. Only the working set of pairs takes part, and L keeps only the columns that M needs.
 """
 
-from collections.abc import Callable
-
 import numpy as np
-import scipy.linalg
 
-from seaml_lib.linalg import Array, positive_factor, squared_norms
-from seaml_lib.solvers.seaml.certificate import Certificate, Point
+from seaml_lib.linalg import Array
+from seaml_lib.solvers.seaml.certificate import Certificate
 from seaml_lib.solvers.seaml.default.lbfgs import descend
+from seaml_lib.solvers.seaml.default.smoothed import SmoothedObjective, start_and_preconditioner
 from seaml_lib.solvers.seaml.losses import Hinge
 from seaml_lib.solvers.seaml.problem import Problem, Start
 
 # The numbers in this file were set by timing the problems in benchmarks/. None affects what is certified.
 _ROUND_EVALUATIONS = 50  # about what a round's set-up costs; after that, new multipliers gain more
 _EASY_ROUND = 15  # a round that ends this soon can afford a sharper corner
-_FIRST_WIDTH, _LEAST_WIDTH = 1.0, 1e-9  # from about a pair's own distance down to the reach of rounding
-# What Python adds to one evaluation, in floating-point operations.
-_OVERHEAD = 4e6
+_FIRST_WIDTH = 1.0  # about a pair's own distance
+_LEAST_WIDTH = 1e-9  # the reach of rounding
+_OVERHEAD = 4e6  # what Python adds to one evaluation, in floating-point operations
 
 
 class FactoredSolver:
@@ -39,8 +37,11 @@ class FactoredSolver:
     """
 
     def __init__(self, problem: Problem, certificate: Certificate, start: Start | None) -> None:
-        self.problem, self.certificate = problem, certificate
-        self.point = certificate.offer(*(start or _cold_start(problem)))
+        self.problem = problem
+        self.certificate = certificate
+        if start is None:
+            start = _cold_start(problem)
+        self.point = certificate.offer(start.factor, start.multipliers)
         self.width = _FIRST_WIDTH  # a warm start too ends sooner if it begins smooth
         self.reach = np.inf
         self.work = 0.0
@@ -49,58 +50,88 @@ class FactoredSolver:
 
     def working_set(self, at_least: int) -> Array:
         """The pairs whose multipliers may change in the next round, and no fewer than ``at_least``."""
-        if not isinstance(self.problem.loss, Hinge):
+        if not isinstance(self.problem.loss, Hinge):  # a smooth loss moves every multiplier
             return np.arange(self.problem.shape[0])
         margins = self.problem.margins(self.point.violations, self.point.multipliers)
         last = min(at_least, len(margins)) - 1
-        return np.flatnonzero(margins <= max(self.reach, np.partition(margins, last)[last]))
+        margin_of_last = np.partition(margins, last)[last]
+        return np.flatnonzero(margins <= max(self.reach, margin_of_last))
 
     def round(self) -> None:
         """Minimise the smoothed objective over L, then move the multipliers to its slopes."""
-        problem, certificate, old = self.problem, self.certificate, self.point
-        (n_pairs, d), loss = problem.shape, problem.loss
+        problem = self.problem
+        certificate = self.certificate
+        old = self.point
         stiffness = problem.costs / (self.width * problem.units)
-        old_value, slopes = loss.smoothed(old.violations, problem.costs, old.multipliers, stiffness)
-        start, precondition = _prepare(problem, old, loss.curvature(slopes, problem.costs, stiffness))
+        old_loss, old_slopes = problem.loss.smoothed(
+            old.violations, problem.costs, old.multipliers, stiffness
+        )
 
-        rows = self.working_set(4 * d)
+        objective = self._objective(stiffness)
+        curvature = problem.loss.curvature(old_slopes, problem.costs, stiffness)
+        factor, evaluations = self._minimise(objective, curvature)
+
+        violations = problem.violations(factor)
+        loss, slopes = problem.loss.smoothed(violations, problem.costs, old.multipliers, stiffness)
+        rise = loss + problem.regulariser(factor) - old_loss - problem.regulariser(old.factor)
+        moved = float(np.linalg.norm((violations - old.violations) / problem.units) / np.sqrt(len(slopes)))
+        left_pairs_out = objective.problem is not problem
+        if left_pairs_out and rise > 0.1 * certificate.gap * certificate.size:
+            # Those pairs undid over a tenth of the gap: repeat the round with more.
+            self.reach = max(3 * self.reach, moved)
+            certificate.n_iter += evaluations
+            return
+
+        gap_before = certificate.gap
+        self.point = certificate.offer(factor, slopes, iterations=evaluations, violations=violations)
+        self._update_reach(moved, stalled=left_pairs_out and certificate.gap > 0.99 * gap_before)
+        self._tighten(evaluations)
+
+    def _objective(self, stiffness: Array) -> SmoothedObjective:
+        """The objective over the working set, smoothed around the current multipliers."""
+        n_pairs, d = self.problem.shape
+        multipliers = self.point.multipliers
+        rows = self.working_set(at_least=4 * d)
         if 3 * len(rows) > 2 * n_pairs:  # copying more than two thirds of the pairs costs more than it saves
-            part, centre, part_stiffness = problem, old.multipliers, stiffness
-        else:
-            part = problem.restricted(rows, old.multipliers, old.S)
-            centre, part_stiffness = old.multipliers[rows], stiffness[rows]
+            return SmoothedObjective(self.problem, multipliers, stiffness)
+        part = self.problem.restricted(rows, multipliers, self.point.S)
+        return SmoothedObjective(part, multipliers[rows], stiffness[rows])
+
+    def _minimise(self, objective: SmoothedObjective, curvature: Array) -> tuple[Array, int]:
+        """The factor that L-BFGS reaches, and the evaluations that it took."""
+        certificate = self.certificate
+        start, precondition = start_and_preconditioner(self.problem, self.point, curvature)
         factor, evaluations = descend(
-            _smoothed_objective(part, centre, part_stiffness),
+            objective,
             start,
             precondition,
             enough=self._inner_share * certificate.gap * certificate.size,
             max_evaluations=min(_ROUND_EVALUATIONS, certificate.iterations_left),
         )
-        self.work += evaluations * (4 * part.shape[0] * factor.size + _OVERHEAD) + 3 * n_pairs * d * d
+        n_pairs, d = self.problem.shape
+        set_up = 3 * n_pairs * d * d
+        one_evaluation = 4 * objective.problem.shape[0] * factor.size + _OVERHEAD
+        self.work += evaluations * one_evaluation + set_up
+        return factor, evaluations
 
-        violations = problem.violations(factor)
-        value, slopes = loss.smoothed(violations, problem.costs, old.multipliers, stiffness)
-        rise = value + problem.regulariser(factor) - old_value - problem.regulariser(old.factor)
-        moved = np.linalg.norm((violations - old.violations) / problem.units) / np.sqrt(n_pairs)
-        if part is not problem and rise > 0.1 * certificate.gap * certificate.size:
-            # Pairs outside the working set undid over a tenth of the gap: repeat the round with more.
-            self.reach = max(3 * self.reach, moved)
-            certificate.n_iter += evaluations
-            return
-        gap_before = certificate.gap
-        self.point = certificate.offer(factor, slopes, iterations=evaluations, violations=violations)
-        # Expect violations to move at most twice as far as they just did, and shrink the reach by at most 4.
-        # Two groups of pairs can be left out wrongly in turn, so a round without progress doubles it.
-        idle = part is not problem and certificate.gap > 0.99 * gap_before
-        self.reach = max(2 * moved, 0.0 if self.reach == np.inf else self.reach * (2 if idle else 0.25))
-        self._tighten(evaluations)
+    def _update_reach(self, moved: float, stalled: bool) -> None:
+        """Expect the violations to move at most twice as far as they just did."""
+        if self.reach == np.inf:  # the first round
+            least = 0.0
+        elif stalled:  # two groups of pairs can be left out wrongly in turn
+            least = 2 * self.reach
+        else:
+            least = self.reach / 4
+        self.reach = max(2 * moved, least)
 
     def _tighten(self, evaluations: int) -> None:
         """The gap is the smoothing's error plus the inner solve's. Tighten whichever is to blame."""
-        problem, (_, violations, slopes, _, gap) = self.problem, self.point
-        error = problem.loss.total(violations, problem.costs) + problem.loss.conjugate(slopes, problem.costs)
-        error -= float(slopes @ violations)
-        if error > 0.6 * gap:  # mostly the smoothing
+        loss = self.problem.loss
+        costs = self.problem.costs
+        point = self.point
+        error = loss.total(point.violations, costs) + loss.conjugate(point.multipliers, costs)
+        error -= float(point.multipliers @ point.violations)
+        if error > 0.6 * point.absolute_gap:  # mostly the smoothing
             # A narrower corner makes rounds harder, so keep the width while the error still halves.
             if evaluations < _EASY_ROUND or error > self._smoothing_error / 2:
                 self.width = max(0.4 * self.width, _LEAST_WIDTH)
@@ -109,57 +140,15 @@ class FactoredSolver:
         self._smoothing_error = error
 
 
-def _cold_start(problem: Problem) -> tuple[Array, Array]:
+def _cold_start(problem: Problem) -> Start:
     """The best multiple of the identity on a coarse grid, and multipliers in the middle of their box."""
     identity = np.eye(problem.shape[1])
-    natural = np.abs(problem.targets).sum() / problem.distances.sum()
-    signed = problem.signs * problem.distances
-    size = min(  # at a small C the regulariser wants far less than the bounds do
-        natural * 4.0 ** np.arange(-4, 2),
-        key=lambda size: problem.primal(np.sqrt(size) * identity, problem.targets - size * signed),
-    )
-    return np.sqrt(size) * identity, problem.costs / 2
+    signed_distances = problem.signs * problem.distances
 
+    def objective_at(size: float) -> float:
+        return problem.primal(np.sqrt(size) * identity, problem.targets - size * signed_distances)
 
-def _smoothed_objective(
-    problem: Problem, centre: Array, stiffness: Array
-) -> Callable[[Array], tuple[float, Array]]:
-    arrays = problem.differences, problem.signs, problem.targets, problem.costs, centre, stiffness
-    blocks = [tuple(array[block] for array in arrays) for block in problem.blocks()]
-
-    def value_and_gradient(factor: Array) -> tuple[float, Array]:
-        gram, pulled = factor.T @ factor, problem.offset @ factor
-        value = float(np.vdot(gram, gram) / 2 - np.vdot(factor, pulled))
-        for differences, signs, targets, *smoothing in blocks:
-            mapped = differences @ factor
-            total, slopes = problem.loss.smoothed(targets - signs * squared_norms(mapped), *smoothing)
-            value += total
-            mapped *= (slopes * signs)[:, None]
-            pulled += differences.T @ mapped
-        return value, 2 * (factor @ gram - pulled)
-
-    return value_and_gradient
-
-
-def _prepare(problem: Problem, point: Point, curvature: Array) -> tuple[Array, Callable[[Array], Array]]:
-    """A factor of the right rank to start from, and an approximate inverse Hessian there."""
-    d = problem.shape[1]
-    metric = point.factor @ point.factor.T
-    learned = np.maximum(problem.signs * (problem.targets - point.violations), 0.0)
-    data = problem.weighted_scatter(curvature * learned)
-
-    # L-BFGS cannot revive a zero column. A short projected gradient step on M adds and removes columns.
-    # The trace of the Hessian bounds its largest eigenvalue; sqrt(d) allows for the pairs' unlike directions.
-    lipschitz = 1 + curvature @ problem.distances**2 / np.sqrt(d)
-    factor = positive_factor(metric + (point.S - metric) / lipschitz)
-    if factor.size == 0:
-        return factor, lambda gradient: gradient
-
-    # Column j's Hessian is about share_j * stiff + 2Y, with Y of Eq. (9). One basis diagonalises them all.
-    # The terms in the identity stand for the regulariser, and keep the matrix definite despite rounding.
-    stiff = 4 * data + max(3 * np.vdot(factor, factor), 1e-13 * np.abs(data).sum()) * np.eye(d)
-    share = squared_norms(factor.T)
-    share = share / share.sum() + 0.02 / len(share)  # the floor keeps a tiny column from taking huge steps
-    values, basis = scipy.linalg.eigh(metric - point.S, stiff, check_finite=False)
-    inverse = 1 / (share + 2 * np.abs(values)[:, None])
-    return factor, lambda gradient: basis @ (inverse * (basis.T @ gradient))
+    size_of_bounds = np.abs(problem.targets).sum() / problem.distances.sum()
+    sizes = size_of_bounds * 4.0 ** np.arange(-4, 2)  # at a small C the regulariser wants far less
+    best_size = min(sizes, key=objective_at)
+    return Start(np.sqrt(best_size) * identity, problem.costs / 2)

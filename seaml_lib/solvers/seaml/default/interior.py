@@ -7,206 +7,193 @@ The optimality conditions are M = G + S(b) + Y and v(M) - conjugate'(b) = slack 
 b * room, (ceiling - b) * slack and MY driven to zero together. The hinge has the ceiling C and conjugate 0.
 """
 
-from collections.abc import Callable, Iterator
-from functools import cache
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dgesvd, dpotrf, dpotrs, dsyev, dsygv
 
 from seaml_lib.linalg import Array, positive_factor
-from seaml_lib.solvers.seaml.problem import Problem
+from seaml_lib.solvers.seaml.default.interior_algebra import NewtonSystem, eigenvalues, nesterov_todd
+from seaml_lib.solvers.seaml.problem import Problem, Start
 
 _TO_BOUNDARY = 0.98  # the share of the way to the boundary that a step may go, as usual in such methods
 _MAX_STEPS = 80  # far more than a run that makes progress needs
 _UP_AND_DOWN = np.array([[1.0], [-1.0]])  # how a change of b moves b and ceiling - b
 
 
-class _State(NamedTuple):
-    """An iterate or a direction: M, Y, the rows (b, ceiling - b), and the rows (room, slack)."""
+class State(NamedTuple):
+    """An iterate or a direction. ``duals`` has the rows b and ceiling - b; ``margins`` room and slack."""
 
     M: Array
     Y: Array
     duals: Array
     margins: Array
 
-    def moved(self, direction: "_State", length: float) -> "_State":
-        return _State(*(here + length * change for here, change in zip(self, direction, strict=True)))
+    @property
+    def beta(self) -> Array:
+        return self.duals[0]
+
+    def moved(self, direction: "State", length: float) -> "State":
+        return State._make(here + length * change for here, change in zip(self, direction, strict=True))
 
     def complementarity(self) -> float:
+        """The sum of the products that are zero at the optimum."""
         return float(np.vdot(self.M, self.Y) + np.vdot(self.duals, self.margins))
 
 
 def step_cost(n_pairs: int, d: int) -> float:
-    """The floating-point operations of one iteration, overheads included.
-
-    The terms are the Gram matrix and its Cholesky factor, then, fitted to timings, building the features,
-    the d x d decompositions, and Python itself.
-    """
+    """The floating-point operations of one iteration. All terms but the first were fitted to timings."""
     small, large = sorted((n_pairs, d * (d + 1) // 2))
-    return small * small * (large + small / 2) + 100 * small * large + 300 * d**3 + 1e7
+    gram_and_cholesky = small * small * (large + small / 2)
+    features = 100 * small * large
+    decompositions = 300 * d**3
+    python = 1e7
+    return gram_and_cholesky + features + decompositions + python
 
 
 def interior_point(
-    problem: Problem, ceiling: Array, factor: Array, multipliers: Array, gap: float
-) -> Iterator[tuple[Array, Array, Array, float]]:
-    """Yield (M, Y, b, estimated absolute gap) after each step, from a point whose gap is about ``gap``."""
-    n_products = 2 * problem.shape[0] + problem.shape[1]
-    state = _centred_start(problem, ceiling, factor, multipliers, gap / n_products)
+    problem: Problem, ceiling: Array, start: Start, gap: float
+) -> Iterator[tuple[State, float]]:
+    """Yield each iterate with an estimate of its absolute gap, from a start whose gap is about ``gap``."""
+    state = _centred_start(problem, ceiling, start, gap / _count_products(problem))
     infeasibility = gap
     for _ in range(_MAX_STEPS):
         try:
-            state, length = _step(problem, state, n_products)
-        except np.linalg.LinAlgError:  # rounding has reached the boundary: nothing more to gain
+            step = _Step(problem, state)
+            direction, length = step.correct(step.predict())
+        except np.linalg.LinAlgError:  # rounding has reached the boundary, and the certificate judges
             return
+        state = state.moved(direction, length)
         infeasibility *= 1 - length
-        yield state.M, state.Y, state.duals[0], state.complementarity() + infeasibility
+        yield state, state.complementarity() + infeasibility
 
 
 def without_barrier(M: Array, Y: Array) -> Array:
     """A factor of M less the small eigenvalues that only the barrier keeps above zero."""
     values, vectors = np.linalg.eigh(M)
-    opposed = np.einsum("ij,ij->j", vectors, Y @ vectors)
-    keep = values / values[-1] > opposed / opposed.max()
+    values_of_Y = np.einsum("ij,ij->j", vectors, Y @ vectors)
+    keep = values / values[-1] > values_of_Y / values_of_Y.max()
     keep[-1] = True
     return vectors[:, keep] * np.sqrt(values[keep])
 
 
-def _centred_start(
-    problem: Problem, ceiling: Array, factor: Array, multipliers: Array, product: float
-) -> _State:
-    """A point near the given one at which every complementary product is about ``product``."""
-    M = factor @ factor.T
-    Y_factor = positive_factor(M - problem.scatter(multipliers))
+def _count_products(problem: Problem) -> int:
+    """Two for each pair, and one for each eigenvalue of MY."""
+    n_pairs, d = problem.shape
+    return 2 * n_pairs + d
+
+
+def _centred_start(problem: Problem, ceiling: Array, start: Start, product: float) -> State:
+    """A point near ``start`` at which every complementary product is about ``product``."""
+    M, Y = _centred_matrices(problem, start, product)
+
+    violations = problem.violations(start.factor)
+    room_and_slack = np.maximum(np.array([-violations, violations]), 0.0)
+    least_beta, least_headroom = product / (room_and_slack + 4 * product / ceiling)
+    beta = np.clip(start.multipliers, least_beta, ceiling - least_headroom)
+    headroom = np.maximum(ceiling - beta, least_headroom)
+    duals = np.array([beta, headroom])
+
+    conjugate_slope, _ = problem.loss.conjugate_derivatives(beta, headroom, problem.costs)
+    violations -= conjugate_slope
+    margins = np.maximum(np.array([-violations, violations]), product / duals)
+    return State(M, Y, duals, margins)
+
+
+def _centred_matrices(problem: Problem, start: Start, product: float) -> tuple[Array, Array]:
+    """M and Y near those of ``start``, with MY = product * I."""
+    M = start.factor @ start.factor.T
+    Y_factor = positive_factor(M - problem.scatter(start.multipliers))
     Y = Y_factor @ Y_factor.T
     floor = np.sqrt(product)
-    balance = (np.trace(M) + floor) / (np.trace(Y) + np.trace(M) + floor)
+    balance = (np.trace(M) + floor) / (np.trace(Y) + np.trace(M) + floor)  # brings Y to about M's size
+    # Split each eigenvalue into m - balance * y with my = product. The larger part suffers no cancellation.
     values, vectors = np.linalg.eigh(M - balance * Y)
-    larger = (np.abs(values) + np.sqrt(values**2 + 4 * product * balance)) / 2
-    values = np.where(values > 0, larger, product * balance / larger)
-
-    violations = problem.violations(factor)
-    margins = np.maximum(np.array([-violations, violations]), 0.0)
-    least = product / (margins + 4 * product / ceiling)
-    multipliers = np.clip(multipliers, least[0], ceiling - least[1])
-    duals = np.array([multipliers, np.maximum(ceiling - multipliers, least[1])])
-    violations -= problem.loss.conjugate_derivatives(duals[0], duals[1], problem.costs)[0]
-    margins = np.maximum(np.array([-violations, violations]), product / duals)
-    return _State((vectors * values) @ vectors.T, (vectors * (product / values)) @ vectors.T, duals, margins)
+    larger_part = (np.abs(values) + np.sqrt(values**2 + 4 * product * balance)) / 2
+    m = np.where(values > 0, larger_part, product * balance / larger_part)
+    y = product / m
+    return (vectors * m) @ vectors.T, (vectors * y) @ vectors.T
 
 
-def _step(problem: Problem, state: _State, n_products: int) -> tuple[_State, float]:
-    M, Y, duals, margins = state
-    differences, signs = problem.differences, problem.signs
-    scaling, unscaling, spectrum = _nesterov_todd(M, Y)
-    slope, bend = problem.loss.conjugate_derivatives(duals[0], duals[1], problem.costs)
-    softness = margins / duals
-    solve = _newton_system(problem, scaling, softness[0] + softness[1] + bend)
+class _Prediction(NamedTuple):
+    """The size to aim at for each product, and the second-order terms that the predictor's step leaves."""
 
-    def scatter(multipliers: Array) -> Array:
-        return (differences.T * (multipliers * signs)) @ differences
-
-    stationarity = problem.offset + scatter(duals[0]) + Y - M
-    shortfall = problem.targets - signs * np.einsum("ij,ij->i", differences @ M, differences) - slope
-    point, roots = np.diag(spectrum), np.sqrt(spectrum[:, None] * spectrum)
-
-    def longest(worst_eigenvalue: float, d_duals: Array, d_margins: Array) -> float:
-        return -1 / min(worst_eigenvalue, (d_duals / duals).min(), (d_margins / margins).min(), -_TO_BOUNDARY)
-
-    # The predictor aims at zero products. In the scaled space its changes of M and Y add up to -point.
-    d_M, d_beta = solve(stationarity - Y, shortfall)
-    d_duals = _UP_AND_DOWN * d_beta
-    d_margins = -margins - softness * d_duals
-    scaled = unscaling @ d_M @ unscaling.T
-    values = _eigenvalues(scaled / roots)
-    length = min(longest(min(values[0], -1 - values[-1]), d_duals, d_margins), 1.0)
-    cross, pair_cross = scaled @ (-point - scaled), d_duals * d_margins
-    before = state.complementarity()
-    after = (1 - length) * before + length**2 * (cross.trace() + pair_cross.sum())
-
-    # The corrector aims at products of the size that the predictor showed to be in reach.
-    target = (after / before) ** 2 * before / n_products
-    Y_target = np.diag(target / spectrum) - (cross + cross.T) / (spectrum[:, None] + spectrum)
-    aims = (target - pair_cross) / duals
-    matrix_side = stationarity - Y + unscaling.T @ Y_target @ unscaling
-    d_M, d_beta = solve(matrix_side, shortfall + aims[0] - aims[1])
-    d_Y = d_M - scatter(d_beta) - stationarity
-    d_duals = _UP_AND_DOWN * d_beta
-    d_margins = aims - margins - softness * d_duals
-    worst = min(
-        _eigenvalues(unscaling @ d_M @ unscaling.T / roots)[0],
-        _eigenvalues(scaling.T @ d_Y @ scaling / roots)[0],
-    )
-    length = _TO_BOUNDARY * longest(worst, d_duals, d_margins)
-    return state.moved(_State(d_M, d_Y, d_duals, d_margins), length), length
+    target: float
+    matrix_cross: Array
+    pair_cross: Array
 
 
-def _nesterov_todd(M: Array, Y: Array) -> tuple[Array, Array, Array]:
-    """R, inv(R) and s such that inv(R) M inv(R)' = R'YR = diag(s)."""
-    squares, vectors = _lapack(dsygv, Y, M, itype=3)
-    if not squares[0] > 0:
-        raise np.linalg.LinAlgError
-    spectrum = np.sqrt(squares)
-    scaling = vectors / np.sqrt(spectrum)
-    return scaling, (Y @ scaling / spectrum).T, spectrum
+class _Step:
+    """The optimality conditions, linearised at one iterate. Predictor and corrector share their system."""
 
+    def __init__(self, problem: Problem, state: State) -> None:
+        self.problem = problem
+        self.state = state
+        self.scaling = nesterov_todd(state.M, state.Y)
+        self._spectrum_roots = np.sqrt(self.scaling.spectrum[:, None] * self.scaling.spectrum)
 
-def _eigenvalues(symmetric: Array) -> Array:
-    return _lapack(dsyev, symmetric, compute_v=False)[0]
+        beta, headroom = state.duals
+        conjugate_slope, conjugate_bend = problem.loss.conjugate_derivatives(beta, headroom, problem.costs)
+        self.softness = state.margins / state.duals  # how far a margin gives way when its dual moves
+        pair_softness = self.softness[0] + self.softness[1] + conjugate_bend
+        self.system = NewtonSystem(problem, self.scaling.R, pair_softness)
 
+        learned_distances = np.einsum("ij,ij->i", problem.differences @ state.M, problem.differences)
+        self.matrix_residual = problem.offset + self._scatter(beta) + state.Y - state.M
+        self.pair_residual = problem.targets - problem.signs * learned_distances - conjugate_slope
 
-def _lapack(routine: Callable[..., Any], *matrices: Array, **options: Any) -> list[Array]:
-    """At these sizes numpy's wrappers take as long as the routines themselves."""
-    *results, failed = routine(*matrices, **options)
-    if failed:
-        raise np.linalg.LinAlgError
-    return results
+    def predict(self) -> _Prediction:
+        """Aim at zero products, to see how small they can become in one step."""
+        state = self.state
+        d_M, d_beta = self.system.solve(self.matrix_residual - state.Y, self.pair_residual)
+        d_duals = _UP_AND_DOWN * d_beta
+        d_margins = -state.margins - self.softness * d_duals
+        # In the scaled space the changes of M and Y add up to -diag(spectrum), so one gives the other.
+        scaled_d_M = self.scaling.of_M(d_M)
+        scaled_d_Y = -np.diag(self.scaling.spectrum) - scaled_d_M
+        changes_of_M = self._relative_changes(scaled_d_M)
+        worst_change = min(changes_of_M[0], -1 - changes_of_M[-1])
+        length = min(self._length_to_boundary(worst_change, d_duals, d_margins), 1.0)
 
+        matrix_cross = scaled_d_M @ scaled_d_Y
+        pair_cross = d_duals * d_margins
+        before = state.complementarity()
+        after = (1 - length) * before + length**2 * (matrix_cross.trace() + pair_cross.sum())
+        target = (after / before) ** 2 * before / _count_products(self.problem)
+        return _Prediction(target, matrix_cross, pair_cross)
 
-@cache
-def _triangle(d: int) -> tuple[Array, Array, Array]:
-    """The rows and columns of the upper triangle, and how often each entry occurs in the whole matrix."""
-    rows, columns = np.triu_indices(d)
-    return rows, columns, np.where(rows == columns, 1.0, 2.0)
+    def correct(self, prediction: _Prediction) -> tuple[State, float]:
+        """The direction towards products of the predicted size, and how far to go along it."""
+        state = self.state
+        target, matrix_cross, pair_cross = prediction
+        _, R_inverse, spectrum = self.scaling
+        second_order = (matrix_cross + matrix_cross.T) / (spectrum[:, None] + spectrum)
+        Y_aim = R_inverse.T @ (np.diag(target / spectrum) - second_order) @ R_inverse
+        margin_aims = (target - pair_cross) / state.duals
 
+        matrix_side = self.matrix_residual - state.Y + Y_aim
+        pair_side = self.pair_residual + margin_aims[0] - margin_aims[1]
+        d_M, d_beta = self.system.solve(matrix_side, pair_side)
+        d_Y = d_M - self._scatter(d_beta) - self.matrix_residual
+        d_duals = _UP_AND_DOWN * d_beta
+        d_margins = margin_aims - state.margins - self.softness * d_duals
 
-def _newton_system(
-    problem: Problem, scaling: Array, softness: Array
-) -> Callable[[Array, Array], tuple[Array, Array]]:
-    """A solver of X + inv(W) X inv(W) - S(b) = R and l_k z_k'X z_k + softness_k b_k = h_k, where W = RR'.
+        changes_of_M = self._relative_changes(self.scaling.of_M(d_M))
+        changes_of_Y = self._relative_changes(self.scaling.of_Y(d_Y))
+        worst_change = min(changes_of_M[0], changes_of_Y[0])
+        length = _TO_BOUNDARY * self._length_to_boundary(worst_change, d_duals, d_margins)
+        return State(d_M, d_Y, d_duals, d_margins), length
 
-    In W's eigenbasis the first operator acts entry by entry, which leaves a ridge regression on the pairs.
-    """
-    n_pairs, d = problem.shape
-    basis, singular, _ = _lapack(dgesvd, scaling)
-    rows, columns, counts = _triangle(d)
-    products = (singular[rows] * singular[columns]) ** 2
-    gains, row_scale = np.sqrt(products / (1 + products) * counts), 1 / np.sqrt(softness)
+    def _scatter(self, beta: Array) -> Array:
+        differences = self.problem.differences
+        return (differences.T * (beta * self.problem.signs)) @ differences
 
-    rotated = basis.T @ problem.differences.T
-    weighted = rotated * (problem.signs * row_scale)
-    features, first = np.empty((len(gains), n_pairs)), 0
-    for row in range(d):
-        np.multiply(rotated[row:], weighted[row], out=features[first : first + d - row])
-        first += d - row
-    features *= gains[:, None]
+    def _relative_changes(self, scaled_change: Array) -> Array:
+        """The eigenvalues of a change of M or Y, relative to that matrix: at -1 it becomes singular."""
+        return eigenvalues(scaled_change / self._spectrum_roots)
 
-    by_pairs = n_pairs < len(features)
-    gram = features.T @ features if by_pairs else features @ features.T
-    gram.ravel()[:: len(gram) + 1] += 1
-    (cholesky,) = _lapack(dpotrf, gram.T, lower=True, overwrite_a=True, clean=False)
-
-    def solve(matrix_side: Array, pair_side: Array) -> tuple[Array, Array]:
-        packed, pair_side = gains * (basis.T @ matrix_side @ basis)[rows, columns], row_scale * pair_side
-        if by_pairs:
-            residual = dpotrs(cholesky, pair_side - packed @ features, lower=True)[0]
-            packed = packed + features @ residual
-        else:
-            packed = dpotrs(cholesky, packed + features @ pair_side, lower=True)[0]
-            residual = pair_side - packed @ features
-        half = np.zeros((d, d))
-        half[rows, columns] = packed * gains / 2
-        half = basis @ half @ basis.T
-        return half + half.T, row_scale * residual
-
-    return solve
+    def _length_to_boundary(self, worst_matrix_change: float, d_duals: Array, d_margins: Array) -> float:
+        """Where the first eigenvalue, dual or margin reaches zero, but little more than a full step."""
+        worst_dual_change = (d_duals / self.state.duals).min()
+        worst_margin_change = (d_margins / self.state.margins).min()
+        return -1 / min(worst_matrix_change, worst_dual_change, worst_margin_change, -_TO_BOUNDARY)
