@@ -14,6 +14,8 @@ from seaml_lib.linalg import Array, project_psd
 
 @dataclass(frozen=True)
 class Case:
+    """The pairs of a data set, and a C."""
+
     data: str
     differences: Array
     similar: Array
@@ -34,17 +36,19 @@ class Case:
 
     @cached_property
     def targets(self) -> Array:
-        D, top = self.distances, self.distances.max()
-        return np.where(
-            self.similar, D / top - D, D + top / np.where(self.similar, 1, D) ** np.log(top / (top - 2))
-        )
+        """The signed bounds of Eq. (4)."""
+        D = self.distances
+        d_max = D.max()
+        upper = D - D / d_max
+        positive_D = np.where(self.similar, 1, D)  # only a similar pair may have D = 0
+        lower = D + d_max / positive_D ** np.log(d_max / (d_max - 2))
+        return np.where(self.similar, -upper, lower)
 
     def objective(self, metric: Array) -> float:
         metric = project_psd(metric)
         learned = ((self.differences @ metric) * self.differences).sum(axis=1)
-        return float(
-            np.sum(metric**2) / 2 + self.C * np.maximum(self.targets - self.signs * learned, 0).sum()
-        )
+        violations = self.targets - self.signs * learned
+        return float(np.sum(metric**2) / 2 + self.C * np.maximum(violations, 0).sum())
 
     def solve(self, solver: str = "auto", tol: float = 1e-6) -> SEAMLResult:
         return solve_seaml(self.differences, self.similar, self.C, solver, tol)
@@ -63,7 +67,9 @@ def _sampled(name: str, X: Array, y: Array, rule: str, n_pairs: int | None) -> C
 
 def wine(C: float = 1.0, *, raw: bool = False) -> Case:
     X, y = load_wine(return_X_y=True)
-    return _modular("wine, raw" if raw else "wine", X if raw else scale(X), y, 23, C)
+    if raw:
+        return _modular("wine, raw", X, y, 23, C)
+    return _modular("wine", scale(X), y, 23, C)
 
 
 def breast() -> Case:
@@ -79,7 +85,8 @@ def digits() -> Case:
 def synthetic(n_pairs: int, d: int) -> Case:
     """Ten Gaussian classes that differ in a quarter of the features."""
     rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(20_000, d)), rng.integers(10, size=20_000)
+    X = rng.normal(size=(20_000, d))
+    y = rng.integers(10, size=20_000)
     X[:, : d // 4] += 1.5 * rng.normal(size=(10, d // 4))[y]
     pairs = sample_pairs(X, y, n_pairs=n_pairs, random_state=0)
     differences = X[pairs.indices[:, 0]]
@@ -89,6 +96,7 @@ def synthetic(n_pairs: int, d: int) -> Case:
 
 
 def letter() -> Case:
+    """Many pairs in few dimensions. Without the data it is a synthetic case of that size, and so named."""
     try:
         data = load_dataset("letter", download=False)
     except DataUnavailable:
@@ -107,7 +115,8 @@ def lfw() -> Case:
         return synthetic(5_400, 100)
     train = benchmark.pairs.folds != 0
     indices = benchmark.pairs.indices[train]
-    points = principal_components(benchmark.features(0), np.unique(indices))[0][:, :100].astype(float)
+    components, _ = principal_components(benchmark.features(0), np.unique(indices))
+    points = components[:, :100].astype(float)
     differences = points[indices[:, 0]] - points[indices[:, 1]]
     # The paper's threshold of about 70 gives the scale of its distances.
     differences *= np.sqrt(70 / np.median((differences**2).sum(axis=1)))

@@ -24,12 +24,22 @@ while time.process_time() < end:
 
 def percent_in_blas(case: Case) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        problem, stacks = Path(folder, "case"), Path(folder, "stacks")
+        problem = Path(folder, "case")
         problem.write_bytes(pickle.dumps(case))
+        stacks = Path(folder, "stacks")
         command = ["py-spy", "record", "--native", "--rate", "60", "--format", "raw", "--output", str(stacks)]
         subprocess.run([*command, "--", sys.executable, "-c", REPEAT, problem], capture_output=True)
-        lines = [line.rsplit(" ", 1) for line in stacks.read_text().splitlines() if "solve_auto" in line]
-    return 100 * sum(int(n) for stack, n in lines if "openblas" in stack) / sum(int(n) for _, n in lines)
+        lines = stacks.read_text().splitlines()
+
+    in_solver = 0
+    in_blas = 0
+    for line in lines:
+        stack, samples = line.rsplit(" ", 1)
+        if "solve_auto" in stack:
+            in_solver += int(samples)
+            if "openblas" in stack:
+                in_blas += int(samples)
+    return 100 * in_blas / in_solver
 
 
 def run() -> pd.DataFrame:
@@ -37,7 +47,5 @@ def run() -> pd.DataFrame:
         print("Skipped: this needs py-spy on the PATH (pip install py-spy).")
         return pd.DataFrame(columns=COLUMNS)
     cases = [problems.wine(), problems.breast(), problems.digits(), problems.lfw(), problems.letter()]
-    return pd.DataFrame(
-        [(case.name, "", percent_in_blas(case), None, "% in BLAS", None, None) for case in cases],
-        columns=COLUMNS,
-    )
+    rows = [{"case": case.name, "ours": percent_in_blas(case), "unit": "% in BLAS"} for case in cases]
+    return pd.DataFrame(rows, columns=COLUMNS)

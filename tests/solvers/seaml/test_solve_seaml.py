@@ -6,6 +6,9 @@ from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 from sklearn.exceptions import ConvergenceWarning
 
 from seaml_lib import AdaptiveBounds, FixedBounds, solve_seaml
+from seaml_lib.solvers.seaml.alternating import BoxQP, Iterate, algorithm_1
+from seaml_lib.solvers.seaml.losses import LOSSES
+from seaml_lib.solvers.seaml.problem import Problem
 
 LOADERS = {"iris": load_iris, "wine": load_wine, "breast": load_breast_cancer}
 LOSS_VALUES = {
@@ -57,8 +60,12 @@ def objective(differences, similar, metric, C, loss="hinge", trace_penalty=0, pr
 
 @pytest.mark.parametrize(
     ("solver", "reference"),
-    [(solver, row) for solver in ("auto", "sdp") for row in REFERENCES]
-    + [("alternating", row) for row in REFERENCES[:-1]],
+    [
+        *[("auto", row) for row in REFERENCES],
+        *[("alternating", row) for row in REFERENCES[:-1]],
+        *[("sdp", row) for row in REFERENCES[:2]],
+        *[pytest.param("sdp", row, marks=pytest.mark.slow) for row in REFERENCES[2:]],
+    ],
     ids=str,
 )
 def test_reference_optima(solver, reference):
@@ -91,6 +98,18 @@ def test_solvers_agree_and_meet_the_optimality_conditions(seed, C):
         v = violations(differences, similar, M)
         np.testing.assert_allclose(b[v > 0.01], C, rtol=1e-4)
         np.testing.assert_allclose(b[v < -0.01], 0, atol=1e-4 * C)
+
+
+def test_algorithm_1_without_any_speed_up_reaches_the_optimum_from_the_papers_input():
+    differences, similar = random_problem(0)
+    n_pairs, d = differences.shape
+    zero = np.zeros((d, d))
+    signs = np.where(similar, -1.0, 1.0)
+    targets = violations(differences, similar, zero)
+    problem = Problem(differences, signs, targets, np.full(n_pairs, 0.5), LOSSES["hinge"], zero, zero, 0.0)
+    start = Iterate(beta=np.zeros(n_pairs), S=zero, Y=np.eye(d))
+    end = algorithm_1(BoxQP(problem, np.arange(n_pairs)), start, iterations=3000)
+    np.testing.assert_allclose(end.M, solve_seaml(differences, similar, 0.5, "sdp", 1e-9).metric, atol=1e-3)
 
 
 def test_a_problem_solved_on_paper():
@@ -202,8 +221,9 @@ def test_a_warm_start_gives_the_same_optimum_and_is_left_untouched(solver):
 @pytest.mark.parametrize("solver", ["auto", "alternating", "alternating_plain", "sdp"])
 def test_a_run_that_stops_short_says_so(solver):
     differences, similar = random_problem(2)
-    with pytest.warns(ConvergenceWarning, match="stopped after 3 iterations"):
+    with pytest.warns(ConvergenceWarning, match="stopped after 3 iterations") as caught:
         result = solve_seaml(differences, similar, solver=solver, max_iter=3)
+    assert caught[-1].filename == __file__
     assert not result.converged
     assert result.dual_objective <= solve_seaml(differences, similar).objective <= result.objective
     assert objective(differences, similar, result.metric, 1.0) == pytest.approx(result.objective)
