@@ -9,6 +9,7 @@ dependencies:
   - charset-normalizer>=3.4
   - cvxpy>=1.6
   - cyclopts>=4.0
+  - filelock>=3.12
   - ipykernel>=6.29,<7
   - ipywidgets>=8.1
   - jinja2>=3.1

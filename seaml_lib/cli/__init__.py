@@ -1,5 +1,6 @@
 """The `seaml` command. Commands import what they need when they run, so that help appears quickly."""
 
+import io
 import os
 import signal
 import sys
@@ -9,7 +10,7 @@ from importlib.metadata import version
 
 from cyclopts import App, Parameter
 
-from seaml_lib.cli import listing, own_data, reproduce
+from seaml_lib.cli import listing, own_data, reproduce, verify
 
 app = App(
     name="seaml",
@@ -21,7 +22,7 @@ app = App(
 )
 app.command(reproduce.reproduce)
 app.command(reproduce.run)
-app.command(reproduce.verify)
+app.command(verify.verify)
 app.command(listing.notebooks, name="list")
 app.command(listing.data)
 app.command(own_data.compare)
@@ -31,6 +32,8 @@ app.command(own_data.predict)
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Bad input gives one message and no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does, for what its encoding lacks
     on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with warnings.catch_warnings():

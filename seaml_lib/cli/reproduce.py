@@ -1,12 +1,10 @@
-"""`seaml reproduce`, `seaml run` and `seaml verify`."""
+"""`seaml reproduce` and `seaml run`."""
 
 import os
-import shutil
-import tempfile
 import warnings
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -27,6 +25,7 @@ def reproduce(
     scheduler: str | None = None,
     offline: bool = False,
     only_new: bool = False,
+    style: Path | None = None,
 ) -> None:
     """Run notebooks, and write their figures and tables and an index.html.
 
@@ -49,24 +48,30 @@ def reproduce(
         Never download. SEAML_OFFLINE=1 does the same.
     only_new
         With the paper profile, compute only the tasks that the records lack.
+    style
+        A matplotlib style sheet, applied after ours. Its figure.figsize sets the width of every figure.
     """
     from seaml_lib.experiments.runner import count_workers
-    from seaml_lib.suite.notebooks import find_notebook, list_notebooks
+    from seaml_lib.suite.execute import Execution
+    from seaml_lib.suite.stage import Request
 
     cores = count_workers(jobs)
-    chosen = list({notebook.path: notebook for notebook in map(find_notebook, names)}.values()) or [
-        notebook for notebook in list_notebooks() if profile == "quick" or "profile" in notebook.defaults
-    ]
+    chosen = _choose_notebooks(names, profile)
     # Quick notebooks are mostly imports and drawing, so they share the cores. A paper one fills them alone.
-    at_once = max(1, min(cores, len(chosen))) if profile == "quick" else 1
+    at_once = min(cores, len(chosen)) if profile == "quick" else 1
     settings = {
         "profile": profile,
-        "data_dir": _data_folder(data),
+        "data_dir": data_folder(data),
         "jobs": cores if profile == "paper" else max(1, jobs // at_once),
         "scheduler": _reachable(scheduler),
     }
-    plan = [(notebook, notebook.accepted(settings)) for notebook in chosen]
-    _publish(plan, out or DEFAULT_OUT[profile], at_once, offline, only_new=only_new)
+    out_dir = _output_folder(out or DEFAULT_OUT[profile])
+    sheet = _style_sheet(style)
+    executions = []
+    for notebook in chosen:
+        request = Request(folder_for=notebook.name, only_new=only_new, offline=offline, style=sheet)
+        executions.append(Execution(notebook, notebook.accepted(settings), out_dir, request))
+    _publish(executions, out_dir, at_once)
 
 
 def run(
@@ -79,6 +84,7 @@ def run(
     out: Path | None = None,
     data: Path | None = None,
     offline: bool = False,
+    style: Path | None = None,
 ) -> None:
     """Run one notebook with parameters of your choice.
 
@@ -94,118 +100,51 @@ def run(
         A folder of data sets. Default: SEAML_DATA.
     offline
         Never download. SEAML_OFFLINE=1 does the same.
+    style
+        A matplotlib style sheet, applied after ours. Its figure.figsize sets the width of every figure.
     """
+    from seaml_lib.suite.execute import Execution
     from seaml_lib.suite.notebooks import find_notebook
     from seaml_lib.suite.parameters import parse_value
+    from seaml_lib.suite.stage import Request
 
     notebook = find_notebook(name)
-    notebook.check_names(key for key, _ in parameter or ())
-    values = {key: parse_value(key, text, notebook.defaults[key]) for key, text in parameter or ()}
-    folders = {"data_dir": _data_folder(data or values.get("data_dir"))}
-    out_dir = out or Path(values.get("out_dir") or CUSTOM_OUT)
-    _publish([(notebook, values | notebook.accepted(folders))], out_dir, 1, offline)
+    texts = dict(parameter or ())
+    notebook.check_names(texts)
+    values = {key: parse_value(key, text, notebook.defaults[key]) for key, text in texts.items()}
+    values |= notebook.accepted({"data_dir": data_folder(data or values.get("data_dir"))})
+    out_dir = _output_folder(out or Path(values.get("out_dir") or CUSTOM_OUT))
+    request = Request(folder_for=notebook.name, offline=offline, style=_style_sheet(style))
+    _publish([Execution(notebook, values, out_dir, request)], out_dir, at_once=1)
 
 
-def verify(
-    *names: str,
-    sample: int = 20,
-    seed: int = 0,
-    data: Path | None = None,
-    results: Path | None = None,
-    jobs: int = -1,
-    offline: bool = False,
-) -> None:
-    """Compute a random sample of the recorded results again, and fail if one differs.
-
-    Parameters
-    ----------
-    names
-        Notebooks, as `seaml list` names them. Default: all that have records.
-    sample
-        The tasks to recompute for each notebook, among those whose data is at hand.
-    seed
-        Decides which tasks are drawn.
-    data
-        A folder of data sets. Default: SEAML_DATA. Without one, only the bundled sets are used.
-    results
-        An output folder of the paper profile, whose records replace the project's own.
-    jobs
-        Cores to use; -1 is all of them.
-    offline
-        Accepted like the other commands; verify never downloads.
-    """
-    from seaml_lib.checks import check_count
-    from seaml_lib.experiments.runner import count_workers
-    from seaml_lib.suite.batch import run_batch
-    from seaml_lib.suite.execute import Execution
-    from seaml_lib.suite.notebooks import find_notebook, list_notebooks
-
-    check_count(sample, "--sample")
-    chosen = [find_notebook(name) for name in names] or [
-        each for each in list_notebooks() if each.has_records
-    ]
-    settings = {"data_dir": _data_folder(data), "jobs": max(1, count_workers(jobs) // len(chosen))}
-    with tempfile.TemporaryDirectory(prefix="seaml-") as scratch:
-        if results:
-            shutil.copytree(results.expanduser() / "records", Path(scratch, "records"))
-        executions = [
-            Execution(each, each.accepted(settings), Path(scratch), sample=sample, seed=seed)
-            for each in chosen
-        ]
-        outcomes = run_batch(executions, at_once=count_workers(jobs))
-    failures = []
-    for execution, outcome in zip(executions, outcomes, strict=True):
-        name, checked = execution.notebook.name, execution.reports["tasks"].get("rechecked")
-        if isinstance(outcome, Exception):
-            failures.append(f"{name}: {outcome.error_text or outcome}")
-        else:
-            print(f"{name}: " + (f"{checked} tasks agree." if checked else "no recorded task has its data."))
-    if failures:
-        raise ValueError("\n\n".join(failures))
-    if not _summarise(executions)["rechecked"]:
-        raise ValueError("Nothing could be checked. Give a folder of data sets with --data.")
-
-
-def _publish(
-    plan: list[tuple["Notebook", dict[str, Any]]], out_dir: Path, at_once: int, offline: bool, **request: Any
-) -> None:
-    from seaml_lib.suite.batch import run_batch
-    from seaml_lib.suite.execute import Execution, NotebookFailed
-    from seaml_lib.suite.gallery import write_gallery
-
-    out_dir = out_dir.expanduser()
-    if out_dir.exists() and not out_dir.is_dir():
-        raise ValueError(f"{out_dir} is a file. Give --out a folder.")
-    executions = [
-        Execution(*each, out_dir, notebook_name=each[0].name, offline=offline, **request) for each in plan
-    ]
-    outcomes = run_batch(executions, at_once=at_once, on_success=lambda: write_gallery(out_dir))
-    _summarise(executions)
-    failures = [str(outcome) for outcome in outcomes if isinstance(outcome, NotebookFailed)]
-    if len(failures) < len(outcomes):
-        print(f"Results: {out_dir / 'index.html'}")
-    if failures:
-        raise NotebookFailed("\n\n".join(failures))
-
-
-def _summarise(executions: list["Execution"]) -> Counter[str]:
+def summarise(executions: list["Execution"]) -> Counter[str]:
     """Name the data that was lacking and the records that changed, and count the tasks."""
     from seaml_lib.suite.manifest import tally
 
-    missing = {name: cause for each in executions for name, cause in each.reports["missing"].items()}
+    missing: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    unchecked = []
+    for execution in executions:
+        name = execution.notebook.name
+        report = execution.report
+        missing |= report.missing_data
+        counts.update(report.tasks)
+        if report.tasks.get("read") and not report.tasks["rechecked"]:
+            unchecked.append(name)
+        for change in report.record_changes:
+            warnings.warn(f"{name} changed its record: {change}", stacklevel=1)
     for name, cause in missing.items():
         warnings.warn(f"Nothing was computed on {name}. {cause}", stacklevel=1)
-    counts: Counter[str] = Counter()
-    for execution in executions:
-        counts.update(execution.reports["tasks"])
-        for change in execution.reports["replaced"]:
-            warnings.warn(f"{execution.notebook.name} changed its record: {change}", stacklevel=1)
     if counts:
         print(tally(counts))
+    if unchecked and counts["rechecked"]:
+        print(f"Nothing was rechecked in {', '.join(unchecked)}.")
     return counts
 
 
-def _data_folder(given: Path | str | None) -> str:
+def data_folder(given: Path | str | None) -> str:
+    """The absolute path of the folder of data sets, or "" if there is none."""
     name = given or os.environ.get("SEAML_DATA")
     if not name:
         return ""
@@ -216,6 +155,53 @@ def _data_folder(given: Path | str | None) -> str:
             f"{origin} names {folder}, which is not a folder. `seaml data` shows what goes in one."
         )
     return str(folder.resolve())
+
+
+def _choose_notebooks(names: tuple[str, ...], profile: str) -> list["Notebook"]:
+    from seaml_lib.suite.notebooks import find_notebook, list_notebooks
+
+    if names:
+        by_path = {notebook.path: notebook for notebook in map(find_notebook, names)}
+        return list(by_path.values())
+    if profile == "paper":
+        return [notebook for notebook in list_notebooks() if "profile" in notebook.defaults]
+    return list_notebooks()
+
+
+def _publish(executions: list["Execution"], out_dir: Path, at_once: int) -> None:
+    """Run the notebooks, bring the gallery up to date after each, and report."""
+    from seaml_lib.records.store import check_checksums
+    from seaml_lib.suite.batch import run_batch
+    from seaml_lib.suite.failures import NotebookFailed
+    from seaml_lib.suite.gallery import write_gallery
+    from seaml_lib.suite.notebooks import shipped
+
+    check_checksums(shipped("figures"))
+    check_checksums(out_dir)
+    outcomes = run_batch(executions, at_once=at_once, on_success=lambda: write_gallery(out_dir))
+    summarise(executions)
+    failures = [str(outcome) for outcome in outcomes if isinstance(outcome, NotebookFailed)]
+    if len(failures) < len(outcomes):
+        print(f"Results: {out_dir / 'index.html'}")
+    if failures:
+        raise NotebookFailed("\n\n".join(failures))
+
+
+def _output_folder(given: Path) -> Path:
+    out_dir = given.expanduser()
+    if out_dir.exists() and not out_dir.is_dir():
+        raise ValueError(f"{out_dir} is a file. Give --out a folder.")
+    return out_dir
+
+
+def _style_sheet(given: Path | None) -> str:
+    """Find a wrong sheet once, here, and not in every notebook."""
+    if given is None:
+        return ""
+    from seaml_lib.plots.user_style import check_sheet
+
+    check_sheet(given.expanduser())
+    return str(given.expanduser().resolve())
 
 
 def _reachable(scheduler: str | None) -> str:

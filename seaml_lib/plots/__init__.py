@@ -1,1 +1,3 @@
-"""The look of figures and tables, and the explorers."""
+"""The look of figures, and the explorers."""
+
+STYLE_VARIABLE = "SEAML_STYLE"  # through this, `--style` reaches a notebook's kernel

@@ -7,12 +7,22 @@ from pathlib import Path
 import matplotlib.style
 
 from seaml_lib.learners.catalogue import METHODS
+from seaml_lib.plots.user_style import apply_sheet
 
 # From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol.
-BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
-PINK, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#000000", "#8C8C8C"
-INDIGO, WINE, OLIVE = "#332288", "#882255", "#999933"
+BLUE = "#0072B2"
+VERMILION = "#D55E00"
+GREEN = "#009E73"
+ORANGE = "#E69F00"
+PINK = "#CC79A7"
+SKY = "#56B4E9"
+BLACK = "#000000"
+GREY = "#8C8C8C"
+INDIGO = "#332288"
+WINE = "#882255"
+OLIVE = "#999933"
 
+# The colour and marker of each method, under all its names.
 _METHODS: dict[tuple[str, ...], tuple[str, str]] = {
     **{(name,): (method.colour, method.marker) for name, method in METHODS.items()},
     ("fixed-bounds SEAML", "SEAML (fixed bounds)", "SEAML-fixed", "fixed bounds", "fixed"): (WINE, "X"),
@@ -39,8 +49,9 @@ _STYLES = {_spelling(name): style for names, style in _METHODS.items() for name 
 
 
 def use_style() -> None:
-    """Apply the style sheet to every figure drawn from now on."""
+    """Apply our style sheet, and then the one given with `--style`, to every figure drawn from now on."""
     matplotlib.style.use(Path(__file__).with_name("seaml.mplstyle"))
+    apply_sheet()
 
 
 def method_style(name: str) -> dict[str, str]:
@@ -48,9 +59,13 @@ def method_style(name: str) -> dict[str, str]:
 
     Case and punctuation do not matter. An unknown name gets a style that is the same in every run.
     """
-    draw = zlib.crc32(_spelling(name).encode())
-    fallback = _OTHER_COLOURS[draw % len(_OTHER_COLOURS)], _OTHER_MARKERS[(draw >> 8) % len(_OTHER_MARKERS)]
-    colour, marker = _STYLES.get(_spelling(name), fallback)
+    spelling = _spelling(name)
+    if spelling in _STYLES:
+        colour, marker = _STYLES[spelling]
+    else:
+        draw = zlib.crc32(spelling.encode())
+        colour = _OTHER_COLOURS[draw % len(_OTHER_COLOURS)]
+        marker = _OTHER_MARKERS[draw // 256 % len(_OTHER_MARKERS)]
     return {"color": colour, "marker": marker}
 
 

@@ -10,7 +10,8 @@ from typing import Any
 from nbformat import NotebookNode
 from tqdm import tqdm
 
-from seaml_lib.suite.execute import Execution, NotebookFailed
+from seaml_lib.suite.execute import Execution
+from seaml_lib.suite.failures import NotebookFailed
 from seaml_lib.suite.gallery import duration
 from seaml_lib.suite.notebooks import READERS, Notebook
 
@@ -21,66 +22,101 @@ Outcome = NotebookNode | NotebookFailed
 
 
 def run_notebook(notebook: Notebook, parameters: dict[str, Any], out_dir: Path) -> NotebookNode:
-    """Run one notebook and return it executed, or raise NotebookFailed."""
-    (outcome,) = run_batch([Execution(notebook, parameters, out_dir)])
+    """Run one notebook, with its files at the top of `out_dir`. Return it executed, or raise NotebookFailed."""
+    (outcome,) = run_batch([Execution(notebook, parameters, out_dir)], quiet=True)
     if isinstance(outcome, NotebookFailed):
         raise outcome
     return outcome
 
 
 def run_batch(
-    executions: Sequence[Execution], *, at_once: int = 1, on_success: Callable[[], object] = lambda: None
+    executions: Sequence[Execution],
+    *,
+    at_once: int = 1,
+    on_success: Callable[[], object] = lambda: None,
+    quiet: bool = False,
 ) -> list[Outcome]:
-    """Run all, those that read tables after the others. One notebook's failure does not stop the rest."""
-    waiting = sorted(executions, key=lambda execution: execution.notebook.name in READERS)
-    running: dict[Future[NotebookNode], Execution] = {}
+    """Run all, those that read other notebooks' tables last. One notebook's failure does not stop the rest.
+
+    With `quiet`, the progress bar leaves no lines behind.
+    """
+    writers = [each for each in executions if each.notebook.name not in READERS]
+    readers = [each for each in executions if each.notebook.name in READERS]
+    readers.sort(key=lambda each: READERS.index(each.notebook.name))
+    display = _Display(len(executions), quiet)
     outcomes: dict[Execution, Outcome] = {}
-    display = _Display(len(executions))
+    with display.bar:
+        for group in [writers, *([reader] for reader in readers)]:
+            outcomes |= _run_side_by_side(group, at_once, display, on_success)
+    return [outcomes[execution] for execution in executions]
+
+
+def _run_side_by_side(
+    executions: Sequence[Execution], at_once: int, display: "_Display", on_success: Callable[[], object]
+) -> dict[Execution, Outcome]:
+    waiting = list(executions)
+    running: dict[Future[Outcome], Execution] = {}
+    outcomes = {}
     # Threads even for one notebook: papermill swallows a KeyboardInterrupt that reaches it.
-    with ThreadPoolExecutor(at_once) as pool, display.bar:
+    with ThreadPoolExecutor(at_once) as pool:
         try:
             while waiting or running:
-                while waiting and len(running) < (1 if waiting[0].notebook.name in READERS else at_once):
-                    running[pool.submit(waiting[0].run)] = waiting[0]
-                    display.started[waiting.pop(0)] = time.monotonic()
+                while waiting and len(running) < at_once:
+                    execution = waiting.pop(0)
+                    display.start(execution)
+                    running[pool.submit(_outcome_of, execution)] = execution
                 for future in wait(running, REDRAW_SECONDS, FIRST_COMPLETED).done:
                     execution = running.pop(future)
-                    try:
-                        outcomes[execution] = future.result()
-                    except NotebookFailed as failure:
-                        outcomes[execution] = failure
-                    else:
+                    outcomes[execution] = future.result()
+                    failed = isinstance(outcomes[execution], NotebookFailed)
+                    if not failed:
                         on_success()
-                    display.finish(execution, failed=isinstance(outcomes[execution], NotebookFailed))
-                display.redraw(len(outcomes), list(running.values()))
+                    display.finish(execution, failed)
+                display.redraw()
         except BaseException:
             for execution in executions:
                 execution.cancel()
             raise
-    return [outcomes[execution] for execution in executions]
+    return outcomes
+
+
+def _outcome_of(execution: Execution) -> Outcome:
+    try:
+        return execution.run()
+    except NotebookFailed as failure:
+        return failure
 
 
 class _Display:
-    def __init__(self, total: int) -> None:
+    """A progress bar on a terminal, and a line now and then anywhere else."""
+
+    def __init__(self, total: int, quiet: bool) -> None:
         layout = "{percentage:3.0f}%|{bar:20}| {elapsed} {desc}"
         self.bar = tqdm(total=total, bar_format=layout, dynamic_ncols=True, leave=False, disable=None)
-        self.total = total
-        self.started: dict[Execution, float] = {}
-        self.logged = time.monotonic()
+        self._total = total
+        self._quiet = quiet
+        self._n_finished = 0
+        self._started: dict[Execution, float] = {}  # those that are running, and since when
+        self._last_line = time.monotonic()
 
-    def redraw(self, finished: int, running: list[Execution]) -> None:
-        text = "; ".join(f"{execution.notebook.name} {execution.status()}".strip() for execution in running)
+    def start(self, execution: Execution) -> None:
+        self._started[execution] = time.monotonic()
+
+    def finish(self, execution: Execution, failed: bool) -> None:
+        self._n_finished += 1
+        took = duration(time.monotonic() - self._started.pop(execution))
+        word = "FAILED" if failed else "done"
+        self._say(f"{word:7} {execution.notebook.name} ({took})")
+
+    def redraw(self) -> None:
+        text = "; ".join(f"{each.notebook.name} {each.status()}".strip() for each in self._started)
         if not self.bar.disable:
-            parts = sum(max(each.cell_number - 1, 0) / max(each.cell_count, 1) for each in running)
-            self.bar.n = finished + parts
+            self.bar.n = self._n_finished + sum(each.share_done() for each in self._started)
             self.bar.set_description_str(text)
-        elif running and time.monotonic() - self.logged > LOG_SECONDS:
-            self._say(f"running {text} ({finished}/{self.total} notebooks finished)")
-
-    def finish(self, execution: Execution, *, failed: bool) -> None:
-        took = duration(time.monotonic() - self.started[execution])
-        self._say(f"{'FAILED' if failed else 'done':7} {execution.notebook.name} ({took})")
+        elif self._started and time.monotonic() - self._last_line > LOG_SECONDS:
+            self._say(f"running {text} ({self._n_finished}/{self._total} notebooks finished)")
 
     def _say(self, line: str) -> None:
-        self.logged = time.monotonic()
-        tqdm.write(line, file=sys.stderr)
+        self._last_line = time.monotonic()
+        if not self._quiet:
+            tqdm.write(line, file=sys.stderr)

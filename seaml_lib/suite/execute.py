@@ -12,44 +12,45 @@ from typing import Any
 import nbformat
 import papermill
 from jupyter_core.utils import ensure_event_loop
+from nbformat import NotebookNode
 from tqdm import tqdm
 
 from seaml_lib.files import ignored_folder, write_text
+from seaml_lib.plots import STYLE_VARIABLE
 from seaml_lib.suite import manifest, stage
+from seaml_lib.suite.failures import INJECTED, Fault, NotebookFailed, has_tag, hidden_fault
 from seaml_lib.suite.kernel import Kernel
 from seaml_lib.suite.notebooks import Notebook
+from seaml_lib.suite.stage import Report, Request, Stage
 
-SHOWN_LINES = 12
+START_SECONDS = 300
 COLOURS = re.compile(r"\x1b\[[\d;]*m")
-WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
-
-
-class NotebookFailed(ValueError):
-    """Names the notebook and the failing cell. `error_text` is the message of what that cell raised."""
-
-    def __init__(self, message: str, error_text: str = "") -> None:
-        super().__init__(message)
-        self.error_text = error_text
+# joblib also warns when it replaces an idle or grown worker, although no task is lost.
+WARNING = re.compile(r"\bUserWarning: (?!A worker stopped while)(.*)")
+DOWNLOAD_BAR = re.compile(r"\r *(\d\d?%)\|[^\r]*$")
 
 
 class Execution:
     """One run of one notebook. Another thread may ask for its `status` or `cancel` it."""
 
-    def __init__(self, notebook: Notebook, parameters: dict[str, Any], out_dir: Path, **request: Any) -> None:
+    def __init__(
+        self, notebook: Notebook, parameters: dict[str, Any], out_dir: Path, request: Request | None = None
+    ) -> None:
         notebook.check_names(parameters)
         self.notebook = notebook
         self.out_dir = out_dir.expanduser().resolve()
         self.parameters = parameters | notebook.accepted({"out_dir": str(self.out_dir)})
-        self.request = request  # what the command asks of `Run`, beyond the notebook's parameters
-        self.reports: dict[str, dict[str, Any]] = {"missing": {}, "tasks": {}, "replaced": {}}
-        self.cell_number = 0
-        self.cell_count = 0
-        self._source = self._download = ""
+        self.request = request or Request()
+        self.report = Report()
+        self._cell_count = 0
+        self._cell_numbers: dict[int, int] = {}  # of the cells begun, by index; the injected one has none
+        self._cell_source = ""
+        self._download = ""
         self._cancelled = False
-        self._stage: stage.Stage | None = None
+        self._stage: Stage | None = None
         self._kernel: Kernel | None = None
 
-    def run(self) -> nbformat.NotebookNode:
+    def run(self) -> NotebookNode:
         """Return the executed notebook, which is also kept in `out_dir/executed`, or raise NotebookFailed."""
         start = time.perf_counter()
         # Staged inside out_dir, so that publishing is a rename.
@@ -58,116 +59,112 @@ class Execution:
             stage.temporary_folder(Path(tempfile.gettempdir()), "seaml_kernel") as scratch,
             closing(ensure_event_loop()),  # papermill would leave this thread's loop and its sockets open
         ):
-            self._stage = stage.Stage(Path(folder))
-            self._stage.update("request", self.request)
-            offline = {"SEAML_OFFLINE": "1"} if self.request.get("offline") else {}
-            self._kernel = Kernel(Path(scratch), {stage.VARIABLE: folder} | offline)
+            self._stage = Stage.create(Path(folder), self.request)
+            self._kernel = Kernel(Path(scratch), self._environment(self._stage))
             if self._cancelled:
                 self._kernel.kill()
             executed = self._execute(self._kernel)
-            self.reports = {name: self._stage.read(name) for name in self.reports}
-            seconds = time.perf_counter() - start, self._kernel.cpu_seconds
-            record = manifest.describe(self.notebook, self.parameters, self._stage, *seconds)
+            self.report = self._stage.report()
             self._stage.publish(self.out_dir)
-        manifest.save(record, self.out_dir)
+        wall_seconds = time.perf_counter() - start
+        description = manifest.describe(
+            self.notebook, self.parameters, self.report, wall_seconds, self._kernel.cpu_seconds
+        )
+        manifest.save(description, self.out_dir)
         write_text(self._kept(".ipynb"), nbformat.writes(executed))
         self._kept(".error.txt").unlink(missing_ok=True)
         return executed
 
     def status(self) -> str:
-        with suppress(OSError):  # Windows denies reading a file while it is being replaced
-            return self._download or (self._stage.read("progress").get("text", "") if self._stage else "")
-        return ""
+        """A few words on what the notebook is doing."""
+        if self._download:
+            return f"downloading {self._download}"
+        return self._stage.progress() if self._stage else ""
+
+    def share_done(self) -> float:
+        """The share of the cells that have ended."""
+        return max(len(self._cell_numbers) - 1, 0) / max(self._cell_count, 1)
 
     def cancel(self) -> None:
         self._cancelled = True
         if self._kernel:
             self._kernel.kill()
 
-    def _execute(self, kernel: Kernel) -> nbformat.NotebookNode:
+    def _environment(self, own_stage: Stage) -> dict[str, str]:
+        environment = {stage.VARIABLE: str(own_stage.folder), STYLE_VARIABLE: self.request.style}
+        if self.request.offline:
+            environment["SEAML_OFFLINE"] = "1"
+        return environment
+
+    def _execute(self, kernel: Kernel) -> NotebookNode:
         try:
-            source = nbformat.read(self.notebook.path, as_version=4)
-            self.cell_count = len(source.cells)
-            # Nodes in and out: papermill treats braces in a path as a template, and saves in place.
-            executed = papermill.execute_notebook(
-                source,
-                None,
-                self.parameters,
-                kernel_name="python3",
-                language="python",
-                progress_bar=False,
-                kernel_manager_class=kernel.manager_class(),
-                on_cell_start=self._enter_cell,
-                stderr_file=SimpleNamespace(write=self._relay, flush=lambda: None),
-                start_timeout=300,
-            )
+            executed = self._call_papermill(kernel)
         except papermill.PapermillExecutionError as error:
-            injected = any(_tagged(cell, "parameters") for cell in source.cells[: error.cell_index])
-            number = error.cell_index + 1 - (injected and bool(self.parameters))
-            raise self._failure(number, error.source, error.ename, error.evalue, error.traceback) from None
+            number = self._cell_numbers.get(error.cell_index, 0)
+            fault = Fault(number, error.source, error.ename, error.evalue, error.traceback)
+            raise self._failure(fault) from None
         except Exception as error:  # a dead kernel, a time-out, an invalid cell: only this notebook fails
-            cause = f"{error}. It may have run out of memory." if isinstance(error, RuntimeError) else error
-            raise self._failure(
-                self.cell_number, self._source, type(error).__name__, str(cause), []
-            ) from None
+            cause = (
+                f"{error}. It may have run out of memory." if isinstance(error, RuntimeError) else str(error)
+            )
+            fault = Fault(len(self._cell_numbers), self._cell_source, type(error).__name__, cause)
+            raise self._failure(fault) from error
+        hidden = hidden_fault(executed)
+        if hidden:
+            raise self._failure(hidden)
         executed.metadata.papermill.input_path = self.notebook.path.name
-        self._raise_hidden_errors(executed)
         return executed
+
+    def _call_papermill(self, kernel: Kernel) -> NotebookNode:
+        source = nbformat.read(self.notebook.path, as_version=4)
+        self._cell_count = len(source.cells)
+        _inject(self.parameters, source)
+        # Nodes in and out: papermill treats braces in a path as a template, and saves in place.
+        return papermill.execute_notebook(
+            source,
+            None,
+            kernel_name="python3",
+            language="python",
+            progress_bar=False,
+            kernel_manager_class=kernel.manager_class(),
+            on_cell_start=self._enter_cell,
+            stderr_file=SimpleNamespace(write=self._relay, flush=lambda: None),
+            start_timeout=START_SECONDS,
+        )
+
+    def _enter_cell(self, cell: NotebookNode, cell_index: int) -> None:
+        if not has_tag(cell, INJECTED):
+            self._cell_numbers[cell_index] = len(self._cell_numbers) + 1
+            self._cell_source = cell.source
 
     def _relay(self, text: str) -> None:
         """Pass on from the kernel's stderr what its user must know now: warnings, and a download's bar."""
-        # joblib also warns when it replaces an idle or grown worker, although no task is lost.
-        for warning in re.findall(r"\bUserWarning: (?!A worker stopped while)(.*)", text):
+        for warning in WARNING.findall(text):
             tqdm.write(f"seaml: warning: {self.notebook.name}: {warning}", file=sys.stderr)
-        bar = re.search(r"\r *(\d\d?%)\|[^\r]*$", text)
-        self._download = f"downloading {bar[1]}" if bar else ""
+        bar = DOWNLOAD_BAR.search(text)
+        self._download = bar[1] if bar else ""
 
-    def _enter_cell(self, cell: nbformat.NotebookNode, cell_index: int) -> None:
-        if not _tagged(cell, "injected-parameters"):
-            self.cell_number += 1
-            self._source = cell.source
-
-    def _raise_hidden_errors(self, executed: nbformat.NotebookNode) -> None:
-        """papermill reports success after sys.exit(0), and after an exception in a widget's callback."""
-        widgets = executed.metadata.get("widgets", {}).get(WIDGET_STATE, {}).get("state", {})
-        cells = [cell for cell in executed.cells if not _tagged(cell, "injected-parameters")]
-        places = [(number, cell.source, cell) for number, cell in enumerate(cells, 1)]
-        for number, source, content in [*places, (0, "", list(widgets.values()))]:
-            if error := _first_error(content, widgets, set()):
-                raise self._failure(number, source, error["ename"], error["evalue"], error["traceback"])
-
-    def _failure(
-        self, number: int, source: str, name: str, text: str, traceback: list[str]
-    ) -> NotebookFailed:
-        lines = source.splitlines()
-        shown = [f"    {line}" for line in lines[:SHOWN_LINES]] + ["    ..."] * (len(lines) > SHOWN_LINES)
-        place = f"in cell {number}" if number else "outside its cells"
-        message = [f"Notebook {self.notebook.name} failed {place}:", *shown, f"{name}: {text}"]
-        if traceback and not self._cancelled:
+    def _failure(self, fault: Fault) -> NotebookFailed:
+        message = fault.message(self.notebook.name)
+        if fault.traceback and not self._cancelled:
             with suppress(OSError):  # on a full disk, the message above is the one that matters
-                write_text(self._kept(".error.txt"), COLOURS.sub("", "\n".join([*traceback, ""])))
-                message.append(f"Details: {self._kept('.error.txt')}")
-        return NotebookFailed("\n".join(message), text)
+                details = self._kept(".error.txt")
+                write_text(details, COLOURS.sub("", "\n".join(fault.traceback)) + "\n")
+                message += f"\nDetails: {details}"
+        return NotebookFailed(message, fault.error_text)
 
     def _kept(self, suffix: str) -> Path:
         return ignored_folder(self.out_dir / "executed") / (self.notebook.name + suffix)
 
 
-def _tagged(cell: nbformat.NotebookNode, tag: str) -> bool:
-    return tag in cell.metadata.get("tags", ())
-
-
-def _first_error(content: Any, widgets: dict[str, Any], seen: set[str]) -> dict[str, Any] | None:
-    """Search a cell for an error output, following the widgets that it shows and their children."""
-    if isinstance(content, str):
-        widget = content.removeprefix("IPY_MODEL_")
-        if widget not in widgets or widget in seen:
-            return None
-        seen.add(widget)
-        content = widgets[widget]
-    if isinstance(content, dict):
-        if content.get("output_type") == "error":
-            return content
-        content = list(content.values())
-    parts = content if isinstance(content, list | tuple) else ()
-    return next(filter(None, (_first_error(part, widgets, seen) for part in parts)), None)
+def _inject(parameters: dict[str, Any], notebook: NotebookNode) -> None:
+    """Set the parameters in a cell after their defaults. papermill's own would turn a tuple into text."""
+    lines = [f"{name} = {value!r}" for name, value in parameters.items()]
+    injected = nbformat.v4.new_code_cell("\n".join(lines), metadata={"tags": [INJECTED]})
+    cells = []
+    for cell in notebook.cells:
+        if not has_tag(cell, INJECTED):  # an executed copy has the values of its last run
+            cells.append(cell)
+        if has_tag(cell, "parameters"):
+            cells.append(injected)
+    notebook.cells = cells

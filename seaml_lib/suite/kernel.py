@@ -14,6 +14,13 @@ ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
 LONGEST_SOCKET_PATH = 90
+# -P and ignore_cwd: a stray numpy.py in the user's folder must not be imported.
+# Not ipykernel_launcher, which would also drop that folder from an explicit PYTHONPATH.
+COMMAND = [
+    *(sys.executable, "-P", "-m", "ipykernel", "-f", "{connection_file}"),
+    "--InteractiveShellApp.ignore_cwd=True",
+    "--IPKernelApp.log_level=CRITICAL",  # a normal shutdown's interrupt is sometimes logged as an error
+]
 
 
 class Kernel:
@@ -32,47 +39,54 @@ class Kernel:
         self._killed = False
 
     def manager_class(self) -> type[AsyncKernelManager]:
-        kernel = self
-        # -P and ignore_cwd: a stray numpy.py in the user's folder must not be imported.
-        # Not ipykernel_launcher, which would also drop that folder from an explicit PYTHONPATH.
-        command = [sys.executable, "-P", "-m", "ipykernel", "-f", "{connection_file}"]
-        command += ["--InteractiveShellApp.ignore_cwd=True"]
-        # A normal shutdown begins with an interrupt, which the kernel sometimes logs as an error.
-        command += ["--IPKernelApp.log_level=CRITICAL"]
-
-        class Manager(AsyncKernelManager):
-            @property
-            def kernel_spec(self) -> KernelSpec:
-                return KernelSpec(argv=command, language="python", display_name="seaml")
-
-            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-                self.connection_file = str(kernel.scratch / "kernel.json")
-                if os.name == "posix" and len(os.fsencode(kernel.scratch)) < LONGEST_SOCKET_PATH:
-                    # Kernels that start together can pick the same free port; files cannot collide.
-                    self.transport, self.ip = "ipc", str(kernel.scratch / "socket")
-                await super().start_kernel(**options, env=os.environ | kernel.environment)
-                kernel._process = psutil.Process(getattr(self.provisioner, "pid"))  # noqa: B009
-                if kernel._killed:
-                    kernel.kill()
-
-            async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
-                for process in kernel._family():
-                    with contextlib.suppress(psutil.Error):
-                        kernel.cpu_seconds += sum(process.cpu_times()[:4])
-                await super().shutdown_kernel(now, restart)
-
-        return Manager
+        """papermill takes a class and makes the manager itself, so the class has to know this kernel."""
+        return type("Manager", (_Manager,), {"owner": self})
 
     def kill(self) -> None:
         """End the kernel and its workers, now or as soon as it has started."""
         self._killed = True
         for process in self._family():
-            with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(psutil.Error):  # it has ended already
                 # joblib's tracker ignores this signal, and so lives to remove the workers' semaphores.
                 process.terminate()
 
+    def note_start(self, pid: int) -> None:
+        self._process = psutil.Process(pid)
+        if self._killed:
+            self.kill()
+
+    def count_cpu_time(self) -> None:
+        for process in self._family():
+            with contextlib.suppress(psutil.Error):  # it has ended already
+                times = process.cpu_times()
+                self.cpu_seconds += times.user + times.system + times.children_user + times.children_system
+
     def _family(self) -> list[psutil.Process]:
+        if self._process is None:
+            return []
         try:
-            return [self._process, *self._process.children(recursive=True)] if self._process else []
+            return [self._process, *self._process.children(recursive=True)]
         except psutil.Error:
             return []
+
+
+class _Manager(AsyncKernelManager):
+    owner: Kernel
+
+    @property
+    def kernel_spec(self) -> KernelSpec:
+        return KernelSpec(argv=COMMAND, language="python", display_name="seaml")
+
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        scratch = self.owner.scratch
+        self.connection_file = str(scratch / "kernel.json")
+        if os.name == "posix" and len(os.fsencode(scratch)) < LONGEST_SOCKET_PATH:
+            # Kernels that start together can pick the same free port; files cannot collide.
+            self.transport = "ipc"
+            self.ip = str(scratch / "socket")
+        await super().start_kernel(**options, env=os.environ | self.owner.environment)
+        self.owner.note_start(self.provisioner.pid)  # type: ignore[union-attr]
+
+    async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
+        self.owner.count_cpu_time()
+        await super().shutdown_kernel(now, restart)

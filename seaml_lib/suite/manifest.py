@@ -1,4 +1,4 @@
-"""The record that each notebook leaves in `manifests/`: what it wrote, and how, with no local paths."""
+"""The manifest that each notebook leaves in `manifests/`: what it wrote, and how, with no local paths."""
 
 import functools
 import json
@@ -13,35 +13,36 @@ from typing import Any
 
 from seaml_lib.files import write_text
 from seaml_lib.suite.notebooks import PACKAGE, Notebook
-from seaml_lib.suite.stage import Stage
+from seaml_lib.suite.stage import Report
+
+Manifest = dict[str, Any]
 
 FORMAT = 1
 PACKAGES = ("seaml-lib", "numpy", "scipy", "scikit-learn", "cvxpy", "numba", "pandas", "matplotlib")
 LOCAL_PARAMETERS = ("out_dir", "data_dir", "scheduler")
+OPTIONAL: Manifest = {"tasks": {}, "reused_cpu_seconds": 0.0}  # not every version wrote these
+COMMIT_LENGTH = 10
 
 
 def describe(
-    notebook: Notebook, parameters: dict[str, Any], stage: Stage, wall_seconds: float, cpu_seconds: float
-) -> dict[str, Any]:
-    settings = {
-        name: Path(value).name if isinstance(value, str) and os.path.isabs(value) else value
-        for name, value in (notebook.defaults | parameters).items()
-        if name not in LOCAL_PARAMETERS
-    }
+    notebook: Notebook, parameters: dict[str, Any], report: Report, wall_seconds: float, cpu_seconds: float
+) -> Manifest:
+    """The manifest of a notebook that has just run."""
+    every_parameter = notebook.defaults | parameters
+    shown = {name: value for name, value in every_parameter.items() if name not in LOCAL_PARAMETERS}
     return {
         "format": FORMAT,
         "name": notebook.name,
         "group": notebook.group,
         "title": notebook.title,
-        "parameters": settings,
-        "seeds": sorted(map(int, stage.read("seeds"))),
-        "missing_data": sorted(stage.read("missing")),
-        "tasks": stage.read("tasks"),
+        "parameters": {name: _without_folders(value) for name, value in shown.items()},
+        "seeds": report.seeds,
+        "missing_data": sorted(report.missing_data),
+        "tasks": report.tasks,
         **origin(),
         "wall_seconds": round(wall_seconds, 1),
         "cpu_seconds": round(cpu_seconds, 1),
-        "reused_cpu_seconds": round(stage.read("progress").get("reused_seconds", 0.0), 1),
-        "outputs": list(stage.read("outputs").values()),
+        "outputs": list(report.outputs.values()),
     }
 
 
@@ -53,44 +54,57 @@ def origin() -> dict[str, Any]:
 
 
 def tally(counts: Mapping[str, int]) -> str:
-    """How many tasks were computed, read from the records and rechecked, as a sentence."""
+    """How many tasks were computed, read from the records and rechecked, in words."""
     text = f"Computed {counts['computed']:,} tasks and read {counts['read']:,} from the records"
-    again = f"; recomputed {counts['rechecked']:,} of those, and they agree" if counts["rechecked"] else ""
-    return f"{text}{again}."
+    if counts["rechecked"]:
+        return f"{text}; recomputed {counts['rechecked']:,} of those, and they agree."
+    if counts["read"]:
+        return f"{text}. None of those was rechecked."
+    return f"{text}."
 
 
-def save(record: dict[str, Any], out_dir: Path) -> None:
-    text = json.dumps(record, indent=1, ensure_ascii=False, default=repr)
-    write_text(out_dir / "manifests" / f"{record['name']}.json", text + "\n")
+def save(manifest: Manifest, out_dir: Path) -> None:
+    text = json.dumps(manifest, indent=1, ensure_ascii=False, default=repr)
+    write_text(out_dir / "manifests" / f"{manifest['name']}.json", text + "\n")
 
 
-def load_all(out_dir: Path) -> list[dict[str, Any]]:
-    """Every readable record, from however many separate runs."""
-    records = []
+def load_all(out_dir: Path) -> list[Manifest]:
+    """Every readable manifest, from however many separate runs."""
+    manifests = []
     for path in sorted((out_dir / "manifests").glob("*.json")):
         try:
-            record = json.loads(path.read_bytes())
+            manifest = json.loads(path.read_bytes())
         except ValueError:
-            record = None
-        if isinstance(record, dict) and record.get("format") == FORMAT:
-            records.append(record)
+            manifest = None
+        if isinstance(manifest, dict) and manifest.get("format") == FORMAT:
+            manifests.append(OPTIONAL | manifest)
         else:
             warnings.warn(f"{path} is damaged or from a newer version; run its notebook again.", stacklevel=2)
-    return records
+    return manifests
+
+
+def _without_folders(value: Any) -> Any:
+    """A parameter with only the last part of each absolute path in it."""
+    if isinstance(value, list | tuple):
+        return [_without_folders(item) for item in value]
+    if isinstance(value, str) and os.path.isabs(value):
+        return Path(value).name
+    return value
 
 
 def _commit() -> str:
     """The checkout's commit, or the one that pip installed from; empty if there is neither."""
-
-    def git(*arguments: str) -> str:
-        command = ["git", "--no-optional-locks", "-C", str(PACKAGE.parent), *arguments]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-
+    if not (PACKAGE.parent / ".git").exists():
+        source = json.loads(metadata.distribution("seaml-lib").read_text("direct_url.json") or "{}")
+        return source.get("vcs_info", {}).get("commit_id", "")[:COMMIT_LENGTH]
     try:
-        if (PACKAGE.parent / ".git").exists():
-            edited = git("status", "--porcelain", "--", "seaml_lib", "notebooks")
-            return git("rev-parse", "--short=10", "HEAD") + (" with local changes" if edited else "")
-        origin = json.loads(metadata.distribution("seaml-lib").read_text("direct_url.json") or "{}")
-        return origin.get("vcs_info", {}).get("commit_id", "")[:10]
-    except (OSError, subprocess.CalledProcessError, metadata.PackageNotFoundError):
+        commit = _git("rev-parse", f"--short={COMMIT_LENGTH}", "HEAD")
+        edited_files = _git("status", "--porcelain", "--", "seaml_lib", "notebooks")
+    except (OSError, subprocess.CalledProcessError):  # git is not installed, or does not trust the folder
         return ""
+    return f"{commit} with local changes" if edited_files else commit
+
+
+def _git(*arguments: str) -> str:
+    command = ["git", "--no-optional-locks", "-C", str(PACKAGE.parent), *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()

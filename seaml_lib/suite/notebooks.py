@@ -3,6 +3,7 @@
 import ast
 import difflib
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,8 @@ READERS = ("extensions", "why_the_paper_differs", REPORT)  # these use other not
 
 @dataclass(frozen=True)
 class Notebook:
+    """A notebook's file, its first heading, and the default of each parameter."""
+
     path: Path
     title: str
     defaults: dict[str, Any]
@@ -75,41 +78,45 @@ def find_notebook(name: str) -> Notebook:
 def read_notebook(path: Path) -> Notebook:
     try:
         cells = json.loads(path.read_bytes())["cells"]
-        lines = [
-            line for cell in cells if cell["cell_type"] == "markdown" for line in _source(cell).split("\n")
-        ]
+        prose = "\n".join(_source(cell) for cell in cells if cell["cell_type"] == "markdown")
         tagged = [_source(cell) for cell in cells if "parameters" in cell["metadata"].get("tags", ())]
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"{path} is damaged, or is not a Jupyter notebook ({error}).") from None
     if len(tagged) > 1:
         raise ValueError(f"{path} has {len(tagged)} cells tagged 'parameters'. Merge them into one.")
-    title = next((line[2:].strip() for line in lines if line.startswith("# ")), path.stem)
-    return Notebook(path, title, _literals(tagged[0], path) if tagged else {})
+    heading = re.search(r"^# (.*)", prose, re.MULTILINE)
+    title = heading[1].strip() if heading else path.stem
+    defaults = _read_defaults(tagged[0], path) if tagged else {}
+    return Notebook(path, title, defaults)
 
 
-def _literals(source: str, path: Path) -> dict[str, Any]:
-    """papermill sets values after this cell has run, so anything derived inside it would go stale."""
-    defaults = {}
+def notebook_paths() -> dict[str, Path]:
+    """The suite's notebooks by name, group by group, but with the readers last."""
+    paths = []
+    for group in GROUPS:
+        paths += sorted((notebook_root() / group).glob("*.ipynb"))
+    paths.sort(key=lambda path: path.stem in READERS)
+    return {path.stem: path for path in paths}
+
+
+def _read_defaults(source: str, path: Path) -> dict[str, Any]:
+    """The parameters are set after this cell has run, so anything derived inside it would go stale."""
     try:
-        for statement in ast.parse(source).body:
-            match statement:
-                case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
-                    ast.Name(name), _, ast.expr() as value
-                ):
-                    defaults[name] = ast.literal_eval(value)
-                case _:
-                    raise ValueError
+        return dict(map(_name_and_literal, ast.parse(source).body))
     except (SyntaxError, ValueError):
         raise ValueError(
             f"The 'parameters' cell of {path} may hold only lines of the form name = literal. "
             "Move the rest to the next cell."
         ) from None
-    return defaults
 
 
-def notebook_paths() -> dict[str, Path]:
-    paths = [path for group in GROUPS for path in sorted((notebook_root() / group).glob("*.ipynb"))]
-    return {path.stem: path for path in sorted(paths, key=lambda path: path.stem in READERS)}
+def _name_and_literal(statement: ast.stmt) -> tuple[str, Any]:
+    match statement:
+        case ast.Assign(targets=[ast.Name(name)], value=value):
+            return name, ast.literal_eval(value)
+        case ast.AnnAssign(target=ast.Name(name), value=ast.expr() as value):
+            return name, ast.literal_eval(value)
+    raise ValueError("not an assignment")
 
 
 def _source(cell: dict[str, Any]) -> str:
@@ -118,5 +125,8 @@ def _source(cell: dict[str, Any]) -> str:
 
 def _advice(wrong: str, known: Iterable[str]) -> str:
     names = list(known)
-    guess = "".join(f"Did you mean {name!r}? " for name in difflib.get_close_matches(wrong, names, n=1))
-    return f"{guess}Choose from: {', '.join(names)}." if names else "It has no cell tagged 'parameters'."
+    if not names:
+        return "It has no cell tagged 'parameters'."
+    choices = f"Choose from: {', '.join(names)}."
+    close = difflib.get_close_matches(wrong, names, n=1)
+    return f"Did you mean {close[0]!r}? {choices}" if close else choices

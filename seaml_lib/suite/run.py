@@ -1,22 +1,23 @@
 """What every notebook starts with: its profile, its data, and where its results go."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
 from seaml_lib.datasets import Dataset, DataUnavailable, load_dataset
-from seaml_lib.experiments.runner import Progress, count_workers, run_tasks
-from seaml_lib.experiments.tasks import Row, Source, Task
-from seaml_lib.files import atomic_write, ignored_folder, write_text
-from seaml_lib.publishing import tables
-from seaml_lib.publishing.cells import as_text
-from seaml_lib.suite import layout, manifest
-from seaml_lib.suite.ledger import Ledger, require_at_hand
+from seaml_lib.experiments.runner import Arguments, Outcome, as_completed, count_workers
+from seaml_lib.experiments.tasks import Row, Source, Task, TaskFunction
+from seaml_lib.records import checking
+from seaml_lib.records.computing import Computer, require_data_folder
+from seaml_lib.records.renewing import Renewal
+from seaml_lib.records.resuming import with_memory
+from seaml_lib.records.store import Experiment, RecordedTask, Store
+from seaml_lib.suite import manifest
 from seaml_lib.suite.notebooks import shipped
-from seaml_lib.suite.stage import Stage
+from seaml_lib.suite.outputs import Outputs, check_name
+from seaml_lib.suite.stage import Request, Stage, reporting
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,8 +35,8 @@ class Run:
     ----------
     profile : {"quick", "paper"}, default="quick"
         "quick" never downloads, reads the long experiments from their records and rechecks a sample.
-        "paper" computes every task whose data it has or can download, caches each result in
-        ``out_dir/.cache``, and writes the records.
+        "paper" computes every task whose data it has or can download, and adds each result to its record
+        in `out_dir` as it arrives.
     out_dir : str, default=""
         Where tables, figures and records go. If empty, nothing is written.
     data_dir : str, default=""
@@ -71,10 +72,13 @@ class Run:
         self.jobs = count_workers(jobs)
         self.scheduler = scheduler
         self._stage = Stage.inherited()
-        self._request = self._stage.read("request") if self._stage else {}
-        self._folders = [shipped("figures"), *filter(None, [self.out_dir])]
-        self._ledger = Ledger(self._folders, Source(self.data_dir, self.paper, self.map))
-        self._reused_seconds = 0.0
+        self._request = self._stage.request() if self._stage else Request()
+        self._outputs = Outputs(self.out_dir, self._stage)
+        self._store = Store([shipped("figures"), self.out_dir or shipped("figures")])
+        self._computer = Computer(Source(self.data_dir, self.paper, self.map), self._as_completed)
+        self._n_computed = 0
+        self._read: dict[tuple[str, str], RecordedTask] = {}  # by record and settings
+        self._left_out: list[Task] = []
         use_style()
 
     def pick(self, *, quick: T, paper: T) -> T:
@@ -86,17 +90,18 @@ class Run:
         try:
             self.load(name)
         except DataUnavailable as cause:
-            if self._stage and (self.paper or self.data_dir):
-                self._stage.update("missing", {name: str(cause)})
+            if self._expects_data:
+                with reporting(self._stage) as report:
+                    report.missing_data[name] = str(cause)
             return False
         return True
 
     def load(self, name: str) -> Dataset:
         """A data set by name. Only the paper profile downloads."""
-        require_at_hand(name, self._ledger.source)
+        require_data_folder(name, self._computer.source)
         return load_dataset(name, data_dir=self.data_dir, download=self.paper)
 
-    def recorded(self, name: str, function: Callable[..., Row], tasks: Sequence[Task]) -> pd.DataFrame:
+    def recorded(self, name: str, function: TaskFunction, tasks: Sequence[Task]) -> pd.DataFrame:
         """The results of an experiment, read from the record `name` or computed.
 
         The quick profile computes only the tasks that the record lacks. The paper profile computes all
@@ -116,41 +121,36 @@ class Run:
             The labels and results of each task, in order. A task that has neither a record nor its data is
             left out, and `check` names the file that it needs.
         """
-        ledger = self._ledger
+        experiment = Experiment(check_name(name), function, tasks)
         self.note_seeds(task.arguments.get("seed") for task in tasks)
-        afresh = self.paper and not self._request.get("only_new")
-        results = {} if afresh else ledger.read(name, function, tasks)
-        absent = [task for task in tasks if task.settings not in results]
-        if "sample" in self._request:  # `seaml verify` checks the record, and adds nothing to it
-            ledger.require_whole(name, absent)
-        new = ledger.compute(function, [] if "sample" in self._request else absent)
-        ledger.counts["computed"] += len(new)
-        if self.paper and (folder := self._folder(name)):
-            changed = ledger.update(name, function, tasks, new)
-            if changed or not (folder / "records" / f"{name}.csv").exists():
-                ledger.record(name).save(folder, manifest.origin() if changed else None)
-        results |= new | ledger.read(name, function, [task for task in tasks if task.settings not in new])
-        ledger.unanswered += [task for task in tasks if task.settings not in results]
-        rows = [task.labels | results[task.settings] for task in tasks if task.settings in results]
-        return pd.DataFrame(rows)
+        computed = self._compute(experiment)
+        rest = experiment._replace(tasks=[task for task in tasks if task not in computed])
+        results = computed | self._look_up(rest)
+        left_out = [task for task in tasks if task not in results]
+        if self._request.sample:
+            self._store.require_no_gap(name, left_out)
+        self._n_computed += len(computed)
+        self._left_out += left_out
+        return pd.DataFrame([task.labels | results[task] for task in tasks if task in results])
 
     def require(self, scores: pd.DataFrame) -> pd.DataFrame:
         """`scores`, unless they are empty for want of data. The error then names the files."""
         if scores.empty:
-            raise DataUnavailable(
-                " ".join(["The record has none of these tasks.", *self._ledger.missing.values()])
-            )
+            causes = self._computer.missing.values()
+            raise DataUnavailable(" ".join(["The record has none of these tasks.", *causes]))
         return scores
 
-    def check(self, per_method: int = 5, among: Callable[[Task], bool] | None = None) -> None:
+    def check(self, per_method: int = 1, among: Callable[[Task], bool] | None = None) -> None:
         """Recompute a sample of what was read from the records, and say how much was computed and read.
 
-        It belongs in a notebook's last cell. A run that had tasks of its own to compute draws no sample.
+        It belongs in a notebook's last cell. The sample is always the same, and small: `seaml verify` draws
+        a larger one, afresh. A run that had tasks of its own to compute draws no sample.
 
         Parameters
         ----------
-        per_method : int, default=5
-            The tasks of each method on each bundled set. Any other set that is at hand gives one.
+        per_method : int, default=1
+            The tasks to draw for each method, among those that need no data folder. With such a folder, two
+            of the other tasks are added.
         among : callable, default=None
             Draw only tasks for which this is true, such as the small ones. ``seaml verify`` draws from all.
 
@@ -159,44 +159,45 @@ class Run:
         RecordMismatch
             If a result differs by more than its tolerance. The message names the task.
         """
-        ledger = self._ledger
-        if "sample" in self._request:
-            ledger.recheck(ledger.sample_at_random(self._request["sample"], self._request["seed"]))
-        elif not self.paper and not ledger.counts["computed"]:
-            ledger.recheck(ledger.sample_each_method(per_method, among))
-        needed = {data.name for task in ledger.unanswered for data in task.data}
-        lacking = {name: cause for name, cause in ledger.missing.items() if name in needed}
-        print(*(f"Not run: {cause}" for cause in lacking.values()), manifest.tally(ledger.counts), sep="\n")
-        if self._stage:
-            self._stage.update("missing", ledger.missing if self.paper or self.data_dir else lacking)
-            self._stage.update("tasks", ledger.counts)
-            self._stage.update("replaced", dict.fromkeys(ledger.replaced))
+        sample = self._draw_sample(per_method, among)
+        checking.recheck(sample, list(self._read.values()), self._computer)
+        counts = {"computed": self._n_computed, "read": len(self._read), "rechecked": len(sample)}
+        needed = {data.name for task in self._left_out for data in task.data}
+        lacking = {name: cause for name, cause in self._computer.missing.items() if name in needed}
+        for cause in lacking.values():
+            print(f"Not run: {cause}")
+        print(manifest.tally(counts))
+        with reporting(self._stage) as report:
+            report.missing_data |= self._computer.missing if self._expects_data else lacking
+            report.tasks = counts
 
     def map(
-        self, function: Callable[..., T], tasks: Iterable[Any], description: str = "", *, cache: bool = True
+        self,
+        function: Callable[..., T],
+        tasks: Iterable[Arguments],
+        description: str = "",
+        *,
+        cache: bool = True,
     ) -> list[T]:
-        """`function(**task)` for each task, in order; see `run_tasks`. Pass `cache=False` for timings."""
-        tasks = list(tasks)
-        named = [task for task in tasks if isinstance(task, Mapping)]
-        self.note_seeds(task[key] for task in named for key in SEED_ARGUMENTS if key in task)
+        """`function(**task)` for each task, in order; see `run_tasks`.
 
-        reused_before = self._reused_seconds
+        On this computer, the paper profile remembers the results in `out_dir/.cache` for as long as the code
+        stays the same. Pass `cache=False` for timings.
+        """
+        calls: Sequence[Arguments] = list(tasks)
+        named = [task for task in calls if isinstance(task, Mapping)]
+        self.note_seeds(task.get(key) for task in named for key in SEED_ARGUMENTS)
+        if cache and self.paper and self.out_dir and not self.scheduler:
+            function, calls = with_memory(function, calls, self.out_dir)
+        results = dict(self._as_completed(function, calls, description or "tasks"))
+        return [results[position] for position in range(len(calls))]
 
-        def progress(state: Progress) -> None:
-            self._reused_seconds = reused_before + state.reused_seconds
-            if self._stage:
-                text = f"{description or 'tasks'} {state.done}/{state.total}"
-                self._stage.report_progress(text=text, reused_seconds=self._reused_seconds)
-
-        cache_dir = self.out_dir / ".cache" if cache and self.paper and self.out_dir else None
-        return run_tasks(
-            function, tasks, jobs=self.jobs, scheduler=self.scheduler, cache_dir=cache_dir, progress=progress
-        )
-
-    def note_seeds(self, seeds: Iterable[Any]) -> None:
-        """Record seeds for the gallery. `map` does so for task arguments named `seed` or `random_state`."""
-        if self._stage:
-            self._stage.update("seeds", {str(seed): True for seed in seeds if pd.api.types.is_integer(seed)})
+    def note_seeds(self, seeds: Iterable[object]) -> None:
+        """Note seeds for the gallery. `map` does so for task arguments named `seed` or `random_state`."""
+        numbers = {int(seed) for seed in seeds if pd.api.types.is_integer(seed)}
+        if numbers:
+            with reporting(self._stage) as report:
+                report.seeds = sorted(numbers.union(report.seeds))
 
     def save_table(
         self,
@@ -211,19 +212,7 @@ class Run:
 
         `bold` has a row for each row that is shown, and is true under the headings of the winners.
         """
-        shown = as_text(frame if display is None else display)
-        texts = {
-            ".csv": tables.to_csv(frame),
-            ".md": tables.to_markdown(shown, caption, bold=bold),
-            ".tex": tables.to_latex(shown, caption, label=name, bold=bold),
-        }
-        if folder := self._folder(name):
-            for suffix, text in texts.items():
-                write_text(folder / self._place(name + suffix), text)
-            cells = [list(shown.columns), *shown.to_numpy().tolist()]
-            self._record(
-                name, "table", caption, [self._place(name + suffix) for suffix in texts], cells=cells
-            )
+        self._outputs.save_table(name, frame, caption, frame if display is None else display, bold)
 
     def save_figure(
         self, name: str, figure: "Figure", numbers: pd.DataFrame, caption: str, *, private: bool = False
@@ -232,52 +221,59 @@ class Run:
 
         With `private`, for photographs of people, the pictures go to `private/`, which git ignores.
         """
-        text = tables.to_csv(numbers)
-        if folder := self._folder(name):
-            if private:
-                ignored_folder(folder / "private")
-            stem = f"private/{name}" if private else self._place(f"{name}.png").removesuffix(".png")
-            numbers_file = self._place(f"{name}.csv")
-            with atomic_write(folder / f"{stem}.png", "wb") as file:
-                figure.savefig(file, format="png", metadata={"Software": None})
-            with atomic_write(folder / f"{stem}.pdf", "wb") as file:
-                figure.savefig(
-                    file, format="pdf", metadata=dict.fromkeys(["CreationDate", "Creator", "Producer"])
-                )
-            write_text(folder / numbers_file, text)
-            self._record(
-                name, "figure", caption, [f"{stem}.png", f"{stem}.pdf", numbers_file], private=private
-            )
+        self._outputs.save_figure(name, figure, numbers, caption, private)
 
     def read_table(self, name: str) -> pd.DataFrame | None:
         """NAME.csv from this run, else from `out_dir`, else as the project ships it, else None."""
-        own = self._folder(name)
-        if own and (own / self._place(f"{name}.csv")).is_file():
-            return tables.read_csv(own / self._place(f"{name}.csv"))
-        for folder in reversed(self._folders):
-            if path := layout.find(f"{name}.csv", folder):
-                return tables.read_csv(path)
-        return None
+        return self._outputs.read_table(name)
 
     def output_path(self, file_name: str) -> Path | None:
         """Where to write any other file so that it reaches `out_dir` with the rest. None without one."""
-        folder = self._folder(file_name)
-        if folder is None:
-            return None
-        path = folder / self._place(file_name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path
+        return self._outputs.path_for(file_name)
 
-    def _place(self, file_name: str) -> str:
-        notebook = self._request.get("notebook_name")
-        return layout.place(file_name, notebook) if notebook else file_name
+    @property
+    def _expects_data(self) -> bool:
+        """Whether a set that does not load is news to the user."""
+        return self.paper or self.data_dir is not None
 
-    def _folder(self, name: str) -> Path | None:
-        if not re.fullmatch(r"\w[\w.-]*", name):
-            raise ValueError(f"Name an output with letters, digits, '_', '-' and '.', not {name!r}.")
-        return self._stage.files if self._stage and self.out_dir else self.out_dir
+    def _compute(self, experiment: Experiment) -> dict[Task, Row]:
+        """The results of the tasks that this run is to compute."""
+        if self._request.sample:
+            return {}  # `seaml verify` checks the records, and adds nothing to them
+        if self.paper and self.out_dir:
+            return self._renew(experiment, self.out_dir)
+        in_record = {} if self.paper else self._store.read(experiment)
+        absent = [task for task in experiment.tasks if task not in in_record]
+        return dict(self._computer.results(experiment.function, absent))
 
-    def _record(self, name: str, kind: str, caption: str, files: list[str], **details: Any) -> None:
-        if self._stage:
-            output = {"name": name, "kind": kind, "caption": caption, "files": files, **details}
-            self._stage.update("outputs", {f"{kind} {name}": output})
+    def _renew(self, experiment: Experiment, out_dir: Path) -> dict[Task, Row]:
+        renewal = Renewal(experiment, self._store, self._computer, out_dir, manifest.origin)
+        computed = renewal.compute(self._request.only_new)
+        with reporting(self._stage) as report:
+            report.record_changes += renewal.changes
+        return computed
+
+    def _look_up(self, experiment: Experiment) -> dict[Task, Row]:
+        """The recorded results. `check` draws its sample from these."""
+        found = self._store.read(experiment)
+        for each in found.values():
+            self._read[each.record_name, each.settings] = each
+        return {task: each.result for task, each in found.items()}
+
+    def _draw_sample(self, per_method: int, among: Callable[[Task], bool] | None) -> list[RecordedTask]:
+        read = list(self._read.values())
+        if self._request.sample:
+            return checking.sample_at_random(read, self._computer, self._request.sample, self._request.seed)
+        if self.paper or self._n_computed:
+            return []
+        eligible = [each for each in read if among is None or among(each.task)]
+        return checking.sample_each_method(eligible, self._computer, per_method)
+
+    def _as_completed(
+        self, function: Callable[..., Any], calls: Sequence[Arguments], description: str = "tasks"
+    ) -> Iterator[Outcome]:
+        outcomes = as_completed(function, calls, jobs=self.jobs, scheduler=self.scheduler)
+        for n_done, outcome in enumerate(outcomes, start=1):
+            if self._stage:
+                self._stage.show_progress(f"{description} {n_done}/{len(calls)}")
+            yield outcome
