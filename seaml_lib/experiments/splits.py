@@ -137,12 +137,11 @@ def _with_their_groups(rows: Array, groups: Array) -> Array:
     return np.concatenate([rows, np.setdiff1d(members, rows)])
 
 
-def _unless_chosen_otherwise(row: Row) -> float:
-    """Rounding can tip a near tie of the inner search, and another setting learns another metric."""
-    return 0.02 * row["spread"] + 0.01 if row["same_text"] else np.inf
+def _two_percent_of_spread(row: Row) -> float:
+    return 0.02 * row["spread"] + 0.01
 
 
-@tolerates(accuracy=few_test_rows, spread=_unless_chosen_otherwise)
+@tolerates(accuracy=few_test_rows, spread=_two_percent_of_spread)
 def score_split(protocol: Protocol, learner: BaseEstimator | None, seed: int, k: int = 3) -> Row:
     """Fit a copy of a learner on one random split, and score a nearest-neighbour vote on its test part.
 

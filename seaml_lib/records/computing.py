@@ -16,7 +16,7 @@ Runner = Callable[[TaskFunction, Sequence[Arguments]], Iterator[Outcome]]
 
 
 class Computer:
-    """Computes tasks with `runner`, and loads each piece of data once. `missing` says why a set did not load."""
+    """Computes tasks with `runner`, loading each piece of data once. `missing` says why a set is absent."""
 
     def __init__(self, source: Source, runner: Runner) -> None:
         self.source = source
@@ -36,7 +36,7 @@ class Computer:
                 yield task, as_recorded(result)
 
     def has_data_for(self, task: Task) -> bool:
-        """Whether all of a task's data can be loaded. It tries every set, so that `missing` names them all."""
+        """Whether all of a task's data loads. It tries every set, so that `missing` names them all."""
         for data in task.data:
             if data.name in self.missing:
                 continue

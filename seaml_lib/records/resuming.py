@@ -80,7 +80,7 @@ def with_memory(
 
 
 def code_hash(modules: frozenset[str]) -> str:
-    """A hash of the numerical libraries' versions, and the source of seaml_lib and these modules' packages."""
+    """A hash of the source of seaml_lib and of these modules' packages, and of the libraries' versions."""
     packages = {"seaml_lib"} | {module.partition(".")[0] for module in modules if module in sys.modules}
     packages -= {*sys.stdlib_module_names, *NUMERICAL_MODULES}
     versions = [version(package) for package in NUMERICAL_PACKAGES]

@@ -22,7 +22,7 @@ Outcome = NotebookNode | NotebookFailed
 
 
 def run_notebook(notebook: Notebook, parameters: dict[str, Any], out_dir: Path) -> NotebookNode:
-    """Run one notebook, with its files at the top of `out_dir`. Return it executed, or raise NotebookFailed."""
+    """Run one notebook, with its files at the top of `out_dir`. Return it, or raise NotebookFailed."""
     (outcome,) = run_batch([Execution(notebook, parameters, out_dir)], quiet=True)
     if isinstance(outcome, NotebookFailed):
         raise outcome
