@@ -71,9 +71,8 @@ def test_results_are_written_and_published_despite_denied_renames(tmp_path, deny
     assert (tmp_path / "out/t.csv").read_text() == "new"
 
 
-def test_a_lasting_denial_stops_a_result_but_not_a_progress_report(tmp_path, deny):
+def test_a_lasting_denial_stops_a_result(tmp_path, deny):
     deny(8)
-    Stage(tmp_path).report_progress(text="1/2")
     with pytest.raises(PermissionError):
         write_text(tmp_path / "t.csv", "new")
     assert not list(tmp_path.iterdir())

@@ -10,6 +10,8 @@ from matplotlib.figure import Figure
 
 from seaml_lib.plots import STYLE_VARIABLE
 
+Sheet = dict[Any, Any]  # settings by their names, which matplotlib checks
+
 OUR_FONT_SIZE = 9.5
 TEXT_SIZES = (
     "figure.titlesize",
@@ -20,7 +22,7 @@ TEXT_SIZES = (
     "legend.fontsize",
 )
 # If the sheet has the key on the left, our settings on the right would hide it, so they give way.
-GIVING_WAY: dict[str, dict[str, Any]] = {
+GIVING_WAY: dict[str, Sheet] = {
     "font.size": dict.fromkeys(TEXT_SIZES, "medium"),
     "font.sans-serif": {"font.family": "sans-serif"},
     "figure.dpi": {"savefig.dpi": "figure"},
@@ -46,9 +48,9 @@ def check_sheet(path: Path) -> None:
             warnings.warn(f"In {path}, {key} {limit}.", stacklevel=2)
 
 
-def read_sheet(path: Path) -> dict[str, Any]:
+def read_sheet(path: Path) -> Sheet:
     """A sheet's settings. matplotlib's own reader only logs a wrong line, and goes on without it."""
-    sheet = matplotlib.RcParams()
+    sheet: Sheet = matplotlib.RcParams()
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except UnicodeDecodeError:
@@ -88,7 +90,7 @@ def fit_to_sheet(figure: Figure, name: str) -> None:
     figure.set_size_inches(width, old_height * max(width / old_width, text_scale))
 
 
-def _current_sheet() -> dict[str, Any]:
+def _current_sheet() -> Sheet:
     path = os.environ.get(STYLE_VARIABLE)
     return read_sheet(Path(path)) if path else {}
 

@@ -3,6 +3,7 @@
 import functools
 import re
 import sys
+import uuid
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -93,9 +94,11 @@ def _source_of(package: str) -> list[bytes]:
     if "__path__" in names:
         files = [file for folder in names["__path__"] for file in sorted(Path(folder).rglob("*.py"))]
         return [file.read_bytes() for file in files]
-    if "__file__" in names:
+    if Path(names.get("__file__") or "").is_file():
         return [Path(names["__file__"]).read_bytes()]
-    return [cell.encode() for cell in names.get("In", [])]
+    if "In" in names:
+        return [cell.encode() for cell in names["In"]]
+    return [uuid.uuid4().bytes]  # a change in code without a source would go unnoticed, so it never matches
 
 
 def _call_with_key(key: str, function: Callable[..., Any], arguments: Arguments) -> Any:
