@@ -35,7 +35,7 @@ _TRADE_OFFS = (0.0016, 0.008, 0.04, 0.2, 1.0, 5.0, 25.0, 125.0)  # round the pap
 _GAP = 1e-2
 # Rounding can change the order of ITML's projections. At a gap of 1e-3, two orders still differ by some
 # percent in a distance. That moves the threshold and a dozen decisions, but hardly the AUC of a search.
-_ITML_TO_THE_END = {"tol": 1e-3, "max_iter": 1_000}
+_ITML_TO_THE_END = {"tol": 1e-10, "max_iter": 10_000}
 _ITML_IN_A_SEARCH = {"tol": 1e-3, "max_iter": 1_000}
 
 
