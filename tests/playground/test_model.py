@@ -11,7 +11,7 @@ from seaml_lib import solve_seaml, solve_trace_ratio
 from seaml_lib.neighbours import knn_accuracy
 from seaml_lib.plots.explorers import Playground
 
-MANUAL = Path(__file__).resolve().parents[4] / "docs" / "playground.md"
+MANUAL = Path(__file__).resolve().parents[2] / "docs" / "playground.md"
 SOLVE = """async ([source, states]) => {
     const model = await import(URL.createObjectURL(new Blob([source], {type: "text/javascript"})));
     const solve = state => state.view === "bounds" ? model.boundsScene(state) : model.ratioScene(state);

@@ -6,7 +6,7 @@ import pytest
 
 from seaml_lib.plots.explorers import Playground
 
-PAGE = Path(__file__).resolve().parents[4] / "playground.html"
+PAGE = Path(__file__).resolve().parents[2] / "playground.html"
 FOLLOW = """addresses => addresses.map(address => {
     history.replaceState(null, "", "#" + address);
     dispatchEvent(new Event("hashchange"));

@@ -35,7 +35,7 @@ def test_a_model_with_a_drawn_rule_is_saved_whole(tmp_path):
 
 def test_the_committed_page_is_up_to_date(tmp_path):
     Playground().save(tmp_path / "page.html")
-    committed = Path(__file__).resolve().parents[4] / "playground.html"
+    committed = Path(__file__).resolve().parents[2] / "playground.html"
     is_same = committed.read_text("utf-8") == (tmp_path / "page.html").read_text("utf-8")
     assert is_same, "Run `make playground`."
 

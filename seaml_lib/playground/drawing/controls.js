@@ -1,84 +1,125 @@
-// HTML elements and form controls. Text only ever enters the page as text nodes.
-import { specOf } from "../state.js";
+// Text and form controls that write to the app, and follow it at every redraw.
+import { specOf } from "../state/settings.js";
+import { short } from "../words/numbers.js";
+import { TOUR } from "../words/tour.js";
+import { box, button, element, option } from "./elements.js";
+import { rich, richElement } from "./rich_text.js";
 
-export function element(tag, attributes = {}, ...children) {
-  const node = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else node.setAttribute(name, value);
+export class Controls {
+  #followers = [];
+
+  constructor(app) {
+    this.app = app;
   }
-  node.append(...children);
-  return node;
-}
 
-export const box = (name, ...children) => element("div", { class: name }, ...children);
-export const button = (label, onclick) => element("button", { type: "button", onclick }, label);
+  /** Has `update(scene)` called at every refresh. */
+  follow(update) {
+    this.#followers.push(update);
+  }
 
-/** Three significant digits, with a true minus sign. */
-export function short(number) {
-  if (!Number.isFinite(number)) return "–";
-  const size = Math.abs(number);
-  const text = size && (size < 1e-4 || size >= 1e6) ? number.toExponential(1) : String(Number(number.toPrecision(3)));
-  return text.replaceAll("-", "−");
-}
+  refresh(scene) {
+    for (const update of this.#followers) update(scene);
+  }
 
-/** "D_max" as D with a subscript, anywhere in a sentence. */
-export const symbols = (text) =>
-  text.split(/(?<=\b[DNf])_(\w+)/).map((part, i) => (i % 2 ? element("sub", {}, part) : part));
-
-/** What a menu or a row of switches needs in order to show one setting and to change it. */
-export const setting = (app, name) => ({ read: () => app.state[name], choose: (value) => app.edit({ [name]: value }) });
-
-/** Makes controls that write to `app` and follow it. `refresh` brings them all up to date with a scene. */
-export function controlsFor(app) {
-  const followers = [];
-  const follow = (node, update) => {
-    followers.push((scene) => update(node, scene));
-    return node;
-  };
-  const text = (tag, attributes, say) =>
-    follow(element(tag, attributes), (node, scene) => {
-      const said = say(scene);
-      if (node.said !== said) node.replaceChildren(...symbols(said));
-      node.said = said;
+  /** Has `update(value)` called whenever `read(scene)` gives a new value. Leaving the rest alone keeps a redraw quick. */
+  watch(read, update) {
+    let last;
+    this.follow((scene) => {
+      const value = read(scene);
+      if (value !== last) update(value);
+      last = value;
     });
-  const shownIf = (condition, node) => follow(node, (_, scene) => node.toggleAttribute("hidden", !condition(scene)));
+  }
 
-  function slider(label, name, read = () => app.state[name]) {
-    const { min, max } = specOf(name);
-    const oninput = ({ target }) => app.edit({ [name]: Number((min * (max / min) ** target.value).toPrecision(3)) });
-    const input = follow(
-      element("input", { type: "range", max: 1, step: 0.005, "aria-label": label, oninput }),
-      (node, scene) => {
-        node.value = Math.log(read(scene) / min) / Math.log(max / min);
-        node.ariaValueText = short(read(scene));
+  /** An element that shows what `say(scene)` returns, as it is. */
+  plainText(tag, attributes, say) {
+    const node = element(tag, attributes);
+    this.watch(say, (text) => node.replaceChildren(text));
+    return node;
+  }
+
+  /** The same for our own sentences, with their terms and symbols. */
+  text(tag, attributes, say) {
+    const node = element(tag, attributes);
+    this.watch(say, (text) => node.replaceChildren(...rich(text)));
+    return node;
+  }
+
+  shownIf(condition, node) {
+    this.watch(condition, (isShown) => node.toggleAttribute("hidden", !isShown));
+    return node;
+  }
+
+  enabledIf(condition, node) {
+    this.watch(condition, (isEnabled) => node.toggleAttribute("disabled", !isEnabled));
+    return node;
+  }
+
+  /** A part of the page that the tour shows only in the steps that name it. */
+  part(name, node) {
+    const isShown = () => this.app.state.tour === null || TOUR[this.app.state.tour].shows.includes(name);
+    return this.shownIf(isShown, node);
+  }
+
+  /** What a menu or a row of switches needs in order to show one setting and to change it. */
+  setting(name) {
+    return { read: () => this.app.state[name], choose: (value) => this.app.edit({ [name]: value }) };
+  }
+
+  /** A slider from 0 to 1. `move(share, gesture)` edits the state, and one pull of the slider is one gesture. */
+  range(label, step, { read, move }) {
+    const input = element("input", { type: "range", max: 1, step, "aria-label": label });
+    let gesture = Symbol("pull");
+    input.addEventListener("input", () => move(input.valueAsNumber, gesture));
+    input.addEventListener("change", () => {
+      gesture = Symbol("pull");
+    });
+    this.follow((scene) => {
+      input.value = read(scene);
+    });
+    return input;
+  }
+
+  /** A setting's slider, on a logarithmic scale. `read(scene)` gives its value where the state leaves that open. */
+  slider(name, { label = name, caption = `[${label}]`, read = () => this.app.state[name] } = {}) {
+    const { min, slider_min: least = min, max } = specOf(name);
+    const input = this.range(label, 0.005, {
+      read: (scene) => Math.log(Math.max(read(scene), least) / least) / Math.log(max / least),
+      move: (share, gesture) => {
+        const value = least * (max / least) ** share;
+        this.app.edit({ [name]: Number(value.toPrecision(3)) }, { gesture });
       },
-    );
-    const caption = text("span", {}, (scene) => `${label} = ${short(read(scene))}`);
-    return element("label", { class: "field" }, caption, input);
+    });
+    const shown = (scene) => short(read(scene));
+    this.watch(shown, (text) => input.setAttribute("aria-valuetext", text));
+    return box("field", element("span", {}, ...rich(`${caption} = `), this.plainText("span", {}, shown)), input);
   }
 
-  function menu(label, titles, { read, choose }) {
-    const options = Object.entries(titles).map(([value, title]) =>
-      element("option", value ? { value } : { value, hidden: "" }, title),
-    );
+  /** `titles` names the choices. The title of the value "" is shown when it applies, and cannot be chosen. */
+  menu(label, term, titles, { read, choose }) {
+    const options = Object.entries(titles).map(([value, title]) => option(value, title));
+    for (const each of options) each.hidden = each.value === "";
     const select = element("select", { "aria-label": label, onchange: () => choose(select.value) }, ...options);
-    follow(select, () => Object.assign(select, { value: read() }));
-    return element("label", { class: "field" }, label, select);
+    this.follow(() => {
+      select.value = read();
+    });
+    return box("field menu", richElement("span", `[${label}|${term}]`), select);
   }
 
-  function switches(label, titles, { read, choose }) {
-    const buttons = Object.entries(titles).map(([value, title]) =>
-      follow(
-        button(title, () => choose(value)),
-        (node) => node.setAttribute("aria-pressed", read() === value),
-      ),
-    );
-    return element("div", { class: "switches", role: "group", "aria-label": label }, ...buttons);
+  switches(label, titles, { read, choose }) {
+    const group = element("div", { class: "switches", role: "group", "aria-label": label });
+    for (const [value, title] of Object.entries(titles)) {
+      const node = button(title, () => choose(value));
+      const isPressed = () => read() === value;
+      this.watch(isPressed, (pressed) => node.setAttribute("aria-pressed", pressed));
+      group.append(node);
+    }
+    return group;
   }
 
-  function refresh(scene) {
-    for (const follower of followers) follower(scene);
+  /** A 2 x 2 matrix, or dashes where `read(scene)` gives none. */
+  matrix(read, className = "matrix") {
+    const entry = (i, j) => this.plainText("span", {}, (scene) => short(read(scene)?.[i][j]));
+    return box(`brackets ${className}`, entry(0, 0), entry(0, 1), entry(1, 0), entry(1, 1));
   }
-  return { follow, text, shownIf, slider, menu, switches, refresh };
 }

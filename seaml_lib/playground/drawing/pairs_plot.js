@@ -1,162 +1,149 @@
-// Each pair's squared distance before and after, under the two bound curves. Both axes have a square-root scale.
-import { clamp, range } from "../model/algebra.js";
-import { makeRule } from "../model/rules.js";
-import { short } from "./controls.js";
-import {
-  ARROWS,
-  areaOf,
-  axes,
-  caption,
-  clipped,
-  createPlot,
-  line,
-  marks,
-  nearest,
-  ring,
-  segment,
-  shape,
-} from "./plot.js";
+// The picture of the pairs, whose two bound curves can be dragged.
+import { minus, plus, range, scaled } from "../model/algebra.js";
+import { bent, handlesOf } from "../model/bending.js";
+import { ARROWS, makeInteractive, nearest, nextIndex } from "./gestures.js";
+import { boundShapes, handleShapes, pairAxes, pairMarks, pairPixel, pairScales, zoneNames } from "./pairs_shapes.js";
+import { Plot } from "./plot.js";
+import { ring, segment } from "./shapes.js";
 
-const HEADROOM = 6; // the top of the plot, in multiples of D_max
-const kindOf = (similar) => (similar ? "similar" : "dissimilar");
+const KEYS = "Left and Right choose a handle, and Up and Down move it. Space chooses the next pair.";
+const NOW_FREEHAND =
+  "The [adaptive] formula cannot put one curve there and leave the other, so the rule is now Freehand. Undo goes back.";
+const STOPS_IN_A_STROKE = 24;
 
-function scalesOf(plot, d_max) {
-  const area = areaOf(plot);
-  const [width, height] = [area.right - area.left, area.bottom - area.top];
-  return {
-    area,
-    x: (D) => area.left + width * Math.sqrt(D / d_max),
-    y: (D) => area.bottom - height * Math.sqrt(clamp(D / (HEADROOM * d_max), 0, 4)),
-    before: (x) => d_max * clamp((x - area.left) / width, 0.01, 1) ** 2,
-    after: (y) => HEADROOM * d_max * clamp((area.bottom - y) / height, 0, 1) ** 2,
-  };
-}
+export class PairsPlot extends Plot {
+  #scale;
+  #places = [];
+  #handles = [];
 
-// Zero, and the highest of the round numbers 1, 2, 5, 10, ... that leave room for their labels.
-function roundTicks(most, place) {
-  const ticks = [[place(0), "0"]];
-  for (const value of range(18).map((k) => [5, 2, 1][k % 3] * 10 ** (3 - Math.floor(k / 3)))) {
-    if (value <= most && ticks.every(([taken]) => Math.abs(taken - place(value)) > 30))
-      ticks.push([place(value), short(value)]);
-  }
-  return ticks;
-}
-
-function nameTag(name, similar, [x, y]) {
-  const [letter, index = ""] = name.split("_");
-  const place = { x: x + 8, y: y + (similar || y < 40 ? 21 : -11) };
-  return shape("text", { class: `zone-name ${kindOf(similar)}`, ...place }, letter, shape("tspan", { dy: 3 }, index));
-}
-
-export function pairsPlot(app) {
-  let scale;
-  let places = [];
-  let handles = [];
-  const heightAt = (D, similar) => scale.y(app.scene.rule.bound(D, similar));
-  const onCurve = (D, similar) => [scale.x(D), Math.max(heightAt(D, similar), scale.area.top)];
-
-  // What a press takes hold of: a handle, or else either curve at any place along it.
-  function hold(at, reach) {
-    if (!app.scene.hasCurves) return null;
-    const index = nearest(handles, at, reach);
-    if (index >= 0) return { ...app.scene.rule.handles[index], index };
-    const D = scale.before(at[0]);
-    const curve = nearest([onCurve(D, false), onCurve(D, true)], at, 0.7 * reach);
-    return curve < 0 ? null : { D, similar: curve === 1 };
+  constructor(app) {
+    super(app, "Pairs and bounds");
+    makeInteractive(this, {
+      hover: (pointer) => this.#hover(pointer),
+      grab: (pointer) => this.#grab(pointer),
+      key: (event) => this.#key(event),
+      keys: KEYS,
+    });
   }
 
-  // Freehand, the pointer draws: every knot that it passed since its last move follows it.
-  function stroke(similar, from, to) {
-    const changes = {};
-    for (const k of range(25)) {
-      const [x, y] = from.map((start, i) => start + ((to[i] - start) * k) / 24);
-      Object.assign(changes, makeRule({ ...app.state, ...changes }).bend(scale.before(x), similar, scale.after(y)));
-    }
-    return changes;
+  #pixelOf({ D, similar }) {
+    return pairPixel(this.#scale, D, this.app.scene.rule.bound(D, similar));
   }
 
-  const plot = createPlot(app, "Pairs and bounds", {
-    keys: "Left and Right choose a handle, and Up and Down move it. Space chooses the next pair.",
-    hover(at, reach) {
-      const held = hold(at, reach);
-      const pair = held?.index === undefined ? nearest(places, at, reach) : -1;
-      app.point(pair < 0 ? { handle: held?.index } : { pair });
-      return held ? "ns-resize" : "";
-    },
-    press(start, reach) {
-      const held = hold(start, reach);
-      if (!held) return null;
-      const offset = onCurve(held.D, held.similar)[1] - start[1];
-      const { rule } = app.scene; // as it was at the press, so that dragging back undoes the drag
-      let last = start;
-      return (at) => {
-        const bent = () => rule.bend(held.D, held.similar, scale.after(at[1] + offset));
-        app.edit(app.state.bounds === "freehand" ? stroke(held.similar, last, at) : bent(), { handle: held.index });
-        last = at;
-      };
-    },
-    key({ key, shiftKey }) {
-      if (!(key === " " ? places.length : ARROWS[key] && app.scene.hasCurves)) return false;
-      const next = (index, step, count) => (index === undefined ? 0 : (index + step + count) % count);
-      const { handle, pair } = app.focus;
-      if (key === " ") app.point({ pair: next(pair, shiftKey ? -1 : 1, places.length) });
-      else if (ARROWS[key][0] || handle === undefined)
-        app.point({ handle: next(handle, ARROWS[key][0], handles.length) });
-      else {
-        const { D, similar } = app.scene.rule.handles[handle];
-        const value = scale.after(handles[handle][1] + ARROWS[key][1] * (shiftKey ? 15 : 3));
-        app.edit(app.scene.rule.bend(D, similar, value), { handle });
+  #nearestGrip(grips, pointer) {
+    const places = grips.map((grip) => this.#pixelOf(grip));
+    return grips[nearest(places, pointer)];
+  }
+
+  /** A handle, or else either curve at any place along it. */
+  #gripUnder(pointer) {
+    if (!this.app.scene.hasCurves) return undefined;
+    const D = this.#scale.before(pointer.at[0]);
+    const onCurves = [false, true].map((similar) => ({ D, similar }));
+    const closely = { at: pointer.at, reach: 0.7 * pointer.reach };
+    return this.#nearestGrip(this.#handles, pointer) ?? this.#nearestGrip(onCurves, closely);
+  }
+
+  /** The number of the handle that is nearest to the grip in focus, on the same curve. */
+  #chosenHandle() {
+    const { grip } = this.app.focus;
+    if (!grip) return undefined;
+    const away = (handle) => Math.abs(Math.sqrt(handle.D) - Math.sqrt(grip.D));
+    const onCurve = this.#handles.filter((handle) => handle.similar === grip.similar);
+    const [closest] = onCurve.sort((a, b) => away(a) - away(b));
+    return this.#handles.indexOf(closest);
+  }
+
+  #hover(pointer) {
+    const grip = this.#gripUnder(pointer);
+    const pair = nearest(this.#places, pointer);
+    const isOnHandle = this.#handles.includes(grip);
+    if (pair >= 0 && !isOnHandle) this.app.point({ pair });
+    else this.app.point({ grip });
+    return grip ? "ns-resize" : "";
+  }
+
+  #grab(pointer) {
+    const grip = this.#gripUnder(pointer);
+    if (!grip) return null;
+    if (this.app.state.bounds === "freehand") return this.#pen(grip.similar, pointer.at);
+    const start = this.app.state; // every move bends this, so that dragging back undoes the drag
+    const offset = this.#pixelOf(grip)[1] - pointer.at[1];
+    return (at, gesture) => this.#bend(start, grip, at[1] + offset, gesture);
+  }
+
+  #bend(start, grip, y, gesture) {
+    const state = bent(start, grip, this.#scale.after(y));
+    if (state.bounds !== start.bounds) this.app.notice = NOW_FREEHAND;
+    else if (state.bounds !== this.app.state.bounds) this.app.notice = "";
+    this.app.change(state, { focus: { grip }, gesture });
+  }
+
+  /** Freehand, the pointer draws: every knot that it passed since its last move follows it. */
+  #pen(similar, start) {
+    let last = start;
+    return (at, gesture) => {
+      let { state } = this.app;
+      let grip;
+      for (const stop of range(STOPS_IN_A_STROKE + 1)) {
+        const [x, y] = plus(last, scaled(minus(at, last), stop / STOPS_IN_A_STROKE));
+        grip = { D: this.#scale.before(x), similar };
+        state = bent(state, grip, this.#scale.after(y));
       }
+      last = at;
+      this.app.change(state, { focus: { grip }, gesture });
+    };
+  }
+
+  #key({ key, shiftKey }) {
+    if (key === " " && this.#places.length > 0) {
+      this.app.point({ pair: nextIndex(this.app.focus.pair, shiftKey ? -1 : 1, this.#places.length) });
       return true;
-    },
-  });
-
-  function curveShapes(similar) {
-    const { left, right, top, bottom } = scale.area;
-    const curve = range(121)
-      .map((k) => app.state.d_max * ((k || 0.1) / 120) ** 2)
-      .map((D) => [scale.x(D), heightAt(D, similar)]);
-    const edge = similar ? bottom : top;
-    return [
-      line(`zone ${kindOf(similar)}`, [[left, edge], ...curve, [right, edge]]),
-      line(`curve ${kindOf(similar)}`, curve),
-    ];
+    }
+    if (!(key in ARROWS) || !this.app.scene.hasCurves) return false;
+    const [across, down] = ARROWS[key];
+    const chosen = this.#chosenHandle();
+    if (across !== 0 || chosen === undefined) {
+      this.app.point({ grip: this.#handles[nextIndex(chosen, across, this.#handles.length)] });
+    } else {
+      const grip = this.#handles[chosen];
+      this.#bend(this.app.state, grip, this.#pixelOf(grip)[1] + down * (shiftKey ? 15 : 3));
+    }
+    return true;
   }
 
-  function pairShapes({ pairs, solution }, similar, met) {
-    const isMet = (k) => solution.multipliers[k] < 0.999 * app.state.C;
-    const chosen = places.filter((_, k) => pairs[k].similar === similar && isMet(k) === met);
-    return marks({ class: `pair ${kindOf(similar)} ${met ? "met" : "violated"}` }, chosen, similar ? 0 : 4, 2.2);
+  /** `marked` are the numbers of the pairs to draw a ring around. */
+  draw(scene, marked) {
+    const scale = pairScales(this, this.app.state.d_max);
+    this.#scale = scale;
+    this.#handles = handlesOf(this.app.state);
+    this.#places = [];
+    if (scene.solution) {
+      this.#places = scene.pairs.map((pair, k) => pairPixel(scale, pair.before, scene.solution.after[k]));
+    }
+    if (!scene.hasCurves) {
+      this.show(...pairAxes(scale));
+      return;
+    }
+    const { zones, curves } = boundShapes(scale, scene.rule);
+    const picture = [...pairAxes(scale), zones, ...pairMarks(scene, this.#places), curves, ...zoneNames(scale)];
+    this.show(...picture, ...this.#handleShapes(), ...this.#highlights(scene, marked));
   }
 
-  function draw(scene, marked) {
-    const { d_max } = app.state;
-    scale = scalesOf(plot, d_max);
-    const { area, x, y } = scale;
-    const ticks = [roundTicks(d_max, x), roundTicks(HEADROOM * d_max, y)];
-    const frame = axes(area, ...ticks, "squared distance before", "squared distance after");
-    places = scene.refusal
-      ? []
-      : scene.pairs.map((pair, k) => [x(pair.before), Math.max(y(scene.solution.after[k]), area.top)]);
-    if (!scene.hasCurves) return plot.show(...frame);
-    handles = scene.rule.handles.map(({ D, similar }) => onCurve(D, similar));
-    const [[upperZone, upper], [lowerZone, lower]] = [true, false].map(curveShapes);
-    plot.show(
-      ...frame,
-      clipped(area, upperZone, lowerZone, segment("unchanged", [x(0), y(0)], [x(d_max), y(d_max)])),
-      ...[true, false].flatMap((similar) => [true, false].map((met) => pairShapes(scene, similar, met))),
-      clipped(area, upper, lower),
-      caption("zone-name dissimilar", [area.left + 6, area.top + 15], "▲ dissimilar pairs belong above"),
-      caption("zone-name similar end", [area.right - 6, area.bottom - 7], "● similar pairs belong below"),
-      ...scene.rule.handles.map(({ similar, name }, k) =>
-        ring(`handle ${kindOf(similar)} ${k === app.focus.handle ? "chosen" : ""}`, handles[k], name ? 7 : 4.5),
-      ),
-      ...scene.rule.handles.flatMap(({ similar, name }, k) => (name ? [nameTag(name, similar, handles[k])] : [])),
-      ...marked.map((k) => ring("mark", places[k], 6)),
-      ...(app.focus.pair === undefined
-        ? []
-        : marked.map((k) => line("drop", [places[k], onCurve(scene.pairs[k].before, scene.pairs[k].similar)]))),
-    );
+  #handleShapes() {
+    const chosen = this.#chosenHandle();
+    const radius = this.app.state.bounds === "freehand" ? 4.5 : 7;
+    return this.#handles.flatMap((handle, k) => {
+      const name = this.app.state.tour ? null : handle.name; // the tour does without the constants
+      return handleShapes({ ...handle, name }, this.#pixelOf(handle), { isChosen: k === chosen, radius });
+    });
   }
-  return { node: plot.node, draw };
+
+  #highlights(scene, marked) {
+    const rings = marked.map((k) => ring("mark", this.#places[k], 6));
+    const { pair } = this.app.focus;
+    if (pair === undefined) return rings;
+    const { before, similar } = scene.pairs[pair];
+    return [...rings, segment("drop", this.#places[pair], this.#pixelOf({ D: before, similar }))];
+  }
 }

@@ -1,142 +1,181 @@
 // The points in the plane, over the regions that 3-NN gives to each class, with the metric's ellipse.
-import { clamp, dot, eigen, minus, range, scaled } from "../model/algebra.js";
-import { classifier, EUCLIDEAN } from "../model/neighbours.js";
-import { specOf } from "../state.js";
-import { element } from "./controls.js";
-import { ARROWS, CLASSES, caption, cloud, createPlot, line, nearest, ring } from "./plot.js";
+import { clamp, minus, plus, scaled } from "../model/algebra.js";
+import { specOf } from "../state/settings.js";
+import { cameraOf, ellipseOf } from "./camera.js";
+import { cloud, legend, shortened } from "./classes.js";
+import { element } from "./elements.js";
+import { ARROWS, makeInteractive, nearest, nextIndex } from "./gestures.js";
+import { Plot } from "./plot.js";
+import { paintRegions } from "./regions.js";
+import { caption, line, ring, uprightCaption } from "./shapes.js";
 
-const KEY = "The ellipse is a circle of the learned distance";
-const CELL = 5; // the pixels to a side of one cell of the regions
-const STRIDE = 3; // every third cell votes first, and those between them only where these disagree
+const KEYS =
+  "Space chooses the next point, and the arrows move it. Enter adds a point beside it, and Delete removes it.";
+const FLATTENED = "The learned map flattens this picture to a line, so points are edited before it. Try again now.";
+const CELL_ON_SCREEN = 5;
+const EDGE = 4; // a dragged point stays this many pixels inside the picture
 
-// At morph = 1 the points are mapped by the root of M. Up to zoom, that squeezes the direction that M weighs least.
-function viewOf({ heldOut, solution }, morph, { width, height }) {
-  const [strong, weak] = eigen(solution?.metric ?? EUCLIDEAN);
-  const full = Math.sqrt(clamp(weak.value / strong.value, 1e-6, 1));
-  const squeezed = (point, factor) => minus(point.slice(0, 2), weak.vector, (1 - factor) * dot(weak.vector, point));
-  const extent = (factor) => Math.max(0.01, ...heldOut.map((point) => Math.hypot(...squeezed(point, factor))));
-  const now = 1 - morph * (1 - full);
-  const zoom = Math.min(width / 2.25, height / 1.95) * (morph ? extent(1) / extent(now) : 1) * (1 - 0.1 * morph);
-  function place(point) {
-    const [x, y] = morph ? squeezed(point, now) : point;
-    return [width / 2 + zoom * x, height / 2 - zoom * y];
+export class PointsPlot extends Plot {
+  /** "move", "delete", or the label of the class that a press adds. */
+  tool = "move";
+  #canvas = element("canvas", { "aria-hidden": true });
+  #camera;
+  #painted = {};
+  // The camera follows the metric, and the metric follows the points. So that a moved point stays where it was put,
+  // the camera keeps to the scene from before the move, until something else changes.
+  #cameraScene;
+  #isPlacing = false;
+
+  constructor(app) {
+    super(app, "Points");
+    this.node.prepend(this.#canvas);
+    makeInteractive(this, {
+      hover: (pointer) => this.#hover(pointer),
+      tap: (pointer, gesture) => this.#tap(pointer, gesture),
+      grab: (pointer) => this.#grab(pointer),
+      key: (event) => this.#key(event),
+      keys: KEYS,
+    });
   }
-  const radius = 0.25 * extent(full);
-  const onBall = (angle) =>
-    minus(scaled(strong.vector, radius * Math.cos(angle)), weak.vector, (radius / full) * Math.sin(angle));
-  const pointAt = (x, y) => squeezed([(x - width / 2) / zoom, (height / 2 - y) / zoom], 1 / now);
-  return { place, pointAt, zoom, ball: range(121).map((k) => place(onBall((k * Math.PI) / 60))) };
-}
 
-function paintRegions(canvas, { points, solution }, view, { width, height }) {
-  const image = new ImageData(Math.ceil(width / CELL), Math.ceil(height / CELL));
-  if (!solution || canvas.width !== image.width || canvas.height !== image.height)
-    Object.assign(canvas, { width: image.width, height: image.height }); // which also clears it
-  if (!solution) return;
-  const predict = classifier(points, solution.metric);
-  const [across, down] = [width / image.width, height / image.height];
-  const corner = view.pointAt(across / 2, down / 2);
-  const [right, below] = [view.pointAt(1.5 * across, down / 2), view.pointAt(across / 2, 1.5 * down)].map((next) =>
-    minus(next, corner),
-  );
-  const vote = (i, j) => predict(corner[0] + i * right[0] + j * below[0], corner[1] + i * right[1] + j * below[1]);
-  const coarse = range(image.height / STRIDE + 2).map((j) =>
-    range(image.width / STRIDE + 2).map((i) => vote(STRIDE * i, STRIDE * j)),
-  );
-  const pixels = new Uint32Array(image.data.buffer);
-  const tints = new Uint32Array(Uint8Array.from(CLASSES.flatMap(({ colour }) => [...colour, 42])).buffer);
-  for (let j = 0; j < image.height; j++) {
-    const [above, under] = coarse.slice(Math.floor(j / STRIDE));
-    for (let i = 0; i < image.width; i++) {
-      const k = Math.floor(i / STRIDE);
-      const agree = above[k] === above[k + 1] && above[k] === under[k] && above[k] === under[k + 1];
-      pixels[j * image.width + i] = tints[agree ? above[k] : vote(i, j)];
+  get #points() {
+    return this.app.scene.points;
+  }
+
+  #pointUnder(pointer) {
+    const isAdding = typeof this.tool === "number";
+    const reach = isAdding ? 5 : pointer.reach; // so that a new point may stand close to an old one
+    return nearest(this.#points.map(this.#camera.place), { at: pointer.at, reach });
+  }
+
+  #hover(pointer) {
+    const index = this.#pointUnder(pointer);
+    if (index < 0) {
+      this.app.point({});
+      return typeof this.tool === "number" ? "copy" : "";
     }
-  }
-  canvas.getContext("2d").putImageData(image, 0, 0);
-}
-
-/** `tool()` is "move", "delete", or the label of the points that a click adds. */
-export function pointsPlot(app, tool) {
-  let view;
-  let painted;
-  const points = () => app.scene.points;
-  const under = (at, reach) => nearest(points().map(view.place), at, reach);
-
-  // The point moves as the pointer does, because the morph itself changes while the point moves.
-  function grab(index, from) {
-    const [[x, y, label], { zoom }] = [points()[index], view];
-    return ([px, py]) => {
-      const moved = [
-        x + (clamp(px, 4, plot.width - 4) - from[0]) / zoom,
-        y - (clamp(py, 4, plot.height - 4) - from[1]) / zoom,
-        label,
-      ];
-      app.edit({ points: points().with(index, moved) }, { point: index });
-    };
+    this.app.point({ point: index });
+    return this.tool === "delete" ? "pointer" : "grab";
   }
 
-  function add([x, y], label) {
-    const [most] = specOf("points").shape;
-    if (points().length >= most) return app.point({ hint: `The playground holds ${most} points at most.` });
-    app.edit({ points: [...points(), [x, y, label]] }, { point: points().length });
+  #tap(pointer, gesture) {
+    const index = this.#pointUnder(pointer);
+    if (this.tool === "delete") {
+      if (index >= 0) this.#remove(index);
+      return;
+    }
+    const isAdding = typeof this.tool === "number" && index < 0;
+    if (!isAdding && index < 0) return;
+    if (!this.#camera.canInvert) this.#leaveTheMap();
+    else if (isAdding) this.#add(pointer.at, this.tool, gesture);
   }
 
-  // The last point takes the freed number, so that all the others keep their pairs.
-  function remove(index) {
-    if (points().length <= 3) return app.point({ hint: "Three neighbours need three points." });
-    app.edit({ points: points().with(index, points().at(-1)).slice(0, -1) });
+  #grab(pointer) {
+    const index = this.#pointUnder(pointer);
+    if (index < 0 || this.tool === "delete") return null;
+    const offset = minus(this.#camera.place(this.#points[index]), pointer.at);
+    return (at, gesture) => this.#move(index, plus(at, offset), gesture);
   }
 
-  const plot = createPlot(app, "Points", {
-    keys: "Space chooses the next point, and the arrows move it. Enter adds a point beside it, and Delete removes it.",
-    hover(at, reach) {
-      const index = under(at, reach);
-      app.point(index < 0 ? {} : { point: index });
-      if (tool() === "delete") return index < 0 ? "" : "pointer";
-      return index < 0 ? (tool() === "move" ? "" : "copy") : "grab";
-    },
-    press(at, reach) {
-      const index = under(at, tool() === "move" || tool() === "delete" ? reach : 5);
-      if (index >= 0) return tool() === "delete" ? remove(index) : grab(index, at);
-      if (!Number.isInteger(Number(tool()))) return null;
-      // The learned map may have no inverse, so a place after it need not name a point.
-      if (app.state.morph) app.edit({ morph: 0 }, { hint: "Points are added before the map. Choose the place again." });
-      else add(view.pointAt(...at), Number(tool()));
-    },
-    key({ key, shiftKey }) {
-      const count = points().length;
-      const index = app.focus.point;
-      if (key === " " || (index === undefined && ARROWS[key]))
-        app.point({ point: ((index ?? -1) + (shiftKey ? count - 1 : 1) + count) % count });
-      else if (index === undefined) return false;
-      else if (ARROWS[key])
-        grab(index, view.place(points()[index]))(minus(view.place(points()[index]), ARROWS[key], shiftKey ? -20 : -4));
-      else if (key === "Enter") add(minus(points()[index], [-0.05, 0, 0]), points()[index][2]);
-      else if (key === "Delete" || key === "Backspace") remove(index);
-      else return false;
+  #key({ key, shiftKey }) {
+    const index = this.app.focus.point;
+    if (key === " " || (index === undefined && key in ARROWS)) {
+      this.app.point({ point: nextIndex(index, shiftKey ? -1 : 1, this.#points.length) });
       return true;
-    },
-  });
-  const canvas = element("canvas", { "aria-hidden": true });
-  plot.node.prepend(canvas);
-
-  function draw(scene, marked) {
-    view = viewOf(scene, app.state.morph, plot);
-    if (painted?.scene !== scene || painted.width !== plot.width || painted.height !== plot.height)
-      paintRegions(canvas, scene, view, plot);
-    painted = { scene, ...plot };
-    const ends = ({ i, j }) => [i, j].map((index) => view.place(scene.points[index]));
-    const pairs = marked.map((k) => scene.pairs[k]);
-    const circled = app.focus.pair === undefined ? [app.focus.point] : [pairs[0].i, pairs[0].j];
-    plot.show(
-      ...cloud(scene, view.place),
-      ...(scene.solution ? [line("ball", view.ball), caption("zone-name", [9, 19], KEY)] : []),
-      ...pairs.map((pair) => line(`link ${pair.similar ? "similar" : "dissimilar"}`, ends(pair))),
-      ...circled
-        .filter((index) => index !== undefined)
-        .map((index) => ring("mark", view.place(scene.points[index]), 8)),
-    );
+    }
+    if (index === undefined) return false;
+    const point = this.#points[index];
+    const place = this.#camera.place(point);
+    if (key === "Delete" || key === "Backspace") this.#remove(index);
+    else if (key !== "Enter" && !(key in ARROWS)) return false;
+    else if (!this.#camera.canInvert) this.#leaveTheMap();
+    else if (key === "Enter") this.#add(plus(place, [10, 0]), point[2]);
+    else this.#move(index, plus(place, scaled(ARROWS[key], shiftKey ? 20 : 4)));
+    return true;
   }
-  return { node: plot.node, draw };
+
+  #leaveTheMap() {
+    this.app.edit({ morph: 0 });
+    this.app.tell(FLATTENED);
+  }
+
+  #pointAt([x, y], label) {
+    const inside = [clamp(x, EDGE, this.width - EDGE), clamp(y, EDGE, this.height - EDGE)];
+    return [...this.#camera.pointAt(inside), label];
+  }
+
+  #place(points, index, gesture) {
+    this.#isPlacing = true;
+    this.app.edit({ points }, { focus: { point: index }, gesture });
+    this.#isPlacing = false;
+  }
+
+  #move(index, at, gesture) {
+    const moved = this.#pointAt(at, this.#points[index][2]);
+    this.#place(this.#points.with(index, moved), index, gesture);
+  }
+
+  #add(at, label, gesture) {
+    const [most] = specOf("points").shape;
+    if (this.#points.length >= most) this.app.tell(`The playground holds ${most} training points at most.`);
+    else this.#place([...this.#points, this.#pointAt(at, label)], this.#points.length, gesture);
+  }
+
+  #remove(index) {
+    if (this.#points.length <= 3) {
+      this.app.tell("Three neighbours need three points.");
+      return;
+    }
+    // The last point takes the freed number, so that all the others keep their pairs.
+    const points = this.#points.with(index, this.#points.at(-1)).slice(0, -1);
+    this.app.edit({ points });
+  }
+
+  /** The shading, finely enough for a download. */
+  backdrop() {
+    const canvas = element("canvas");
+    paintRegions(canvas, this.app.scene, this.#camera, this, 0.5);
+    return canvas;
+  }
+
+  /** `marked` are the numbers of the pairs to draw as lines. */
+  draw(scene, marked) {
+    const isNewScene = scene !== this.#painted.scene;
+    if (isNewScene && !this.#isPlacing) this.#cameraScene = scene;
+    if (isNewScene || this.width !== this.#painted.width || this.height !== this.#painted.height) {
+      this.#camera = cameraOf(this.#cameraScene, this.app.state.morph, this);
+      paintRegions(this.#canvas, scene, this.#camera, this, CELL_ON_SCREEN);
+      this.#painted = { scene, width: this.width, height: this.height };
+    }
+    const { place } = this.#camera;
+    const ellipses = scene.solution ? [line("ball", ellipseOf(scene).map(place))] : [];
+    this.show(...cloud(scene, place), ...ellipses, ...this.#captions(scene), ...this.#highlights(scene, marked));
+  }
+
+  #captions(scene) {
+    const { class_names, column_names, morph } = this.app.state;
+    const shapes = legend(class_names ?? [], this.width);
+    const foot = [this.width / 2, this.height - 7];
+    if (morph > 0) {
+      const text = scene === this.#cameraScene ? "stretched by the learned map" : "stretched as before your last move";
+      shapes.push(caption("note middle", foot, text));
+    } else if (column_names) {
+      const [across, up = ""] = column_names.map((name) => shortened(name, 32));
+      shapes.push(caption("note middle", foot, across), uprightCaption("note middle", [15, this.height / 2], up));
+    } else if (scene.solution) {
+      shapes.push(caption("note middle", foot, "ellipse: a circle of the learned distance"));
+    }
+    return shapes;
+  }
+
+  #highlights(scene, marked) {
+    const placeOf = (index) => this.#camera.place(scene.points[index]);
+    const pairs = marked.map((k) => scene.pairs[k]);
+    const links = pairs.map(({ i, j, similar }) => {
+      return line(`link ${similar ? "similar" : "dissimilar"}`, [placeOf(i), placeOf(j)]);
+    });
+    const { point } = this.app.focus;
+    const circled = point === undefined ? pairs.flatMap(({ i, j }) => [i, j]) : [point];
+    return [...links, ...circled.map((index) => ring("mark", placeOf(index), 8))];
+  }
 }

@@ -2,36 +2,75 @@
 
 export const range = (count) => Array.from({ length: count }, (_, i) => i);
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-export const dot = (a, b) => a.reduce((sum, entry, i) => sum + entry * b[i], 0);
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+export const mean = (values) => sum(values) / values.length;
+
+export const dot = (a, b) => a.reduce((total, entry, i) => total + entry * b[i], 0);
+export const norm = (vector) => Math.hypot(...vector);
+export const scaled = (vector, factor) => vector.map((entry) => factor * entry);
+export const plus = (a, b) => a.map((entry, i) => entry + b[i]);
+export const minus = (a, b) => a.map((entry, i) => entry - b[i]);
+export const unit = (vector) => scaled(vector, 1 / norm(vector));
+
+export const identity = (size) => range(size).map((i) => range(size).map((j) => (i === j ? 1 : 0)));
+export const transposed = (matrix) => matrix[0].map((_, j) => matrix.map((row) => row[j]));
 export const times = (matrix, vector) => matrix.map((row) => dot(row, vector));
 export const quadratic = (matrix, vector) => dot(vector, times(matrix, vector));
-export const scaled = (vector, factor) => vector.map((entry) => factor * entry);
-export const minus = (a, b, factor = 1) => a.map((entry, i) => entry - factor * b[i]);
-export const unit = (vector) => scaled(vector, 1 / Math.hypot(...vector));
+export const scaledMatrix = (matrix, factor) => matrix.map((row) => scaled(row, factor));
+export const matrixDifference = (a, b) => a.map((row, i) => minus(row, b[i]));
+
+/** The sum of z z' over the vectors z, each of `size` entries. */
+export function scatterOf(vectors, size) {
+  const entry = (i, j) => sum(vectors.map((z) => z[i] * z[j]));
+  return range(size).map((i) => range(size).map((j) => entry(i, j)));
+}
+
+/** The value at this share of the way along a list. For a sorted list, that is a percentile. */
+export function interpolate(values, share) {
+  const place = share * (values.length - 1);
+  const below = values[Math.floor(place)];
+  const above = values[Math.ceil(place)];
+  return below + (place % 1) * (above - below);
+}
 
 /** Gauss-Jordan elimination, which needs no pivoting for a positive definite matrix. */
 export function solveLinear(matrix, vector) {
   let rows = matrix.map((row, i) => [...row, vector[i]]);
   for (let i = 0; i < rows.length; i++) {
     const pivot = scaled(rows[i], 1 / rows[i][i]);
-    rows = rows.map((row, j) => (j === i ? pivot : minus(row, pivot, row[i])));
+    rows = rows.map((row) => minus(row, scaled(pivot, row[i])));
+    rows[i] = pivot;
   }
   return rows.map((row) => row.at(-1));
 }
 
-/** The { value, vector } pairs of a symmetric matrix, the largest first, by Jacobi's rotations. */
+/** Turns two orthogonal vectors within their plane, until p' matrix q is zero. */
+function jacobiRotation(matrix, p, q) {
+  const coupling = dot(p, times(matrix, q));
+  if (coupling === 0) return [p, q];
+  const angle = Math.atan((2 * coupling) / (quadratic(matrix, p) - quadratic(matrix, q))) / 2;
+  const cos = Math.cos(angle);
+  const sin = Math.sin(angle);
+  return [plus(scaled(p, cos), scaled(q, sin)), minus(scaled(q, cos), scaled(p, sin))];
+}
+
+/** The { value, vector } pairs of a symmetric matrix, the largest first, by Jacobi's method. */
 export function eigen(matrix) {
-  const vectors = matrix.map((row, i) => row.map((_, j) => Number(i === j)));
+  const vectors = identity(matrix.length);
   for (let sweep = 0; sweep < 6; sweep++) {
     for (let i = 1; i < vectors.length; i++) {
       for (let j = 0; j < i; j++) {
-        const [p, q] = [vectors[i], vectors[j]];
-        const tangent = (2 * dot(p, times(matrix, q))) / (quadratic(matrix, p) - quadratic(matrix, q));
-        const angle = Math.atan(tangent || 0) / 2;
-        vectors[i] = minus(scaled(p, Math.cos(angle)), q, -Math.sin(angle));
-        vectors[j] = minus(scaled(q, Math.cos(angle)), p, Math.sin(angle));
+        [vectors[i], vectors[j]] = jacobiRotation(matrix, vectors[i], vectors[j]);
       }
     }
   }
-  return vectors.map((vector) => ({ value: quadratic(matrix, vector), vector })).sort((a, b) => b.value - a.value);
+  const pairs = vectors.map((vector) => ({ value: quadratic(matrix, vector), vector }));
+  return pairs.sort((a, b) => b.value - a.value);
+}
+
+/** A symmetric matrix with its negative eigenvalues set to zero. */
+export function positivePart(matrix) {
+  const positive = eigen(matrix).filter(({ value }) => value > 0);
+  const roots = positive.map(({ value, vector }) => scaled(vector, Math.sqrt(value)));
+  return scatterOf(roots, matrix.length);
 }

@@ -1,25 +1,48 @@
 // The trace ratio from three dimensions to two. A plane is a list of two rows, W'.
-import { dot, eigen, minus, quadratic, range, scaled, times, unit } from "./algebra.js";
+import {
+  dot,
+  eigen,
+  matrixDifference,
+  mean,
+  minus,
+  quadratic,
+  range,
+  scaled,
+  scaledMatrix,
+  scatterOf,
+  times,
+  transposed,
+  unit,
+} from "./algebra.js";
+import { classOf, coordinatesOf } from "./presets.js";
 
-const meanOf = (points) => range(3).map((i) => points.reduce((sum, point) => sum + point[i], 0) / points.length);
-const gram = (rows) =>
-  range(3).map((i) => range(3).map((j) => rows.reduce((sum, row) => sum + row[i] * row[j], 0) / rows.length));
+const ENOUGH_STEPS = 30; // Newton's method needs a handful
+
+const meanOf = (points) => range(3).map((axis) => mean(points.map((point) => point[axis])));
+const covariance = (offsets) => scaledMatrix(scatterOf(offsets, 3), 1 / offsets.length);
 
 /** The between-class scatter A and the within-class scatter B of points [x, y, z, label]. */
 export function scatters(points) {
   const middle = meanOf(points);
-  const means = range(6).map((label) => meanOf(points.filter((point) => point[3] === label)));
-  const A = gram(points.map((point) => minus(means[point[3]], middle)));
-  return { A, B: gram(points.map((point) => minus(means[point[3]], point))) };
+  const classMeans = new Map();
+  for (const label of new Set(points.map(classOf))) {
+    classMeans.set(label, meanOf(points.filter((point) => classOf(point) === label)));
+  }
+  const between = points.map((point) => minus(classMeans.get(classOf(point)), middle));
+  const within = points.map((point) => minus(coordinatesOf(point), classMeans.get(classOf(point))));
+  return { A: covariance(between), B: covariance(within) };
 }
 
-const traceOn = (matrix, plane) => quadratic(matrix, plane[0]) + quadratic(matrix, plane[1]);
+function ratioOn({ A, B }, plane) {
+  const trace = (matrix) => quadratic(matrix, plane[0]) + quadratic(matrix, plane[1]);
+  return trace(A) / trace(B);
+}
 
 /** f(rho), the plane that attains it, and that plane's ratio, to which a Newton step leads. */
-export function evaluate({ A, B }, rho) {
-  const [first, second] = eigen(A.map((row, i) => minus(row, B[i], rho)));
+export function evaluate(problem, rho) {
+  const [first, second] = eigen(matrixDifference(problem.A, scaledMatrix(problem.B, rho)));
   const plane = [first.vector, second.vector];
-  return { rho, f: first.value + second.value, plane, ratio: traceOn(A, plane) / traceOn(B, plane) };
+  return { rho, f: first.value + second.value, plane, ratio: ratioOn(problem, plane) };
 }
 
 /** The start, and where each of `steps` Newton steps ends. */
@@ -29,17 +52,19 @@ export function newtonTrail(problem, rho, steps) {
   return trail;
 }
 
-export const solveTraceRatio = (problem) => newtonTrail(problem, 0, 30).at(-1).ratio;
+export const solveTraceRatio = (problem) => newtonTrail(problem, 0, ENOUGH_STEPS).at(-1).ratio;
+
+function orthonormal([first, second]) {
+  const along = unit(first);
+  const across = minus(second, scaled(along, dot(second, along)));
+  return [along, unit(across)];
+}
 
 /** LDA's two directions, scaled to unit noise, and the trace ratio of the plane that they span. */
-export function discriminants({ A, B }) {
-  const whitening = eigen(B).map(({ value, vector }) => scaled(vector, value ** -0.5));
-  const back = range(3).map((i) => whitening.map((row) => row[i]));
-  const whitened = whitening.map((row) => times(whitening, times(A, row)));
-  const plane = eigen(whitened)
-    .slice(0, 2)
-    .map(({ vector }) => times(back, vector));
-  const first = unit(plane[0]);
-  const basis = [first, unit(minus(plane[1], first, dot(plane[1], first)))];
-  return { plane, ratio: traceOn(A, basis) / traceOn(B, basis) };
+export function discriminants(problem) {
+  const whitening = eigen(problem.B).map(({ value, vector }) => scaled(vector, 1 / Math.sqrt(value)));
+  const whitenedA = whitening.map((row) => times(whitening, times(problem.A, row)));
+  const topTwo = eigen(whitenedA).slice(0, 2);
+  const plane = topTwo.map(({ vector }) => times(transposed(whitening), vector));
+  return { plane, ratio: ratioOn(problem, orthonormal(plane)) };
 }
