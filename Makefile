@@ -14,7 +14,7 @@ endif
 needs = $(if $(VENV),$(VENV)/.installed-$(1))
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
 
-.PHONY: figures test test-oldest test-all test-slow lint lint-js lab playground handouts slides site notebooks benchmarks lock
+.PHONY: figures test test-oldest test-all test-slow lint lint-js lab playground lessons handouts slides site notebooks benchmarks lock
 .NOTPARALLEL:
 
 # The paper profile computes face features and sentence embeddings. Given data, quick checks the faces too.
@@ -57,6 +57,9 @@ playground: $(call needs,test)
 # The whole checkout is served, so that the notebooks' links to the manual and the report open.
 lab: $(call needs,lab)
 	$(PY) -m jupyterlab --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks/start.ipynb $(ARGS)
+
+lessons: $(call needs,base)
+	$(PY) tools/lessons.py
 
 handouts: $(call needs,base)
 	$(PY) tools/build_handouts.py $(ARGS)

@@ -1,10 +1,20 @@
 """The checks under the course's exercises."""
 
+import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import contextmanager
+from traceback import FrameSummary
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from seaml_lib.linalg import Array
+
+# How a usual slip shows: by the value it gives, by a test of that value, or by the error it raises.
+Slip = ArrayLike | Callable[[Array], bool] | type[Exception]
+
+# Routines such as sqrtm return complex numbers, whose imaginary parts are only rounding errors.
+_IMAGINARY_NOISE = 1e-6
 
 
 class WrongAnswer(AssertionError):
@@ -17,10 +27,9 @@ class WrongAnswer(AssertionError):
 
 @contextmanager
 def check(exercise: str) -> Iterator[None]:
-    """Report on the ``expect`` calls inside: correct, not attempted, or a ``WrongAnswer``.
+    """Report on the calls of ``expect_call`` inside: correct, not attempted, or a ``WrongAnswer``.
 
-    A stub that still raises ``NotImplementedError`` is not attempted. Any other error in the student's code
-    keeps its traceback.
+    A stub that still raises ``NotImplementedError`` is not attempted.
 
     Parameters
     ----------
@@ -44,14 +53,14 @@ def check(exercise: str) -> Iterator[None]:
 
 
 def expect_call(
-    function: Callable[..., Any],
-    inputs: Mapping[str, Any],
-    wanted: Any,
-    hints: Mapping[str, Any] | None = None,
+    function: Callable[..., object],
+    inputs: Mapping[str, object],
+    wanted: ArrayLike,
+    hints: Mapping[str, Slip] | None = None,
     *,
     tol: float = 1e-4,
 ) -> None:
-    """Call a student's function, and show the input, the expected and the returned value if they differ.
+    """Call a student's function. If it fails, show the input, and what it returned or raised.
 
     Parameters
     ----------
@@ -60,8 +69,9 @@ def expect_call(
         The arguments, in order. Lists are passed as new arrays, which the function may overwrite.
     wanted : array-like
         The right answer.
-    hints : mapping from str to array-like, default=None
-        For each hint, the answer that its mistake gives. It is shown only for that answer.
+    hints : mapping from str to slips, default=None
+        A hint is shown only for its slip. That is the value which the mistake gives, a function that
+        recognises such a value, or the class of the error which the mistake raises.
     tol : float, default=1e-4
         The error allowed, as a share of the largest entry of ``wanted``.
 
@@ -81,51 +91,102 @@ def expect_call(
     Returned: 3.0
     Hint: Use the natural logarithm.
     """
-    answer = function(*(np.array(value) if isinstance(value, list) else value for value in inputs.values()))
-    if fault := _fault(answer, wanted, tol):
-        given = ", ".join(f"{name} = {value}" for name, value in inputs.items())
-        lines = [fault, f"Input:    {given}", f"Expected: {_shown(wanted)}", f"Returned: {_shown(answer)}"]
-        lines += [f"Hint: {hint}" for hint, slip in (hints or {}).items() if not _fault(answer, slip, tol)]
+    hints = hints or {}
+    arguments = [np.array(value) if isinstance(value, list) else value for value in inputs.values()]
+    given = "Input:    " + ", ".join(f"{name} = {value}" for name, value in inputs.items())
+    try:
+        answer = function(*arguments)
+    except WrongAnswer as mistake:  # from a check that wraps the student's function
+        raise WrongAnswer(f"{mistake}\n{given}") from None
+    except Exception as error:
+        if _is_untouched_stub(error):
+            raise
+        lines = [f"Your code raised {type(error).__name__}: {error}", given, *_place_of(error, function)]
+        lines += [f"Hint: {hint}" for hint, slip in hints.items() if _explains_error(slip, error)]
+        raise WrongAnswer("\n".join(lines)) from error
+
+    fault = _fault(answer, wanted, tol)
+    if fault:
+        lines = [fault, given, f"Expected: {_shown(wanted)}", f"Returned: {_shown(answer)}"]
+        lines += [f"Hint: {hint}" for hint, slip in hints.items() if _explains_answer(slip, answer, tol)]
         raise WrongAnswer("\n".join(lines))
 
 
-def expect(answer: Any, wanted: Any, hint: str, *, tol: float = 1e-6) -> None:
-    """Require the shape of ``wanted``, and its values to within ``tol`` of the largest of them.
-
-    ``hint`` is shown whatever the mistake. Prefer ``expect_call``, which also shows the input.
-    """
-    if fault := _fault(answer, wanted, tol):
-        raise WrongAnswer(f"{fault} Got {_shown(answer):.200}, not {_shown(wanted):.200}. {hint}")
-
-
-def expect_shape(answer: Any, shape: tuple[int, ...]) -> None:
+def expect_shape(answer: object, shape: tuple[int, ...]) -> None:
     """Require real numbers of this shape, before a check computes with them."""
-    if fault := _wrong_form(answer, shape):
+    fault = _fault_of_form(answer, shape)
+    if fault:
         raise WrongAnswer(fault)
 
 
-def _wrong_form(answer: Any, shape: tuple[int, ...]) -> str:
+def _is_untouched_stub(error: Exception) -> bool:
+    """A library's ``NotImplementedError``, such as cvxpy's for a strict inequality, comes with a message."""
+    return isinstance(error, NotImplementedError) and not error.args
+
+
+def _place_of(error: Exception, function: Callable[..., object]) -> list[str]:
+    """The student's line that led to the error. It is the last one that ran among ``function``'s globals."""
+    notebook = getattr(function, "__globals__", None)
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [(frame.f_code, number) for frame, number in frames if frame.f_globals is notebook]
+    if not own:
+        return []
+    code, number = own[-1]
+    source = FrameSummary(code.co_filename, number, code.co_name).line
+    return [f"Line {number}:".ljust(10) + (source or "")]
+
+
+def _explains_error(slip: Slip, error: Exception) -> bool:
+    return isinstance(slip, type) and isinstance(error, slip)
+
+
+def _explains_answer(slip: Slip, answer: object, tol: float) -> bool:
+    numbers = _real_numbers(answer)
+    if numbers is None or isinstance(slip, type):
+        return False
+    if callable(slip):
+        return slip(numbers)
+    return not _fault(numbers, slip, tol)
+
+
+def _fault(answer: object, wanted: ArrayLike, tol: float) -> str:
+    """What is wrong with the answer, or nothing. NaN equals NaN, since some slips are known by it."""
+    wanted = np.asarray(wanted, dtype=float)
+    numbers = _real_numbers(answer)
+    if numbers is None or numbers.shape != wanted.shape:
+        return _fault_of_form(answer, wanted.shape)
+    largest = np.nanmax(np.abs(wanted), initial=0.0) or 1.0
+    if np.allclose(numbers, wanted, rtol=0, atol=tol * largest, equal_nan=True):
+        return ""
+    return "The values differ."
+
+
+def _fault_of_form(answer: object, shape: tuple[int, ...]) -> str:
     if answer is None:
         return "The answer is None: is a `return` missing?"
+    numbers = _real_numbers(answer)
+    if numbers is None:
+        return f"The answer should be real numbers of shape {shape}, not {answer!r:.60}."
+    if numbers.shape != shape:
+        return f"The answer has shape {numbers.shape}, and should have {shape}."
+    return ""
+
+
+def _real_numbers(answer: object) -> Array | None:
+    """The answer as an array, or None if it is something other than real numbers."""
     try:
         values = np.asarray(answer)
-    except ValueError:
-        return f"The answer has parts of unequal length, and should have shape {shape}."
-    if values.dtype.kind not in "biuf":
-        return f"The answer should be real numbers, not {answer!r:.60}."
-    return "" if values.shape == shape else f"The answer has shape {values.shape}, and should have {shape}."
+    except ValueError:  # its parts have unequal lengths
+        return None
+    if values.dtype.kind not in "biufc" or np.any(np.abs(values.imag) > _IMAGINARY_NOISE):
+        return None
+    return values.real
 
 
-def _fault(answer: Any, wanted: Any, tol: float) -> str:
-    """What is wrong with the answer, or nothing. NaN equals NaN, since some mistakes are known by it."""
-    wanted = np.asarray(wanted, dtype=float)
-    if fault := _wrong_form(answer, wanted.shape):
-        return fault
-    allowed = tol * (np.nanmax(np.abs(wanted), initial=0.0) or 1.0)
-    return "" if np.allclose(answer, wanted, rtol=0, atol=allowed, equal_nan=True) else "The values differ."
-
-
-def _shown(value: Any) -> str:
-    with suppress(TypeError, ValueError):  # what is not an array of floats is shown as it is
-        value = np.asarray(value).round(4).tolist()
-    return str(value)
+def _shown(value: object) -> str:
+    numbers = _real_numbers(value)
+    if numbers is None:
+        return str(value)
+    if numbers.dtype.kind == "f":
+        numbers = numbers.round(4)
+    return str(numbers.tolist())
