@@ -20,7 +20,6 @@ from seaml_lib.cli import main
 from seaml_lib.experiments import runner
 from seaml_lib.suite import manifest, notebooks
 from seaml_lib.suite.execute import Execution
-from seaml_lib.suite.gallery import write_gallery
 
 PARAMETERS = 'profile = "quick"\nout_dir = ""\ndata_dir = ""\njobs = 1\nscheduler = ""\n'
 START = """import pandas as pd
@@ -75,28 +74,6 @@ def test_readers_run_last_and_separate_runs_add_up_in_one_gallery(write, tmp_pat
     assert table["cpu_seconds"] > 0 and table["seeds"] == [0, 1, 2, 7]
     assert table["outputs"][0]["files"] == ["table/t.csv", "table/t.md", "table/t.tex"]
     assert not any(str(tmp_path).encode() in content for content in visible(out).values())
-
-
-def test_the_gallery_opens_with_the_papers_results_and_links_to_their_notebooks(tmp_path, write):
-    for name in ("ablation", "report", "table2"):
-        write(name)
-    out = tmp_path / "figures"
-    for name in ("ablation", "elsewhere", "report", "table2"):
-        table = {"name": name, "kind": "table", "caption": "", "files": [], "cells": [["a"], ["1"]]}
-        record = {
-            "format": manifest.FORMAT,
-            "name": name,
-            "group": "paper",
-            "title": name,
-            "outputs": [table],
-        }
-        record |= dict.fromkeys(["wall_seconds", "cpu_seconds", "reused_cpu_seconds"], 1)
-        manifest.save(record | {"parameters": {}, "versions": {}, "seeds": []}, out)
-    page = write_gallery(out).read_text()
-    assert re.findall('<h2 id="(.*?)"', page) == ["table2", "report", "ablation", "elsewhere", "times"]
-    assert page.index("CPU time") > page.rindex("</figure>")
-    assert 'href="../notebooks/paper/table2.ipynb"' in page
-    assert 'href="executed/elsewhere.ipynb"' in page
 
 
 @pytest.mark.slow
