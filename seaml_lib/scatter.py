@@ -55,23 +55,31 @@ class Scatter(LinearOperator):
         return values if self.weights is None else self.weights @ values
 
     @cached_property
-    def _single_rows(self) -> Any:
-        return self.rows.astype(np.float32)
+    def _single_rows(self) -> tuple[Any, Any]:
+        """X and X' in single precision. SciPy multiplies fastest by a sparse matrix stored by columns."""
+        X = self.rows.astype(np.float32)
+        return X.tocsc() if sp.issparse(X) else X, X.T
 
     def _matmat(self, block: Array) -> Array:
         return self.multiply(block)
 
     def multiply(self, block: Array, *, dtype: Any = np.float64) -> Array:
         """This matrix times ``block``, which is faster if ``block`` and ``dtype`` are both float32."""
-        X = self._single_rows if dtype == np.float32 else self.rows
+        X, transposed = self._single_rows if dtype == np.float32 else (self.rows, self.rows.T)
         image = X @ block
-        product = X.T @ self._weigh(image).astype(image.dtype, copy=False)
+        product = transposed @ self._weigh(image).astype(image.dtype, copy=False)
         if self.ridge:
             product += self.ridge * block
         return product
 
     def _adjoint(self) -> "Scatter":
         return self
+
+    @property
+    def has_diagonal(self) -> bool:
+        """Whether ``diagonal`` can be had without forming a dense matrix."""
+        is_opaque = isinstance(self.weights, LinearOperator) and not isinstance(self.weights, _ClassCentring)
+        return not (is_opaque and sp.issparse(self.rows))
 
     def diagonal(self) -> Array:
         """The diagonal: the scatter of each feature, plus the ridge."""
@@ -111,7 +119,8 @@ class _ClassCentring(LinearOperator):
         super().__init__(np.float64, (members.shape[1],) * 2)
 
     def _matmat(self, block: Array) -> Array:
-        return block - self.members.T @ (self.members @ block)
+        members = self.members.astype(np.result_type(block, np.float32), copy=False)
+        return block - members.T @ (members @ block)
 
 
 def _as_rows(X: Any) -> Any:

@@ -4,7 +4,7 @@ import numpy as np
 
 from seaml_lib.linalg import Array
 from seaml_lib.scatter import Scatter, class_scatter
-from seaml_lib.solvers.trace_ratio.correction import conjugate_gradients
+from seaml_lib.solvers.trace_ratio.preconditioners import conjugate_gradients, scaling
 from seaml_lib.solvers.trace_ratio.dense import top_eigenpairs
 
 
@@ -25,7 +25,8 @@ def matrix_free_lda(between: Scatter, within: Scatter, d: int) -> tuple[Array, A
     Newton-Lanczos on sparse data, and runs on the same compiled products.
     """
     U = between.rows.T
-    solved = conjugate_gradients(within.multiply, U, np.zeros(U.shape[1]), within.diagonal(), 1e-12, 5_000)
+    diagonal = within.diagonal()
+    solved = conjugate_gradients(within.multiply, np.ascontiguousarray(U), np.zeros(U.shape[1]), scaling(diagonal + 2 * diagonal.mean()), 1e-12, 5_000)
     image = U.T @ solved
     # This form of U'B^-1 U has an error of second order in that of the solves.
     values, vectors = top_eigenpairs(image + image.T - solved.T @ (within @ solved), d)

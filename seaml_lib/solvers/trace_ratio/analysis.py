@@ -1,6 +1,6 @@
 """The slides' objects, computed with dense matrices: f(rho), the two intervals, and the ratio trace."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import scipy.linalg
@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike
 from seaml_lib.checks import as_finite_floats
 from seaml_lib.linalg import Array, fix_signs
 from seaml_lib.solvers.trace_ratio.dense import checked_spectrum
-from seaml_lib.solvers.trace_ratio.problem import EPS, IllPosed, Problem
+from seaml_lib.solvers.trace_ratio.problem import EPS, IllPosed, MatrixLike, Problem
 
 
 class TraceDifference(NamedTuple):
     """f and f' at each rho, and all eigenvalues of A - rho B along the last axis, the largest first."""
 
-    value: Any
-    derivative: Any
+    value: Array
+    derivative: Array
     eigenvalues: Array
 
 
@@ -34,7 +34,7 @@ class RatioTrace(NamedTuple):
     eigenvalues: Array
 
 
-def trace_ratio_value(A: Any, B: Any, W: ArrayLike) -> float:
+def trace_ratio_value(A: MatrixLike, B: MatrixLike, W: ArrayLike) -> float:
     """tr(W'AW) / tr(W'BW) for any W, such as another method's.
 
     Parameters
@@ -66,7 +66,7 @@ def trace_ratio_value(A: Any, B: Any, W: ArrayLike) -> float:
     return float(np.vdot(W, problem.A @ W) / denominator * problem.unit)
 
 
-def trace_difference(A: Any, B: Any, n_components: int, rho: ArrayLike, *, C: Any = None) -> TraceDifference:
+def trace_difference(A: MatrixLike, B: MatrixLike, n_components: int, rho: ArrayLike, *, C: MatrixLike | None = None) -> TraceDifference:
     """f(rho) = max tr(W'(A - rho B)W) over W'CW = I, and f'(rho) = -tr(W'BW), for one rho or an array.
 
     Where eigenvalue ``n_components`` ties with the next, f has a kink, and the derivative is one of its
@@ -97,18 +97,19 @@ def trace_difference(A: Any, B: Any, n_components: int, rho: ArrayLike, *, C: An
     ([7.0, 0.0], [-4.0, -4.0])
     """
     problem = Problem.checked(A, B, n_components, C)
-    points, d = as_finite_floats(rho, "rho"), problem.d
-    A, B, _ = problem.standard_form()
-    per_c = 1 / problem.C.scale if problem.C else 1.0
-    eigenvalues, slopes = np.empty((*points.shape, problem.size)), np.empty(points.shape)
+    points = as_finite_floats(rho, "rho")
+    A, B = problem.standard_form()
+    eigenvalues = np.empty((*points.shape, problem.size))
+    slopes = np.empty(points.shape)
     for index in np.ndindex(points.shape):
         values, vectors = np.linalg.eigh(A - points[index] / problem.unit * B)
-        eigenvalues[index] = values[::-1] * problem.A.scale * per_c
-        slopes[index] = -np.vdot(vectors[:, -d:], B @ vectors[:, -d:]) * problem.B.scale * per_c
-    return TraceDifference(eigenvalues[..., :d].sum(axis=-1), slopes[()], eigenvalues)
+        W = vectors[:, -problem.d :]
+        eigenvalues[index] = values[::-1] * problem.eigenvalue_unit
+        slopes[index] = -np.vdot(W, B @ W) * problem.eigenvalue_unit / problem.unit
+    return TraceDifference(eigenvalues[..., : problem.d].sum(axis=-1), slopes[()], eigenvalues)
 
 
-def ratio_trace(A: Any, B: Any, n_components: int) -> RatioTrace:
+def ratio_trace(A: MatrixLike, B: MatrixLike, n_components: int) -> RatioTrace:
     """Maximise tr((W'BW)^-1 W'AW), as LDA does: the generalized eigenproblem Aw = lambda Bw.
 
     Parameters
@@ -131,16 +132,18 @@ def ratio_trace(A: Any, B: Any, n_components: int) -> RatioTrace:
     [4.0, 1.0]
     """
     problem = Problem.checked(A, B, n_components)
-    A, B, _ = problem.standard_form()
+    A, B = problem.standard_form()
     spread = B.diagonal()
     # Judged at a unit diagonal, so that features in very different units are not taken for a null space.
     if spread.min() <= 0 or np.linalg.eigvalsh(B / np.sqrt(np.outer(spread, spread)))[0] <= len(B) * EPS:
         raise IllPosed("The eigenvalues of the pair (A, B) need a positive definite B. Add a ridge to B.")
-    values, vectors = (np.flip(each, -1)[..., : problem.d] for each in scipy.linalg.eigh(A, B))
-    return RatioTrace(fix_signs(vectors.T).T / np.sqrt(problem.B.scale), values * problem.unit)
+    values, vectors = scipy.linalg.eigh(A, B)
+    top = np.arange(problem.size)[::-1][: problem.d]
+    W = fix_signs(vectors[:, top].T).T / np.sqrt(problem.B.scale)
+    return RatioTrace(W, values[top] * problem.unit)
 
 
-def pencil_interval(A: Any, B: Any, n_components: int) -> Interval:
+def pencil_interval(A: MatrixLike, B: MatrixLike, n_components: int) -> Interval:
     """[lambda_d, lambda_1] of the pair (A, B), which holds the optimal ratio for every C.
 
     Parameters
@@ -166,7 +169,7 @@ def pencil_interval(A: Any, B: Any, n_components: int) -> Interval:
     return Interval(float(values[-1]), float(values[0]))
 
 
-def spectral_interval(A: Any, B: Any, n_components: int, *, C: Any = None) -> Interval:
+def spectral_interval(A: MatrixLike, B: MatrixLike, n_components: int, *, C: MatrixLike | None = None) -> Interval:
     """The sum of A's d largest eigenvalues, over the sums of B's d largest and d smallest.
 
     The slides put the first quotient below the second, which needs a numerator that is not negative. With a
@@ -194,12 +197,14 @@ def spectral_interval(A: Any, B: Any, n_components: int, *, C: Any = None) -> In
     [1.4, 2.333]
     """
     problem = Problem.checked(A, B, n_components, C)
-    A, B, _ = problem.standard_form()
+    A, B = problem.standard_form()
     ends = spectral_ends(A, B, problem.d)
     return Interval(ends.lower * problem.unit, ends.upper * problem.unit)
 
 
 def spectral_ends(A: Array, B: Array, d: int) -> Interval:
     """``spectral_interval`` for dense matrices with C = I."""
-    spectrum, top = checked_spectrum(B, d), np.linalg.eigvalsh(A)[-d:].sum()
-    return Interval(*sorted([float(top / spectrum[-d:].sum()), float(top / spectrum[:d].sum())]))
+    spectrum = checked_spectrum(B, d)
+    top_of_a = np.linalg.eigvalsh(A)[-d:].sum()
+    ends = (float(top_of_a / spectrum[-d:].sum()), float(top_of_a / spectrum[:d].sum()))
+    return Interval(min(ends), max(ends))

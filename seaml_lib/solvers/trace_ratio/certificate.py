@@ -2,71 +2,97 @@
 
 import numpy as np
 
-from seaml_lib.solvers.trace_ratio.problem import EPS, magnitude
-from seaml_lib.solvers.trace_ratio.subspace import Lanczos, Ritz
+from seaml_lib.scatter import Scatter, row_products
+from seaml_lib.solvers.trace_ratio.ceilings import Ceiling, estimate_ceiling
+from seaml_lib.solvers.trace_ratio.eigensolver import Lanczos
+from seaml_lib.solvers.trace_ratio.problem import EPS, Problem, magnitude
+from seaml_lib.solvers.trace_ratio.subspace import Ritz
+
+_WORTH_OF_A_PROOF = 30  # a proved ceiling is used until its error is this many times an estimated one's
 
 
 class Certificate:
     """Seeks an ``upper_bound`` on the optimal ratio within ``tol`` of rho; infinite until one is found."""
 
     def __init__(self, lanczos: Lanczos, tol: float) -> None:
-        self.lanczos, self.problem, self.tol = lanczos, lanczos.problem, tol
-        self.upper_bound, self.converged = np.inf, False
+        self.lanczos = lanczos
+        self.problem = lanczos.problem
+        self.tol = tol
+        self.upper_bound = np.inf
         self._goal = tol  # for the eigenvectors; halved whenever they have met it
+        self._rank_of_a = _rank_of_a(self.problem)
 
-    def is_accurate(self, rho: float, ritz: Ritz) -> bool:
+    @property
+    def converged(self) -> bool:
+        return self.upper_bound < np.inf
+
+    def is_accurate(self, ritz: Ritz) -> bool:
         """Whether these Ritz pairs give f(rho) so exactly that ``check`` may succeed."""
-        return self._error_in_f(rho, ritz) <= self._allowed_error(rho, ritz, self._goal)
+        error = error_in_f(ritz, self._best_ceiling(ritz), self.problem.d)
+        return error <= self._allowed_error(ritz, self._goal)
 
     def check(self, rho: float) -> None:
-        """Try to bound the root from above, and doubt the bound if Lanczos has missed an eigenvector."""
-        self.upper_bound, self._goal = self._bound_above(rho), self._goal / 2
-        if self.upper_bound < np.inf and self.lanczos.add_missed(rho, 1e3 * self._rounding(rho)):
-            self.upper_bound = self._bound_above(rho)
-        self.converged = self.upper_bound < np.inf
+        """Look just past ``rho`` for a point at which f is not positive, and so above the root."""
+        self._goal /= 2
+        d = self.problem.d
+        least_shift = 4 * EPS * magnitude(rho)
+        ritz = self.lanczos.top_pairs(rho)
+        most_shift = max(4 * self._allowed_error(ritz, self.tol) / ritz.slope, least_shift)
+        f = ritz.values[:d].sum() + error_in_f(ritz, self._best_ceiling(ritz), d)
+        shift = max(1.5 * f / ritz.slope, least_shift)
+        while shift <= most_shift:
+            ritz = self.lanczos.top_pairs(rho + shift)
+            ceiling = self._best_ceiling(ritz)
+            f = ritz.values[:d].sum() + error_in_f(ritz, ceiling, d)
+            if f <= self._rounding(rho):
+                if ceiling.proved or self.lanczos.confirm(ritz, ceiling):
+                    self.upper_bound = float(ritz.rho + max(f, 0.0) / ritz.slope)
+                return
+            shift = 2 * shift + 1.5 * f / ritz.slope
 
-    def _bound_above(self, rho: float) -> float:
-        """A point just past ``rho`` where f is not positive, so above the root; infinity if none is found."""
-        shift, limit = 0.0, 0.0
-        for _ in range(8):
-            ritz = self.lanczos.ritz(rho + shift)
-            f = ritz.values[: self.problem.d].sum() + self._error_in_f(rho + shift, ritz)
-            if f <= self._rounding(rho) and shift > 0:
-                return float(rho + shift + max(f, 0.0) / ritz.slope)
-            limit = limit or 4 * self._allowed_error(rho, ritz, self.tol) / ritz.slope
-            shift = max(2 * shift + 1.5 * f / ritz.slope, 4 * EPS * magnitude(rho))
-            if shift > max(limit, 4 * EPS * magnitude(rho)):
-                break
-        return np.inf
-
-    def _error_in_f(self, rho: float, ritz: Ritz) -> float:
-        """How far f(rho) can lie above the sum of the top d Ritz values.
-
-        With k Ritz pairs (Theta, R) and the rest of the spectrum below mu, A - rho B is at most
-        diag(Theta + R'R/t, mu + t) for any t > 0. The next Ritz value plus its residual stands for mu.
-        """
-        problem, d, values, norms = self.problem, self.problem.d, ritz.values, ritz.norms
-        if len(values) == problem.size:
-            return 0.0
-
-        def bound(count: int, k: int, mu: float) -> float:
-            squares, gap = (norms[:k] ** 2).sum(), values[count - 1] - mu
-            t = max(gap, np.sqrt(squares / count), 1e-300)
-            return squares / t + count * max(t - gap, 0.0)
-
-        bounds = [bound(d, k, values[k] + norms[k]) for k in range(d, len(values))]
-        rank = problem.rank_of_a
-        if rank and rank <= d and rho > 0:
+    def _best_ceiling(self, ritz: Ritz) -> Ceiling:
+        d, block = self.problem.d, len(ritz.values)
+        if block == self.problem.size:
+            return Ceiling(ritz.rho, block, -np.inf, proved=True)
+        ceilings = [estimate_ceiling(ritz, count, d) for count in range(block)]
+        if self.lanczos.factor.ceiling.rho <= ritz.rho:
+            ceilings.append(self.lanczos.factor.ceiling)
+        if self._rank_of_a is not None and ritz.rho > 0:
             # Past the rank of A, no eigenvalue exceeds what B's ridge gives. That settles the huge tie among
             # directions that the data does not reach.
-            ceiling = -rho * problem.B.source.ridge / problem.B.scale
-            bounds.append(bound(rank, rank, ceiling) + np.abs(ceiling - values[rank:d]).sum())
-        return float(min(bounds))
+            level = -ritz.rho * self.problem.B.source.ridge / self.problem.B.scale
+            ceilings.append(Ceiling(ritz.rho, self._rank_of_a, level, proved=True))
+        return min(ceilings, key=lambda c: error_in_f(ritz, c, d) / (_WORTH_OF_A_PROOF if c.proved else 1))
 
-    def _allowed_error(self, rho: float, ritz: Ritz, tol: float) -> float:
+    def _allowed_error(self, ritz: Ritz, tol: float) -> float:
         """The error in f that moves its root by a quarter of ``tol``, or that rounding causes anyway."""
-        return max(tol * magnitude(rho) * ritz.slope / 4, self._rounding(rho))
+        return max(tol * magnitude(ritz.rho) * ritz.slope / 4, self._rounding(ritz.rho))
 
     def _rounding(self, rho: float) -> float:
         size = np.linalg.norm(self.lanczos.a) + magnitude(rho) * np.linalg.norm(self.lanczos.b)
         return float(16 * self.problem.d * EPS * size)
+
+
+def error_in_f(ritz: Ritz, ceiling: Ceiling, d: int) -> float:
+    """How far f(rho) can lie above the sum of the top d Ritz values, up to rounding, if the ceiling holds.
+
+    By Lehmann's bounds, the eigenvalues above the ceiling exceed their Ritz values by no more, in sum, than
+    each squared residual over its height above the ceiling. The other eigenvalues reach the ceiling at most.
+    """
+    heights = ritz.values[: ceiling.count] - ceiling.level
+    if (heights <= 0).any():
+        return np.inf
+    norms = np.maximum(ritz.norms[: ceiling.count] - ritz.noise, 0.0)
+    depths = np.maximum(ceiling.level - ritz.values[ceiling.count : d] - 3 * ritz.noise, 0.0)
+    return float((norms**2 / heights).sum() + depths.sum())
+
+
+def _rank_of_a(problem: Problem) -> int | None:
+    """The rank of A, if it is at most d, both matrices are scatter matrices, and C = I."""
+    A, B = problem.A.source, problem.B.source
+    if problem.C or not (isinstance(A, Scatter) and isinstance(B, Scatter)):
+        return None
+    if A.ridge or A.weights is not None or A.rows.shape[0] > 2 * problem.d:
+        return None
+    rank = int(np.linalg.matrix_rank(row_products(A.rows, A.rows), hermitian=True))
+    return rank if rank <= problem.d else None

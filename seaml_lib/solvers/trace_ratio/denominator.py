@@ -1,49 +1,107 @@
-"""The check that B makes the problem well posed, for the route that never takes B's eigenvalues."""
-
-from itertools import islice
+"""The check that B makes the problem well posed, whose work also gives a rough inverse of B."""
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.linalg.lapack import dpotrf
 
 from seaml_lib.scatter import Scatter
 from seaml_lib.solvers.trace_ratio.dense import checked_spectrum
-from seaml_lib.solvers.trace_ratio.problem import EPS, SMALL, Matrix, Problem, check_spectrum
+from seaml_lib.solvers.trace_ratio.factors import Solve, dense_inverse, is_cheap_to_factor, sparse_inverse
+from seaml_lib.solvers.trace_ratio.preconditioners import Preconditioner, deflation, inner_solve, scaling
+from seaml_lib.solvers.trace_ratio.problem import (
+    EPS,
+    INDEFINITE,
+    SINGULAR,
+    IllPosed,
+    Matrix,
+    Problem,
+    check_spectrum,
+)
 from seaml_lib.solvers.trace_ratio.subspace import Subspace
 
+_SURVEY_STEPS = 100
+_COUNTING_STEPS = 200
 
-def check_denominator(problem: Problem) -> float:
-    """Refuse a B that is indefinite or too singular: for certain if it is dense or small, else by Lanczos.
 
-    Returns the ``floor`` for ``Lanczos``: about B's smallest eigenvalue if B is matrix-free, or zero.
-    """
-    B, d, size = problem.B, problem.d, problem.size
-    if isinstance(B.source, Scatter) and B.source.ridge > 0:
-        return B.source.ridge / B.scale
-    if isinstance(B.source, np.ndarray) or size <= SMALL:
-        # Cholesky with room to spare shows that B is definite, at a tenth of the cost of the eigenvalues.
-        shifted = B.toarray()
-        shifted[np.diag_indices(size)] -= max(size, 8) * EPS * np.linalg.norm(shifted)
-        if dpotrf(shifted.T, overwrite_a=True)[1]:
-            checked_spectrum(B.toarray(), d)
-        return 0.0
-    if sp.issparse(B.source):
-        # A semidefinite matrix has a null vector for each zero on its diagonal.
-        diagonal = np.sort(B.source.diagonal())
-        check_spectrum(diagonal, diagonal[-1], 8, d)
-    if isinstance(B.source, Scatter) and B.source.rows.shape[0] <= size - d:
-        check_spectrum(np.zeros(d), 1.0, size, d)
-    # With A = 0 and rho = 1, the largest Ritz values of A - rho B are minus the smallest of B. One vector
-    # usually shows that B is definite; only a block can count its zero eigenvalues.
-    only_b = Problem(Matrix(sp.csr_array(B.source.shape), "A", scale=1.0), B, d)
-    for block, steps in ((1, 60), (min(d + 1, size), 200)):
-        space, largest = Subspace(only_b, block), 0.0
-        space.extend(np.random.default_rng(1).standard_normal((block, size)))
-        for step, ritz in enumerate(islice(space.steps(1.0), steps)):
-            largest = max(largest, float(np.linalg.norm(space.b)))
-            check_spectrum(-ritz.values, largest, size, d)
-            wanted = min(block, d) - 1
-            settled = ritz.norms[: wanted + 1].max() < -0.1 * ritz.values[wanted]
-            if step >= 30 and settled and -ritz.values[wanted] > size * EPS * largest:
-                return float(-ritz.values[0] - ritz.norms[0])
-    return 0.0
+def checked_inverse(B: Matrix, d: int) -> Preconditioner:
+    """Refuse a B that is indefinite or too singular: for certain if it can be factored, else by Lanczos."""
+    source = B.source
+    if B.is_dense or (B.is_sparse and is_cheap_to_factor(source)):
+        solve = _dense_factor(B, d) if B.is_dense else _sparse_factor(B, d)
+        return lambda rows, _: solve(rows.T).T
+    if isinstance(source, Scatter) and source.ridge > 0 and source.has_diagonal:
+        # Only the frequent features are scaled down: scaling the rare ones up would spread the spectrum.
+        diagonal = source.diagonal() / B.scale
+        return inner_solve(B, source.ridge / B.scale, scaling(diagonal + 2 * diagonal.mean()))
+    if isinstance(source, Scatter) and source.ridge == 0 and source.rows.shape[0] <= B.size - d:
+        raise IllPosed(SINGULAR.format(d=d))
+    floor, flatten = _survey(B, d)
+    if B.is_sparse:
+        diagonal = source.diagonal() / B.scale
+        check_spectrum(np.sort(diagonal), B.norm, 8, d)  # each zero on the diagonal is a null vector
+        return inner_solve(B, floor, scaling(np.maximum(diagonal, EPS)))
+    return inner_solve(B, floor, flatten)
+
+
+def _dense_factor(B: Matrix, d: int) -> Solve:
+    """If Cholesky succeeds with room to spare for rounding, B is definite. Single precision is faster."""
+    noise = max(B.size, 8) * EPS * B.norm
+    single_noise = 4 * float(np.finfo(np.float32).eps) * abs(B.source.trace()) / B.scale
+
+    def inverse(shift: float, dtype: type) -> Solve | None:
+        matrix = np.divide(B.source, B.scale, out=np.empty_like(B.source, dtype=dtype))
+        matrix[np.diag_indices(B.size)] += shift
+        return dense_inverse(matrix)
+
+    solve = inverse(-single_noise, np.float32) or inverse(-noise, np.float64)
+    if solve is None:
+        checked_spectrum(B.toarray(), d)
+        solve = inverse(200 * noise, np.float64)
+    if solve is None:
+        raise IllPosed(INDEFINITE)
+    return solve
+
+
+def _sparse_factor(B: Matrix, d: int) -> Solve:
+    matrix = B.source / B.scale
+    noise = 64 * EPS * max(B.norm, 1.0) * sp.eye_array(B.size)
+    solve = sparse_inverse(matrix - noise)
+    if solve is not None:
+        return solve
+    solve = sparse_inverse(matrix + 100 * noise)
+    if solve is None:
+        raise IllPosed(INDEFINITE)
+    if sparse_inverse(matrix - noise, negatives=d - 1) is None:
+        raise IllPosed(SINGULAR.format(d=d))
+    return solve
+
+
+def _survey(B: Matrix, d: int) -> tuple[float, Solve]:
+    """Lanczos on B finds both ends of its spectrum: a floor, and the large eigenvalues to deflate."""
+    # With A = 0 and rho = 1, the largest Ritz values of A - rho B are minus the smallest of B.
+    only_b = Problem(Matrix(sp.csr_array(B.source.shape), "A"), B, d)
+    space = Subspace(only_b, _SURVEY_STEPS)
+    space.add_krylov_space(1.0, np.random.default_rng(1).standard_normal(B.size), _SURVEY_STEPS)
+    values, coefficients = np.linalg.eigh(space.b)
+    check_spectrum(values, values[-1], B.size, d)
+    if values[0] <= 1e-6 * values[-1]:
+        _count_zeros(only_b, values[-1])
+    floor = max(values[0] - space.ritz(1.0, 1).norms[0], 0.0)
+    large = values > max(values[len(values) // 7], floor + 1e-6 * values[-1])
+    if not large.any():
+        return floor, np.copy
+    return floor, deflation(values[large] - floor, space.vectors(coefficients[:, large]))
+
+
+def _count_zeros(only_b: Problem, largest: float) -> None:
+    """One vector can show that B has a zero eigenvalue, but only a block can show that it has d."""
+    d, size = only_b.d, only_b.size
+    space = Subspace(only_b, max(5 * d, 40))
+    space.extend(np.random.default_rng(2).standard_normal((d, size)))
+    for _ in range(_COUNTING_STEPS):
+        ritz = space.ritz(1.0, d)
+        check_spectrum(-ritz.values, largest, size, d)
+        if ritz.norms[-1] < -0.01 * ritz.values[-1]:
+            return
+        if space.size + d > space.capacity:
+            space.restart(space.top(1.0, space.capacity // 2))
+        space.extend(ritz.residuals)

@@ -6,43 +6,46 @@ The constraint is W'CW = I. The basis V is C-orthonormal, so C does not appear b
 
 ``newton_lanczos`` is the slide "Newton-Lanczos algorithm for TROP", and the comments in capitals are its
 steps. The slides' conclusion adds "a good initialization" and "inexact eigenvector calculations in the early
-stages". Those are in ``subspace.py``, with the Lanczos algorithm itself. The slide leaves "convergence" open,
-and ``certificate.py`` defines it.
+stages". Those are in ``eigensolver.py``, with the Lanczos algorithm itself. The slide leaves "convergence"
+open, and ``certificate.py`` defines it.
 """
 
 import numpy as np
 
 from seaml_lib.solvers.trace_ratio.certificate import Certificate
 from seaml_lib.solvers.trace_ratio.dense import ratio, top_eigenpairs
-from seaml_lib.solvers.trace_ratio.problem import Solution, check_spectrum, magnitude
-from seaml_lib.solvers.trace_ratio.subspace import Lanczos
+from seaml_lib.solvers.trace_ratio.eigensolver import Lanczos
+from seaml_lib.solvers.trace_ratio.problem import check_spectrum, magnitude
+from seaml_lib.solvers.trace_ratio.progress import Progress, Solution
 
 
-def newton_lanczos(lanczos: Lanczos, tol: float, max_iter: int) -> Solution:
-    """Maximise the ratio by products with A and B alone, in at most ``max_iter`` Newton steps.
+def newton_lanczos(lanczos: Lanczos, progress: Progress) -> Solution:
+    """Maximise the ratio by products with A and B, and note each Newton step in ``progress``.
 
     ``lanczos`` holds the input: A, B, the dimension d, and a basis V that starts as a guess at W. Each call
     of the Lanczos algorithm adds vectors to V, restarting it when it is full, and W is always the best choice
     within its span. So the loop keeps W as VU, works with the small matrices ``lanczos.a`` = V'AV and
     ``lanczos.b`` = V'BV, and forms W only at the end.
     """
-    certificate = Certificate(lanczos, tol)
+    d = lanczos.problem.d
+    certificate = Certificate(lanczos, progress.tol)
     # SELECT AN INITIAL W, AND COMPUTE RHO. The guess at W is already in V. Newton starts from
     # Tr(V'AV) / Tr(V'BV), which cannot exceed the optimum, and rises to the best ratio in the span.
     rho = _newton_steps(lanczos, float(np.trace(lanczos.a) / np.trace(lanczos.b)))
-    history = [rho]
+    progress.begin(rho)
     # WHILE NOT CONVERGED
-    while not certificate.converged and len(history) <= max_iter and lanczos.steps_left > 0:
+    while not certificate.converged and progress.may_continue and lanczos.steps_left > 0:
         # CALL LANCZOS FOR THE d LARGEST EIGENVALUES OF A - rho B, AND THEIR EIGENVECTORS W
         # They stay in V. `accurate` says whether they are exact enough to test for convergence.
         accurate = lanczos.refine(rho, certificate.is_accurate)
         # SET rho := Tr(W'AW) / Tr(W'BW)
         rho = _newton_steps(lanczos, rho)
-        history.append(rho)
+        progress.add_step(rho, lanczos.residual_norm(rho))
         if accurate:
             certificate.check(rho)
-    W = lanczos.vectors(lanczos.top(rho, lanczos.problem.d))  # VU
-    return Solution(W, history, certificate.upper_bound, certificate.converged, "lanczos")
+            progress.add_check()
+    W = lanczos.vectors(lanczos.top(rho, d))  # VU
+    return Solution(W, certificate.upper_bound, certificate.converged, "lanczos")
 
 
 def _newton_steps(lanczos: Lanczos, rho: float) -> float:
@@ -57,8 +60,8 @@ def _newton_steps(lanczos: Lanczos, rho: float) -> float:
     check_spectrum(spectrum, max(spectrum[-1], 0.0), size=8, d=d)
     for _ in range(50):  # a handful is usual
         U = top_eigenpairs(a - rho * b, d)[1]  # the eigenvectors of the d largest eigenvalues
-        new = ratio(a, b, U)  # Tr(W'AW) / Tr(W'BW)
-        rho, rise = max(rho, new), new - rho
+        rise = ratio(a, b, U) - rho  # Tr(W'AW) / Tr(W'BW), less the old rho
+        rho += max(rise, 0.0)
         if rise <= 1e-8 * magnitude(rho):  # convergence is quadratic, so the next rise would be rounding
             break
     return rho

@@ -1,8 +1,6 @@
 """Two other ways to the same optimum, for comparison: bisection, and a semidefinite program."""
 
 import warnings
-from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
@@ -10,13 +8,14 @@ from seaml_lib.checks import check_count, check_number
 from seaml_lib.limits import check_sdp_size
 from seaml_lib.linalg import Array
 from seaml_lib.solvers.trace_ratio.analysis import spectral_ends
-from seaml_lib.solvers.trace_ratio.dense import checked_spectrum, top_eigenpairs
-from seaml_lib.solvers.trace_ratio.problem import Problem, Solution, from_standard_form, magnitude
+from seaml_lib.solvers.trace_ratio.dense import checked_spectrum, residual_norm, top_eigenpairs
+from seaml_lib.solvers.trace_ratio.problem import MatrixLike, Problem, magnitude
+from seaml_lib.solvers.trace_ratio.progress import Progress, Solution
 from seaml_lib.solvers.trace_ratio.solve import TraceRatioResult, to_result
 
 
 def bisect_trace_ratio(
-    A: Any, B: Any, n_components: int, *, C: Any = None, tol: float = 1e-12, max_iter: int = 200
+    A: MatrixLike, B: MatrixLike, n_components: int, *, C: MatrixLike | None = None, tol: float = 1e-12, max_iter: int = 200
 ) -> TraceRatioResult:
     """Find the root of f by halving ``spectral_interval``: one dense eigendecomposition a binary digit.
 
@@ -47,24 +46,27 @@ def bisect_trace_ratio(
     >>> round(bisect_trace_ratio(A, B, 2).rho, 9)
     1.75
     """
-    tol, max_iter = check_number(tol, "tol", above=0), check_count(max_iter, "max_iter")
     problem = Problem.checked(A, B, n_components, C)
-    A, B, factor = problem.standard_form()
+    progress = Progress(problem, check_number(tol, "tol", above=0), check_count(max_iter, "max_iter"))
+    A, B = problem.standard_form()
     lower, upper = spectral_ends(A, B, problem.d)
-    history = [lower]
-    while upper - lower > tol * magnitude(lower) and len(history) <= max_iter:
+    W = top_eigenpairs(A - lower * B, problem.d)[1]
+    progress.begin(lower)
+    converged = False
+    while progress.may_continue and not converged:
         middle = (lower + upper) / 2
-        if top_eigenpairs(A - middle * B, problem.d)[0].sum() >= 0:
+        values, vectors = top_eigenpairs(A - middle * B, problem.d)
+        if values.sum() >= 0:
             lower = middle
+            W = vectors
         else:
             upper = middle
-        history.append(lower)
-    W = from_standard_form(top_eigenpairs(A - lower * B, problem.d)[1], factor)
-    converged = upper - lower <= tol * magnitude(lower)
-    return to_result(problem, Solution(W, history, upper, converged, "bisection"))
+        progress.add_step(lower, residual_norm(A, B, lower, W))
+        converged = upper - lower <= tol * magnitude(lower)
+    return to_result(Solution(problem.from_standard_form(W), upper, converged, "bisection"), progress)
 
 
-def sdp_trace_ratio(A: Any, B: Any, n_components: int, *, C: Any = None) -> float:
+def sdp_trace_ratio(A: MatrixLike, B: MatrixLike, n_components: int, *, C: MatrixLike | None = None) -> float:
     """Find the optimal ratio by cvxpy, as an independent reference for small matrices.
 
     The convex hull of the rank-d projectors WW' is {P : 0 <= P <= I, tr P = d}, and a ratio of linear
@@ -99,17 +101,16 @@ def sdp_trace_ratio(A: Any, B: Any, n_components: int, *, C: Any = None) -> floa
     """
     problem = Problem.checked(A, B, n_components, C)
     check_sdp_size(1, problem.size, instead="solve_trace_ratio")
-    A, B, _ = problem.standard_form()
-    d, spectrum = problem.d, checked_spectrum(B, problem.d)
+    A, B = problem.standard_form()
+    d = problem.d
+    spectrum = checked_spectrum(B, d)
     if d == problem.size:  # the hull is the single point I, which has no interior for the solver
         return float(np.trace(A) / spectrum.sum() * problem.unit)
     axes = np.linalg.eigh(B)[1]
     # Clarabel needs numbers near 1, but tr(BP) at the optimum may be anywhere between these two sums.
     for guess in np.geomspace(spectrum[:d].sum(), spectrum[-d:].sum(), 3):
         rho = _semidefinite_program(axes.T @ A @ axes / guess, spectrum / guess, d)
-        margin = 1e-5 * magnitude(rho)
-        below, above = (top_eigenpairs(A - point * B, d)[0].sum() for point in (rho - margin, rho + margin))
-        if below >= 0 >= above:  # f changes its sign at the optimum
+        if rho is not None and _is_root(A, B, d, rho):
             return float(rho * problem.unit)
     raise ValueError(
         "cvxpy's answer fails its check, as B is too badly conditioned. Standardise the features, or use "
@@ -117,16 +118,29 @@ def sdp_trace_ratio(A: Any, B: Any, n_components: int, *, C: Any = None) -> floa
     )
 
 
-def _semidefinite_program(A: Array, b: Array, d: int) -> float:
-    """Maximise tr(AZ) subject to tr(BZ) = 1, tr Z = dt and 0 <= Z <= tI, for B = diag(b); 0 if that fails."""
+def _is_root(A: Array, B: Array, d: int, rho: float) -> bool:
+    """Whether f changes its sign within a relative 1e-5 of ``rho``."""
+    margin = 1e-5 * magnitude(rho)
+    below = top_eigenpairs(A - (rho - margin) * B, d)[0].sum()
+    above = top_eigenpairs(A - (rho + margin) * B, d)[0].sum()
+    return bool(below >= 0 >= above)
+
+
+def _semidefinite_program(A: Array, b: Array, d: int) -> float | None:
+    """Maximise tr(AZ) subject to tr(BZ) = 1, tr Z = dt and 0 <= Z <= tI, for B = diag(b), if cvxpy can."""
     import cvxpy as cp
 
     # The unknown N is Z with each row and column divided by the root of about its largest diagonal entry.
     sizes = 1 / np.sqrt(np.outer(1 + b, 1 + b))
-    N, t, largest = cp.Variable(A.shape, PSD=True), cp.Variable(), np.abs(A * sizes).max() or 1.0
+    N = cp.Variable(A.shape, PSD=True)
+    t = cp.Variable()
     Z = cp.multiply(sizes, N)
+    largest = np.abs(A * sizes).max() or 1.0
     constraints = [b @ cp.diag(Z) == 1, cp.trace(Z) == d * t, t * np.eye(len(b)) - Z >> 0]
     program = cp.Problem(cp.Maximize(cp.sum(cp.multiply(A / largest, Z))), constraints)
-    with warnings.catch_warnings(action="ignore", category=UserWarning), suppress(cp.SolverError):
-        program.solve(solver=cp.CLARABEL, equilibrate_enable=False)  # its own scaling would undo ours
-    return 0.0 if N.value is None else float(program.value * largest)
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # the caller checks the answer
+            program.solve(solver=cp.CLARABEL, equilibrate_enable=False)  # its own scaling would undo ours
+    except cp.SolverError:
+        return None
+    return None if N.value is None else float(program.value * largest)

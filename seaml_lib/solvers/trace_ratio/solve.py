@@ -2,24 +2,28 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from seaml_lib import limits
 from seaml_lib.checks import as_finite_floats, check_choice, check_count, check_number
 from seaml_lib.linalg import Array, fix_signs
 from seaml_lib.scatter import Scatter
-from seaml_lib.solvers.trace_ratio import structured
-from seaml_lib.solvers.trace_ratio.denominator import check_denominator
+from seaml_lib.solvers.trace_ratio.denominator import checked_inverse
 from seaml_lib.solvers.trace_ratio.dense import newton_dense
+from seaml_lib.solvers.trace_ratio.eigensolver import GUARDS, Lanczos
+from seaml_lib.solvers.trace_ratio.factors import Solve
 from seaml_lib.solvers.trace_ratio.lanczos import newton_lanczos
-from seaml_lib.solvers.trace_ratio.problem import SMALL, Problem, Solution, from_standard_form, magnitude
-from seaml_lib.solvers.trace_ratio.subspace import GUARDS, Lanczos
+from seaml_lib.solvers.trace_ratio.preconditioners import from_caller
+from seaml_lib.solvers.trace_ratio.problem import Matrix, MatrixLike, Problem, magnitude
+from seaml_lib.solvers.trace_ratio.progress import Progress, Solution, Step
+from seaml_lib.solvers.trace_ratio.span import Span, span_size
 
 SOLVERS = ("auto", "lanczos", "dense")
+_SMALL = 500  # up to this size, a few dense eigendecompositions beat everything else
 
 
 @dataclass(frozen=True)
@@ -41,10 +45,11 @@ class TraceRatioResult:
         Whether ``residual`` is within ``tol``, or as small as rounding allows for these matrices.
     history : array
         rho at the start and after each Newton step. It never falls.
-    n_products : int
-        Products of A or B, as given, with one vector. Dense factorisations are not counted.
+    steps : tuple of Step
+        For each Newton step: its ``rho``, the ``residual`` of its eigenvectors, and its ``products_a`` and
+        ``products_b``, of which ``products_certificate`` only checked the answer.
     route : str
-        "dense", "lanczos" or "low-rank", after "span+" if the problem was first cut to the span of the data.
+        "dense" or "lanczos", after "span+" if the problem was first cut to the span of the data.
 
     Examples
     --------
@@ -61,25 +66,31 @@ class TraceRatioResult:
     residual: float
     converged: bool
     history: Array
-    n_products: int
+    steps: tuple[Step, ...]
     route: str
 
     @property
     def n_iter(self) -> int:
         """The number of Newton steps."""
-        return len(self.history) - 1
+        return len(self.steps)
+
+    @property
+    def n_products(self) -> int:
+        """Products of A or B, as given, with one vector. Factorisations are not counted."""
+        return sum(step.products_a + step.products_b for step in self.steps)
 
 
 def solve_trace_ratio(
-    A: Any,
-    B: Any,
+    A: MatrixLike,
+    B: MatrixLike,
     n_components: int,
-    C: Any = None,
+    C: MatrixLike | None = None,
     solver: str = "auto",
     *,
     tol: float = 1e-12,
     max_iter: int = 100,
-    start: Any = None,
+    start: ArrayLike | None = None,
+    preconditioner: MatrixLike | Solve | None = None,
 ) -> TraceRatioResult:
     """Maximise tr(W'AW) / tr(W'BW) subject to W'CW = I, globally.
 
@@ -95,15 +106,19 @@ def solve_trace_ratio(
     C : array, sparse matrix or LinearOperator of shape (m, m), default=None
         Positive definite. None means the identity.
     solver : {"auto", "lanczos", "dense"}, default="auto"
-        "dense" takes a dense eigendecomposition a step. "lanczos" needs only products, and slows down as
-        eigenvalue ``n_components`` comes close to the next, relative to the spread of the spectrum. "auto"
-        chooses, and also exploits a low-rank A and a ``Scatter`` of fewer samples than features.
+        "dense" takes a dense eigendecomposition a step. "lanczos" factors a B that is a matrix, and needs
+        only products with one that is an operator. "auto" chooses; it may form the matrices of operators with
+        up to 5,000 rows, and exploits a ``Scatter`` of fewer samples than features.
     tol : float, default=1e-12
         The relative distance from the optimum at which to stop.
     max_iter : int, default=100
-        The most Newton steps. Reaching it gives a ``ConvergenceWarning`` and the best W found.
+        The most Newton steps of a route. If the last route reaches it, there is a ``ConvergenceWarning``, and
+        the result holds the best W found.
     start : array of shape (m, n_components), default=None
-        A guess at W. The routes that change basis make their own.
+        A guess at W. A problem that is cut to the span of the data makes its own.
+    preconditioner : array, sparse matrix, LinearOperator or function, default=None
+        Acts on a vector roughly as the inverse of B, in place of the solver's own choice. With one, "auto"
+        means "lanczos". It changes the cost, and never the answer.
 
     Returns
     -------
@@ -132,28 +147,30 @@ def solve_trace_ratio(
     (2.5, True)
     """
     check_choice(solver, "solver", SOLVERS)
-    tol, max_iter = check_number(tol, "tol", above=0), check_count(max_iter, "max_iter")
+    if solver == "dense" and preconditioner is not None:
+        raise ValueError("preconditioner acts only with solver='lanczos' or 'auto'.")
     problem = Problem.checked(A, B, n_components, C)
-    if start is not None:
-        start = _checked_start(problem, start)
+    progress = Progress(problem, check_number(tol, "tol", above=0), check_count(max_iter, "max_iter"))
+    guess = None if start is None else _checked_start(problem, start)
     if solver == "dense":
-        solution = _dense(problem, start, tol, max_iter, exploit=False)
-    elif solver == "lanczos":
-        solution = newton_lanczos(Lanczos(problem, start, check_denominator(problem)), tol, max_iter)
+        solution = _with_arrays(problem, guess, progress, try_lanczos=False)
+    elif solver == "lanczos" or preconditioner is not None:
+        solution = _lanczos(problem, guess, progress, preconditioner=preconditioner)
     else:
-        solution = _auto(problem, start, tol, max_iter)
-    return to_result(problem, solution)
+        solution = _auto(problem, guess, progress)
+    return to_result(solution, progress)
 
 
-def to_result(problem: Problem, solution: Solution) -> TraceRatioResult:
+def to_result(solution: Solution, progress: Progress) -> TraceRatioResult:
     """A route's answer in the caller's units, with its ratio taken afresh from the caller's matrices."""
+    problem = progress.problem
     W = fix_signs(_orthonormal(problem, solution.W).T).T
     rho = float(np.vdot(W, problem.A @ W) / np.vdot(W, problem.B @ W))
     upper = max(solution.upper_bound, rho)
-    history = np.minimum([*solution.history[:-1], rho], rho)
+    progress.finish(rho)
     if not solution.converged:
         message = (
-            f"The trace ratio stopped after {len(history) - 1} steps, short of tol. Raise max_iter or tol."
+            f"The trace ratio stopped after {len(progress.steps)} steps, short of tol. Raise max_iter or tol."
         )
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
     return TraceRatioResult(
@@ -162,8 +179,8 @@ def to_result(problem: Problem, solution: Solution) -> TraceRatioResult:
         upper_bound=float(upper * problem.unit),
         residual=float((upper - rho) / magnitude(rho)),
         converged=solution.converged,
-        history=history * problem.unit,
-        n_products=problem.A.products + problem.B.products,
+        history=np.array([progress.first_rho, *(step.rho for step in progress.steps)]),
+        steps=tuple(progress.steps),
         route=solution.route,
     )
 
@@ -174,57 +191,70 @@ def _orthonormal(problem: Problem, W: Array) -> Array:
     return W @ ((vectors / np.sqrt(values)) @ vectors.T)
 
 
-def _checked_start(problem: Problem, start: Any) -> Array:
-    start, shape = as_finite_floats(start, "start"), (problem.size, problem.d)
-    if start.shape != shape or np.linalg.matrix_rank(start) < problem.d:
-        raise ValueError(f"start must have shape {shape} and independent columns; got shape {start.shape}.")
-    return np.linalg.qr(start)[0]
+def _checked_start(problem: Problem, start: ArrayLike) -> Array:
+    guess = as_finite_floats(start, "start")
+    shape = (problem.size, problem.d)
+    if guess.shape != shape or np.linalg.matrix_rank(guess) < problem.d:
+        raise ValueError(f"start must have shape {shape} and independent columns; got shape {guess.shape}.")
+    return np.linalg.qr(guess)[0]
 
 
-def _auto(problem: Problem, start: Array | None, tol: float, max_iter: int) -> Solution:
-    """Take the cheapest route that the matrices' size and form allow."""
-    size, sources = structured.span_size(problem), (problem.A.source, problem.B.source)
-    given_dense = all(isinstance(source, np.ndarray) for source in sources)
-    if size > limits.MAX_METRIC_FEATURES and not given_dense:
-        return newton_lanczos(Lanczos(problem, start, check_denominator(problem)), tol, max_iter)
-    if _worth_iterating(size, problem.d) and not all(map(_is_dense, sources)):
-        floor = check_denominator(problem)
-        steps = _budget(size, problem.d) // (3 if floor > 0 else 1)  # inner solves make a step dearer
-        attempt = newton_lanczos(Lanczos(problem, start, floor, steps), tol, max_iter)
+def _auto(problem: Problem, start: Array | None, progress: Progress) -> Solution:
+    """Work with the matrices as they are given while that is cheap, and otherwise form them as arrays."""
+    size = span_size(problem)
+    given = (problem.A, problem.B)
+    if size > limits.MAX_METRIC_FEATURES and not all(matrix.is_dense for matrix in given):
+        return _lanczos(problem, start, progress)
+    if _is_worth_iterating(size, problem.d) and not all(map(_has_dense_entries, given)):
+        # Inner solves make a step dearer, so these get a third of the budget.
+        attempt = _lanczos(problem, start, progress, max_steps=_budget(size, problem.d) // 3)
         if attempt.converged:
             return attempt
         start = attempt.W
-    if size < problem.size:
-        small, lift = structured.restrict_to_span(problem)
-        solution = _dense(small, None, tol, max_iter, exploit=True)
-        return solution._replace(W=lift(solution.W), route=f"span+{solution.route}")
-    return _dense(problem, start, tol, max_iter, exploit=True)
+    if size == problem.size:
+        return _with_arrays(problem, start, progress, try_lanczos=True)
+    span = Span(problem)
+    solution = _with_arrays(span.problem, None, progress, try_lanczos=True)
+    return solution._replace(W=span.lift(solution.W), route=f"span+{solution.route}")
 
 
-def _is_dense(source: Any) -> bool:
-    return isinstance(source, np.ndarray) or (isinstance(source, Scatter) and not sp.issparse(source.rows))
+def _with_arrays(problem: Problem, start: Array | None, progress: Progress, *, try_lanczos: bool) -> Solution:
+    """Solve with dense matrices: by Lanczos if that is quick, and otherwise by dense Newton."""
+    d = problem.d
+    if try_lanczos and _is_worth_iterating(problem.size, d):
+        problem = problem.with_arrays()
+        attempt = _lanczos(problem, start, progress, max_steps=_budget(problem.size, d))
+        if attempt.converged:
+            return attempt
+        start = attempt.W
+    if start is not None and problem.C:
+        start = np.linalg.qr(problem.factor_of_c.T @ start)[0]
+    solution = newton_dense(*problem.standard_form(), d, start, progress)
+    return solution._replace(W=problem.from_standard_form(solution.W))
 
 
-def _worth_iterating(size: int, d: int) -> bool:
-    return size > max(SMALL, 12 * (d + GUARDS))
+def _lanczos(
+    problem: Problem,
+    start: Array | None,
+    progress: Progress,
+    *,
+    preconditioner: MatrixLike | Solve | None = None,
+    max_steps: float = np.inf,
+) -> Solution:
+    precondition = checked_inverse(problem.B, problem.d)
+    if preconditioner is not None:
+        precondition = from_caller(preconditioner, problem.size)
+    return newton_lanczos(Lanczos(problem, start, precondition, max_steps), progress)
+
+
+def _has_dense_entries(matrix: Matrix) -> bool:
+    return matrix.is_dense or (isinstance(matrix.source, Scatter) and not sp.issparse(matrix.source.rows))
+
+
+def _is_worth_iterating(size: int, d: int) -> bool:
+    return size > max(_SMALL, 12 * (d + GUARDS))
 
 
 def _budget(size: int, d: int) -> int:
-    """Lanczos steps that cost about as much as solving densely, after which that is done instead."""
+    """Lanczos steps that cost about as much as dense Newton, after which that is done instead."""
     return min(2 * size // (d + GUARDS), size // 8)
-
-
-def _dense(problem: Problem, start: Array | None, tol: float, max_iter: int, *, exploit: bool) -> Solution:
-    """Solve with dense matrices. With ``exploit``, a large A of low rank is first tried by Lanczos."""
-    A, B, lower = problem.standard_form()
-    d, solution = problem.d, None
-    if start is not None and lower is not None:
-        start = np.linalg.qr(lower.T @ start)[0]
-    if exploit and _worth_iterating(len(A), d) and (factors := structured.low_rank_factors(A)):
-        diagonal, guess, lift = structured.diagonalise(*factors, B, d)
-        found = newton_lanczos(Lanczos(diagonal, guess, 0.0, 2 * _budget(len(A), d)), tol, max_iter)
-        start = lift(found.W)
-        if found.converged and not structured.misses_an_eigenvalue(diagonal, found.W, found.history[-1]):
-            solution = found._replace(W=start, route="low-rank")
-    solution = solution or newton_dense(A, B, d, start, tol, max_iter)
-    return solution._replace(W=from_standard_form(solution.W, lower))

@@ -2,7 +2,6 @@ from functools import partial
 
 import numpy as np
 import pytest
-import scipy.linalg
 import scipy.sparse as sp
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
@@ -11,44 +10,10 @@ from sklearn.exceptions import ConvergenceWarning
 from seaml_lib import solve_trace_ratio
 from seaml_lib.scatter import Scatter, class_scatter, graph_scatter
 from seaml_lib.solvers.trace_ratio import bisect_trace_ratio, reference, sdp_trace_ratio
-from seaml_lib.solvers.trace_ratio.structured import diagonalise, misses_an_eigenvalue
+from tests.solvers.trace_ratio.problems import assert_optimal, make_problem
 
 SOLVERS = ["auto", "dense", "lanczos"]
 KINDS = ["plain", "indefinite", "negative", "singular", "ties", "clusters", "d=1", "d=m", "with C", "zero A"]
-
-
-def with_spectrum(values, rng):
-    Q = np.linalg.qr(rng.standard_normal((len(values),) * 2))[0]
-    return (Q * values) @ Q.T
-
-
-def make_problem(kind, m, seed):
-    rng = np.random.default_rng(seed)
-    d = {"d=1": 1, "d=m": m}.get(kind, int(rng.integers(2, 6)))
-    a, b, C = rng.uniform(0, 3, m), rng.uniform(0.1, 2, m), None
-    if kind in ("ties", "clusters"):  # a shared eigenbasis, with a tie that straddles position d
-        a[: d + 2], b[: d + 2] = 4.0, 0.1
-        a[0] = 5.0
-        a += (kind == "clusters") * 1e-7 * rng.standard_normal(m)
-        return with_spectrum(a, np.random.default_rng(0)), with_spectrum(b, np.random.default_rng(0)), d, C
-    a = {"indefinite": a - 2, "negative": -a - 0.1, "zero A": 0 * a}.get(kind, a)
-    if kind == "singular":
-        b[: d - 1] = 0
-    if kind == "with C":
-        C = with_spectrum(rng.uniform(0.2, 5, m), rng)
-    return with_spectrum(a, rng), with_spectrum(b, rng), d, C
-
-
-def assert_optimal(result, A, B, d, C=None):
-    """Feasible, and f(rho) = 0 by eigenvalues that the solver had no part in."""
-    W = result.W
-    assert result.converged and result.residual < 1e-8
-    np.testing.assert_allclose(W.T @ (W if C is None else C @ W), np.eye(d), atol=1e-10)
-    slope = np.trace(W.T @ B @ W)
-    assert np.trace(W.T @ A @ W) / slope == pytest.approx(result.rho, rel=1e-11, abs=1e-14)
-    f = scipy.linalg.eigh(A - result.rho * B, C, eigvals_only=True)[-d:].sum()
-    assert abs(f) / slope <= 1e-10 * max(abs(result.rho), 1e-3)
-    assert (np.diff(result.history) >= 0).all() and result.history[-1] == result.rho
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
@@ -93,7 +58,7 @@ def test_the_sdp_is_right_on_features_of_unlike_units(spread, d):
     assert sdp_trace_ratio(A * units, B * units, d) == pytest.approx(best, rel=1e-5)
 
 
-@pytest.mark.parametrize("answer", [0.0, 2.499, 2.501])
+@pytest.mark.parametrize("answer", [None, 2.499, 2.501])
 def test_the_sdp_refuses_an_answer_that_is_not_the_root_of_f(answer, monkeypatch):
     # Both matrices have the largest entry 1, so the solver's units are the caller's. The optimum is 2.5.
     monkeypatch.setattr(reference, "_semidefinite_program", lambda *_: answer)
@@ -146,33 +111,6 @@ def test_a_large_operator_as_c():
     np.testing.assert_allclose(result.W.T @ (c[:, None] * result.W), np.eye(2), atol=1e-10)
 
 
-@pytest.mark.parametrize(("d", "signs", "zeros"), [(3, 1, 0), (20, 1, 0), (6, -1, 0), (12, 1, 4)])
-def test_low_rank_route(d, signs, zeros):
-    rng = np.random.default_rng(d)
-    U, F = rng.standard_normal((520, 8)), rng.standard_normal((700, 520))
-    F[:, :zeros] = 0
-    A, B = (U * signs ** np.arange(8)) @ U.T, F.T @ F
-    result = solve_trace_ratio(A, B, d)
-    assert result.route == "low-rank"
-    assert_optimal(result, A, B, d)
-
-
-def test_the_inertia_count_notices_a_missing_eigenvector():
-    small = diagonalise(np.eye(6, 3), np.array([9.0, 5, -2]), np.diag([1.0, 2, 3, 4, 5, 6]), 2)[0]
-    assert not misses_an_eigenvalue(small, np.eye(6)[:, [0, 1]], 1.0)
-    assert misses_an_eigenvalue(small, np.eye(6)[:, [0, 3]], 1.0)
-
-
-@pytest.mark.parametrize(("smallest", "route"), [(0.5, "lanczos"), (1e-5, "dense")])
-def test_auto_turns_to_dense_newton_when_lanczos_is_slow(smallest, route):
-    rng = np.random.default_rng(0)
-    A = with_spectrum(np.r_[9, 8, 7, rng.uniform(0, 1, 507)], rng)
-    B = with_spectrum(np.geomspace(smallest, 1, 510), rng)
-    result = solve_trace_ratio(aslinearoperator(A), aslinearoperator(B), 3)
-    assert result.route == route
-    assert_optimal(result, A, B, 3)
-
-
 @pytest.mark.parametrize("form", [np.array, sp.csr_array])
 @pytest.mark.parametrize("scatter", [class_scatter, graph_scatter])
 @pytest.mark.parametrize("d", [2, 8, 40])
@@ -221,7 +159,7 @@ def test_the_residual_bounds_the_error_of_any_run(solver):
 
 
 @pytest.mark.parametrize("solver", ["dense", "lanczos"])
-def test_a_good_start_saves_products(solver):
+def test_a_good_start_saves_steps(solver):
     A, B, d, _ = make_problem("plain", 200, 0)
     cold = solve_trace_ratio(A, B, d, solver=solver)
     warm = solve_trace_ratio(A, B, d, solver=solver, start=cold.W)
@@ -282,6 +220,6 @@ def test_single_precision_inner_steps_leave_the_optimum_exact(monkeypatch, unit)
     A, B = class_scatter(X, np.arange(200) % 6)
     B = B.regularised(0.5)
     expected = solve_trace_ratio(A, B, 4, solver="dense").rho
-    monkeypatch.setattr("seaml_lib.solvers.trace_ratio.correction._LARGE_ENTRIES", 0)
+    monkeypatch.setattr("seaml_lib.solvers.trace_ratio.preconditioners._LARGE_ENTRIES", 0)
     result = solve_trace_ratio(A, B, 4, solver="lanczos")
     assert result.converged and result.rho == pytest.approx(expected, rel=1e-12)

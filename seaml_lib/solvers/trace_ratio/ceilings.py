@@ -1,0 +1,124 @@
+"""Ceilings on the eigenvalues of A - rho B: estimated from Ritz pairs, and proved by factorisation."""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.linalg.blas import dsyrk
+
+from seaml_lib.linalg import Array
+from seaml_lib.solvers.trace_ratio.factors import Solve, dense_inverse, is_cheap_to_factor, sparse_inverse
+from seaml_lib.solvers.trace_ratio.problem import Problem
+from seaml_lib.solvers.trace_ratio.subspace import Ritz
+
+_STEPS_A_FACTOR = 7  # a factorisation costs about as much as this many Lanczos steps
+
+
+class Ceiling(NamedTuple):
+    """At most ``count`` eigenvalues exceed ``level``. As B is semidefinite, that lasts from ``rho`` up."""
+
+    rho: float
+    count: int
+    level: float
+    proved: bool = False
+
+
+def estimate_ceiling(ritz: Ritz, count: int, d: int, caution: float = 1.0) -> Ceiling:
+    """A ceiling for all but ``count`` eigenvalues, which holds unless Lanczos has missed one.
+
+    Each eigenvalue is taken to lie within ``caution`` times its residual of its Ritz value.
+    """
+    reaches = ritz.values + caution * ritz.norms + ritz.noise
+    level = reaches[count : max(count, d) + 1].max()
+    if count >= d:
+        level = max(level, (level + ritz.values[count - 1]) / 2)  # halfway across the gap is safer
+    return Ceiling(ritz.rho, count, float(level))
+
+
+class ShiftedFactor:
+    """Factors of level C - (A - rho B), for a B that can be factored.
+
+    Once the Ritz vectors above the level are accounted for, that matrix is definite only if no other
+    eigenvalue lies above the level. So a factor proves a ceiling. It is also the best preconditioner for
+    the eigenvalues near the level, which are the slow ones.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.solve: Solve = np.copy
+        self.ceiling = Ceiling(np.inf, 0, np.inf)
+        self._steps_since = 0
+        self._caution = 0.1  # Ritz values are usually much more exact than their residuals guarantee
+        A, B, C = problem.A, problem.B, problem.C
+        self._has_c = C is None or C.is_sparse or (C.is_dense and B.is_dense)
+        self._has_a = A.is_sparse or (A.is_dense and B.is_dense)
+        if B.is_sparse:
+            pattern = abs(B.source) + (abs(C.source) if C and C.is_sparse else 0)
+            self._has_c = self._has_c and is_cheap_to_factor(pattern)
+            self._has_a = self._has_a and is_cheap_to_factor(pattern + abs(A.source))
+        self.is_possible = self._has_c and (B.is_dense or B.is_sparse)
+        self.can_prove = self.is_possible and self._has_a
+
+    def follow(self, ritz: Ritz) -> None:
+        """Factor afresh, if enough steps have passed and the level can come much nearer to eigenvalue d."""
+        d = self.problem.d
+        self._steps_since += 1
+        if not self.is_possible or self._steps_since <= _STEPS_A_FACTOR or len(ritz.values) <= d:
+            return
+        ceiling = estimate_ceiling(ritz, d, d, self._caution)
+        while ceiling.count > 0 and ritz.values[ceiling.count - 1] <= ceiling.level:
+            ceiling = estimate_ceiling(ritz, ceiling.count - 1, d, self._caution)
+        guard = ritz.values[d]
+        is_much_nearer = ceiling.level - guard < 0.1 * abs(self.ceiling.level - guard)
+        if is_much_nearer and not self.factor(ritz, ceiling):
+            self._caution *= 4
+
+    def serves(self, ritz: Ritz) -> Array:
+        """For each Ritz pair, whether this factor is a better preconditioner than the inverse of B."""
+        level = self.ceiling.level
+        if level == np.inf or ritz.rho <= 0:
+            return np.full(len(ritz.values), level < np.inf)
+        # This factor treats a value's distance from the guards as the level's, and B^-1 as rho x'Bx.
+        from_level = abs(level - ritz.values[-1])
+        from_b = ritz.rho * ritz.slope / self.problem.d
+        return np.abs(ritz.values - level) <= np.sqrt(from_level * from_b)
+
+    def factor(self, ritz: Ritz, ceiling: Ceiling) -> bool:
+        """Factor at the ceiling's level, and say whether the ceiling holds."""
+        self._steps_since = 0
+        matrix = self._shifted(ritz.rho, ceiling.level)
+        if sp.issparse(matrix):
+            solve = sparse_inverse(matrix, negatives=ceiling.count)
+        else:
+            solve = dense_inverse(_lifted(matrix, ritz, ceiling))
+        if solve is not None:
+            self.solve = solve
+            self.ceiling = ceiling._replace(proved=self.can_prove)
+        return solve is not None
+
+    def _shifted(self, rho: float, level: float) -> Array | sp.csr_array:
+        """Without A, if that is an operator: the factor is then only a preconditioner."""
+        A, B, C = self.problem.A, self.problem.B, self.problem.C
+        matrix = B.source * (rho / B.scale)
+        if self._has_a:
+            matrix -= A.source / A.scale
+        if C:
+            matrix += C.source * (level / C.scale)
+        elif B.is_sparse:
+            matrix += level * sp.eye_array(B.size)
+        else:
+            matrix[np.diag_indices(B.size)] += level
+        return matrix
+
+
+def _lifted(matrix: Array, ritz: Ritz, ceiling: Ceiling) -> Array:
+    """One triangle of the matrix plus a term of rank ``ceiling.count``, which makes the known part positive.
+
+    A term of that rank can remove no more than so many negative eigenvalues.
+    """
+    if ceiling.count == 0:
+        return matrix
+    above = slice(ceiling.count)
+    heights = (ritz.values[above] - ceiling.level)[:, None]
+    rows = (ritz.residuals[above] + heights * ritz.c_vectors[above]) / np.sqrt(heights)
+    return dsyrk(2.0, rows.T, beta=1.0, c=matrix.T, lower=True, overwrite_c=True).T
