@@ -4,8 +4,8 @@ import numpy as np
 
 from seaml_lib.linalg import Array
 from seaml_lib.scatter import Scatter, class_scatter
-from seaml_lib.solvers.trace_ratio.preconditioners import conjugate_gradients, scaling
 from seaml_lib.solvers.trace_ratio.dense import top_eigenpairs
+from seaml_lib.solvers.trace_ratio.preconditioners import conjugate_gradients, scaling
 
 
 def dense_problem(size: int, n_classes: int, seed: int) -> tuple[Array, Array]:
@@ -26,7 +26,14 @@ def matrix_free_lda(between: Scatter, within: Scatter, d: int) -> tuple[Array, A
     """
     U = between.rows.T
     diagonal = within.diagonal()
-    solved = conjugate_gradients(within.multiply, np.ascontiguousarray(U), np.zeros(U.shape[1]), scaling(diagonal + 2 * diagonal.mean()), 1e-12, 5_000)
+    solved = conjugate_gradients(
+        within.multiply,
+        np.ascontiguousarray(U),
+        np.zeros(U.shape[1]),
+        scaling(diagonal + 2 * diagonal.mean()),
+        1e-12,
+        5_000,
+    )
     image = U.T @ solved
     # This form of U'B^-1 U has an error of second order in that of the solves.
     values, vectors = top_eigenpairs(image + image.T - solved.T @ (within @ solved), d)

@@ -66,7 +66,9 @@ def trace_ratio_value(A: MatrixLike, B: MatrixLike, W: ArrayLike) -> float:
     return float(np.vdot(W, problem.A @ W) / denominator * problem.unit)
 
 
-def trace_difference(A: MatrixLike, B: MatrixLike, n_components: int, rho: ArrayLike, *, C: MatrixLike | None = None) -> TraceDifference:
+def trace_difference(
+    A: MatrixLike, B: MatrixLike, n_components: int, rho: ArrayLike, *, C: MatrixLike | None = None
+) -> TraceDifference:
     """f(rho) = max tr(W'(A - rho B)W) over W'CW = I, and f'(rho) = -tr(W'BW), for one rho or an array.
 
     Where eigenvalue ``n_components`` ties with the next, f has a kink, and the derivative is one of its
@@ -169,7 +171,9 @@ def pencil_interval(A: MatrixLike, B: MatrixLike, n_components: int) -> Interval
     return Interval(float(values[-1]), float(values[0]))
 
 
-def spectral_interval(A: MatrixLike, B: MatrixLike, n_components: int, *, C: MatrixLike | None = None) -> Interval:
+def spectral_interval(
+    A: MatrixLike, B: MatrixLike, n_components: int, *, C: MatrixLike | None = None
+) -> Interval:
     """The sum of A's d largest eigenvalues, over the sums of B's d largest and d smallest.
 
     The slides put the first quotient below the second, which needs a numerator that is not negative. With a

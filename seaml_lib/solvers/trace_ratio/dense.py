@@ -1,9 +1,8 @@
 """Newton's method with dense eigenvectors: the reference, and the fastest route for small matrices."""
 
 import numpy as np
-import scipy.linalg
 
-from seaml_lib.linalg import Array
+from seaml_lib.linalg import Array, largest_eigenpairs
 from seaml_lib.solvers.trace_ratio.problem import EPS, check_spectrum, magnitude
 from seaml_lib.solvers.trace_ratio.progress import Progress, Solution
 
@@ -41,15 +40,10 @@ def newton_dense(A: Array, B: Array, d: int, W: Array | None, progress: Progress
 
 def top_eigenpairs(symmetric: Array, count: int) -> tuple[Array, Array]:
     """The ``count`` algebraically largest eigenvalues, the largest first, and their eigenvectors."""
-    size = len(symmetric)
-    if size > 4 * count and size > 40:
-        try:
-            values, vectors = scipy.linalg.eigh(symmetric, subset_by_index=(size - count, size - 1))
-            if len(values) == count:
-                return values[::-1], vectors[:, ::-1].copy()
-        except np.linalg.LinAlgError:
-            pass  # LAPACK's partial solver can fail, or return too few, inside a tight cluster
-    values, vectors = np.linalg.eigh(symmetric)
+    if len(symmetric) > max(4 * count, 40):
+        values, vectors = largest_eigenpairs(symmetric, count)
+    else:
+        values, vectors = np.linalg.eigh(symmetric)
     return values[::-1][:count], vectors[:, ::-1][:, :count].copy()
 
 

@@ -22,13 +22,29 @@ _LARGE_ENTRIES = 500_000  # below this many stored entries, single precision sav
 def from_caller(inverse: MatrixLike | Solve, size: int) -> Preconditioner:
     """The caller's ``preconditioner``, whose results are checked."""
     if callable(inverse) and not isinstance(inverse, LinearOperator):
-        inverse = LinearOperator((size, size), matvec=inverse, dtype=float)
+        inverse = _as_operator(inverse, size)
     matrix = as_square(inverse, "preconditioner")
     if matrix.shape[0] != size:
         raise ValueError(f"A has {size} rows, but preconditioner has {matrix.shape[0]}.")
     if isinstance(matrix, LinearOperator):
         matrix = taking_blocks(matrix)
     return lambda rows, _: as_finite_floats(matrix @ rows.T, "The product of preconditioner with a vector").T
+
+
+def _as_operator(function: Solve, size: int) -> LinearOperator:
+    """The function gets blocks of columns if it can take them, and otherwise one flat vector at a time."""
+
+    def apply(argument: Array) -> Array:
+        result = np.asarray(function(argument))
+        if result.shape != argument.shape:
+            raise ValueError(f"preconditioner must return the shape {argument.shape}; got {result.shape}.")
+        return result
+
+    try:
+        apply(np.ones((size, 2)))
+    except (ValueError, IndexError):
+        return LinearOperator((size, size), lambda column: apply(column.ravel()), dtype=float)
+    return LinearOperator((size, size), apply, matmat=apply, dtype=float)
 
 
 def scaling(diagonal: Array) -> Solve:

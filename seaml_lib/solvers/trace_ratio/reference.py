@@ -15,7 +15,13 @@ from seaml_lib.solvers.trace_ratio.solve import TraceRatioResult, to_result
 
 
 def bisect_trace_ratio(
-    A: MatrixLike, B: MatrixLike, n_components: int, *, C: MatrixLike | None = None, tol: float = 1e-12, max_iter: int = 200
+    A: MatrixLike,
+    B: MatrixLike,
+    n_components: int,
+    *,
+    C: MatrixLike | None = None,
+    tol: float = 1e-12,
+    max_iter: int = 200,
 ) -> TraceRatioResult:
     """Find the root of f by halving ``spectral_interval``: one dense eigendecomposition a binary digit.
 

@@ -39,7 +39,8 @@ def tridiagonal_spectrum(m):
 
 
 @pytest.mark.parametrize(
-    ("rank", "d", "signs", "zeros"), [(8, 3, 1, 0), (8, 20, 1, 0), (8, 6, -1, 0), (8, 12, 1, 4), (600, 6, 1, 0)]
+    ("rank", "d", "signs", "zeros"),
+    [(8, 3, 1, 0), (8, 20, 1, 0), (8, 6, -1, 0), (8, 12, 1, 4), (600, 6, 1, 0)],
 )
 def test_large_arrays_take_few_products(rank, d, signs, zeros):
     rng = np.random.default_rng(d)
@@ -101,7 +102,9 @@ def test_auto_forms_the_matrices_and_then_turns_to_dense_newton_when_lanczos_is_
 @pytest.mark.parametrize("form", FORMS)
 def test_a_start_that_is_stationary_but_not_optimal_is_left(form):
     a = np.r_[np.full(3, 5.0), np.linspace(4, 1, 197)]
-    result = solve_trace_ratio(form(np.diag(a)), form(np.eye(200)), 3, None, "lanczos", start=np.eye(200, 3, -2))
+    result = solve_trace_ratio(
+        form(np.diag(a)), form(np.eye(200)), 3, None, "lanczos", start=np.eye(200, 3, -2)
+    )
     assert result.converged and result.rho == pytest.approx(5.0, rel=1e-12)
 
 
@@ -131,7 +134,9 @@ def test_the_error_bound_holds_under_every_true_ceiling():
     assert 0.5 < max(ratios) <= 1
 
 
-@pytest.mark.parametrize("kind", ["array", "sparse", "operator", "function", "flat function", "block function"])
+@pytest.mark.parametrize(
+    "kind", ["array", "sparse", "operator", "function", "flat function", "block function"]
+)
 def test_a_preconditioner_saves_products_and_keeps_the_answer(kind):
     b = np.geomspace(1e-5, 1, 300)
     A = with_spectrum(np.r_[3.0, 2, 1, np.zeros(297)], np.random.default_rng(0))
