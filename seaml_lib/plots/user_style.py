@@ -9,10 +9,12 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from seaml_lib.plots import STYLE_VARIABLE
+from seaml_lib.plots.resizing import resize
 
 Sheet = dict[Any, Any]  # settings by their names, which matplotlib checks
 
 OUR_FONT_SIZE = 9.5
+SLACK_INCHES = 0.02
 TEXT_SIZES = (
     "figure.titlesize",
     "axes.titlesize",
@@ -84,10 +86,13 @@ def fit_to_sheet(figure: Figure, name: str) -> None:
     if "figure.figsize" not in sheet:
         return
     width = sheet["figure.figsize"][0]
-    old_width, old_height = figure.get_size_inches()
-    # Text does not shrink with the figure, so a narrower figure needs as much height for each line.
-    text_scale = matplotlib.rcParams["font.size"] / OUR_FONT_SIZE
-    figure.set_size_inches(width, old_height * max(width / old_width, text_scale))
+    resize(figure, width, text_scale=matplotlib.rcParams["font.size"] / OUR_FONT_SIZE)
+    figure.draw_without_rendering()
+    contents = figure.get_tightbbox()
+    page = figure.bbox_inches.padded(SLACK_INCHES)
+    if not (page.contains(*contents.min) and page.contains(*contents.max)):
+        message = f"{name} does not fit in {width:g} inches, and is cut. Give it more width or smaller text."
+        warnings.warn(message, stacklevel=2)
 
 
 def _current_sheet() -> Sheet:
