@@ -131,6 +131,7 @@ def write_result_pages(source: Path) -> None:
 
 def relink(markdown: str) -> str:
     """Tell MyST to leave the links to HTML pages as they are."""
+    markdown = markdown.replace("](/files/", "](../../")  # how the lessons reach the playground in JupyterLab
     link = r"(\]\([\w./]*\b(?:index|playground)\.html(#[^)\s]+)?\))(?!\{)"
     return re.sub(link, r"\1{.external}", markdown)
 

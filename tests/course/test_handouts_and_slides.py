@@ -37,7 +37,7 @@ def printed_by(cells):
 
 
 def work_through(path):
-    """Leave a lesson as Run All does: the first answer is right, the second stops the run, and it is saved."""
+    """Leave a lesson as Run All does: the first answer is right, and the second stops the run."""
     notebook = nbformat.read(path, as_version=4)
     cells = notebook.cells
     stubs = [place for place, cell in enumerate(cells) if "exercise" in tags_of(cell)]
