@@ -1,18 +1,20 @@
 """`seaml compare`, `seaml transform` and `seaml predict`."""
 
-import pickle
 import sys
-import tempfile
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
-from seaml_lib import load_model
-from seaml_lib.files import write_text
+from seaml_lib.files import atomic_write
+from seaml_lib.own_data.outputs import Outputs
 
-TABLES = ("scores", "references", "confusion", "gains", "embedding", "feature_shares", "pair_distances")
+if TYPE_CHECKING:
+    import pandas as pd
+
+_BLOCK_CELLS = 200_000  # a result is turned into text this much at a time
 
 # A position may be negative, as in --label -1.
 Column = Annotated[str, Parameter(allow_leading_hyphen=True, show_default=False)]
@@ -28,7 +30,7 @@ class Reading:
     ignore
         A column to leave out. Repeat it for more.
     id_column
-        The column by which the pairs name rows. Default: one that looks like an id, or else positions from 0.
+        The column that names the rows. Default: one that looks like an id or counts the rows.
     missing
         For empty cells, NA and ?: stop (the default), drop their rows, or put in the column's median or
         commonest category.
@@ -39,7 +41,7 @@ class Reading:
     header
         Whether the table has a header, where the guess is wrong.
     encoding
-        For text that is not UTF-8, UTF-16 or Windows-1252.
+        For text that is not UTF-8 or UTF-16. Excel's plain CSV is usually cp1252.
     """
 
     ignore: Columns = field(default_factory=list)
@@ -60,18 +62,21 @@ def compare(
     *,
     label: Column = "",
     pairs: Path | None = None,
+    count_from: int | None = None,
     group: Column = "",
     features: Columns | None = None,
     categories: Columns | None = None,
-    methods: str | None = None,
+    verbatim: Columns | None = None,
+    methods: Annotated[str, Parameter(show_default=False)] = "",
     folds: int = 5,
     repeats: int = 0,
     seed: int = 0,
     out: Path | None = None,
+    force: bool = False,
     jobs: int = -1,
     reading: Reading = AUTO,
 ) -> None:
-    """Find out whether a learned metric helps on your table, and write a report and the best model.
+    """Find out what to use on your table: a learned metric, Euclidean distance, a regression or nothing.
 
     Parameters
     ----------
@@ -81,14 +86,18 @@ def compare(
         The column of classes: its heading, or its position from 0 (-1 is the last).
     pairs
         For verification: a table of two rows of FILE, and 1 if they are similar or 0 if not.
+    count_from
+        If the pairs name rows by position: the number of the first row, 0 or 1.
     group
         A column of subjects or batches, each of which stays on one side of a fold.
     features
         A column to use as a feature. Repeat it for more. Default: all the others.
     categories
         A column of categories, even if written as numbers. Repeat it for each. Default: those of text.
+    verbatim
+        A column of classes or categories in which NA is a value and letter case matters. Repeat it for more.
     methods
-        The learners, as in SEAML,LMNN. Default: all.
+        The learners, as in SEAML,LMNN, or all. Default: SEAML, and AutoMetric where it shows promise.
     folds
         Folds of the cross-validation.
     repeats
@@ -97,40 +106,44 @@ def compare(
         Seeds the folds and the learners.
     out
         Default: FILE's name with -comparison, in the current folder.
+    force
+        Replace files that this command did not write from the same table.
     jobs
         Cores to use; -1 is all of them. The numbers do not depend on it.
     """
-    from seaml_lib.experiments.runner import count_workers
+    from seaml_lib.own_data.apply import command_to_apply
+    from seaml_lib.own_data.comparison import compare_methods
     from seaml_lib.own_data.problem import make_folds, read_problem
-    from seaml_lib.own_data.scoring import choose_methods
-    from seaml_lib.suite.batch import run_notebook
-    from seaml_lib.suite.notebooks import find_notebook
+    from seaml_lib.own_data.report import MODEL_FILE, file_names, write_report
 
-    out = (out or Path(f"{file.stem}-comparison")).expanduser()
-    if out.exists() and not out.is_dir():
-        raise ValueError(f"{out} is a file. Give --out a folder.")
-    for name in TABLES:
-        _check_output(out / f"{name}.csv", [file, pairs])
-    options: dict[str, Any] = {"label": label, "group": group, "features": features or []}
-    options |= {"categories": categories or [], **asdict(reading)}
-    # Faults in the input are found here, before a kernel has been started.
-    problem = read_problem(str(file), pairs=str(pairs or ""), **options)
-    chosen = choose_methods(problem, [name for name in (methods or "").split(",") if name.strip()])
-    make_folds(problem, folds, repeats, seed)
-    count_workers(jobs)
-    _say(*problem.notes, "")
-    options |= {"file": _absolute(file), "pairs": _absolute(pairs), "methods": chosen}
-    options |= {"folds": folds, "repeats": repeats, "seed": seed, "jobs": jobs}
-    # The notebook is handed what was read, in a folder that only this user can open.
-    with tempfile.TemporaryDirectory(prefix="seaml-") as folder:
-        Path(folder, "problem").write_bytes(pickle.dumps(problem))
-        run_notebook(find_notebook("your_own_data"), options | {"already_read": f"{folder}/problem"}, out)
-    verdict = (out / "verdict.txt").read_text(encoding="utf-8")
-    _say(verdict, f"Report: {out / 'report.html'}", f"Model:  {out / 'model.npz'}")
+    folder = (out or Path(f"{file.stem}-comparison")).expanduser()
+    names = file_names(has_pairs=pairs is not None)
+    outputs = Outputs(folder, names, _given(file, pairs), ["compare", label, reading.sheet])
+    outputs.check(force=force)
+
+    source = asdict(reading) | {"file": str(file), "pairs": str(pairs or ""), "count_from": count_from}
+    problem = read_problem(
+        label=label, group=group, features=features, categories=categories, verbatim=verbatim, **source
+    )
+    splits = make_folds(problem, folds, repeats, seed)
+    learners = [name for name in methods.split(",") if name.strip()]
+    comparison = compare_methods(problem, splits, learners, seed=seed, jobs=jobs, progress=True)
+
+    summary = write_report(comparison, folder, file.name, partial(command_to_apply, **source))
+    outputs.record()
+    _say(summary, f"Report: {folder / 'report.html'}", f"Model:  {folder / MODEL_FILE}")
 
 
 def transform(
-    model: Path, file: Path, /, *, pairs: Path | None = None, out: Path | None = None, reading: Reading = AUTO
+    model: Path,
+    file: Path,
+    /,
+    *,
+    pairs: Path | None = None,
+    count_from: int | None = None,
+    out: Path | None = None,
+    force: bool = False,
+    reading: Reading = AUTO,
 ) -> None:
     """Apply a saved model to a table, and write a CSV in which Euclidean distance is the learned distance.
 
@@ -142,52 +155,70 @@ def transform(
         A table with the model's features. Its other columns are copied to the output.
     pairs
         With a model for verification: decide these pairs of FILE's rows, and write the decisions instead.
+    count_from
+        If the pairs name rows by position: the number of the first row, 0 or 1.
     out
         Default: FILE's name with -transformed.csv, in the current folder.
+    force
+        Replace a file that this command did not write from the same model and table.
     """
-    from seaml_lib.own_data.apply import transform_table
+    from seaml_lib import load_model
+    from seaml_lib.own_data.apply import decide_pairs, transform_table
 
-    out = _check_output(out or Path(f"{file.stem}-transformed.csv"), [model, file, pairs])
-    _write(transform_table(load_model(model), file, pairs=pairs, **asdict(reading)), out)
+    path = _csv_path(out or Path(f"{file.stem}-transformed.csv"))
+    outputs = Outputs(path.parent, [path.name], _given(model, file, pairs), ["transform", reading.sheet])
+    outputs.check(force=force)
+    if pairs:
+        result = decide_pairs(load_model(model), file, pairs, count_from, **asdict(reading))
+    else:
+        result = transform_table(load_model(model), file, **asdict(reading))
+    _write(result, path, outputs)
 
 
-def predict(model: Path, file: Path, /, *, out: Path | None = None, reading: Reading = AUTO) -> None:
+def predict(
+    model: Path, file: Path, /, *, out: Path | None = None, force: bool = False, reading: Reading = AUTO
+) -> None:
     """Classify new rows: copy the table, and add the class, the vote's share and the nearest training rows.
 
     Parameters
     ----------
     model
-        The model.npz of `seaml compare --label`.
+        The model.npz or logistic.npz of `seaml compare --label`.
     file
         A table with the model's features.
     out
         Default: FILE's name with -predicted.csv, in the current folder.
+    force
+        Replace a file that this command did not write from the same model and table.
     """
     from seaml_lib.own_data.apply import predict_table
 
-    out = _check_output(out or Path(f"{file.stem}-predicted.csv"), [model, file])
-    _write(predict_table(model, file, **asdict(reading)), out)
+    path = _csv_path(out or Path(f"{file.stem}-predicted.csv"))
+    outputs = Outputs(path.parent, [path.name], _given(model, file), ["predict", reading.sheet])
+    outputs.check(force=force)
+    _write(predict_table(model, file, **asdict(reading)), path, outputs)
 
 
-def _write(result: Any, out: Path) -> None:
-    from seaml_lib.publishing.tables import to_csv
-
-    write_text(out, to_csv(result))
-    _say(*result.attrs["notes"], f"Wrote {len(result):,} rows to {out}")
+def _given(*paths: Path | None) -> list[Path]:
+    return [path.expanduser() for path in paths if path]
 
 
-def _absolute(path: Path | None) -> str:
-    return str(path.expanduser().resolve()) if path else ""
-
-
-def _check_output(out: Path, inputs: list[Path | None]) -> Path:
-    out = out.expanduser()
+def _csv_path(out: Path) -> Path:
     if out.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv", ".gz"):
         raise ValueError(f"The output is comma-separated text, not {out.suffix}. Give --out a .csv name.")
-    for path in filter(None, inputs):
-        if out.exists() and path.expanduser().exists() and out.samefile(path.expanduser()):
-            raise ValueError(f"The output would replace the input {path}. Give another --out.")
-    return out
+    return out.expanduser()
+
+
+def _write(result: "pd.DataFrame", path: Path, outputs: Outputs) -> None:
+    from seaml_lib.publishing.tables import to_csv
+
+    n_rows = _BLOCK_CELLS // result.shape[1] + 1
+    with atomic_write(path) as file:
+        for start in range(0, len(result), n_rows):
+            header, newline, body = to_csv(result.iloc[start : start + n_rows]).partition("\n")
+            file.write(body if start else header + newline + body)
+    outputs.record()
+    _say(*result.attrs["notes"], f"Wrote {len(result):,} rows to {path}")
 
 
 def _say(*lines: str) -> None:

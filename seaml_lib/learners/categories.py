@@ -2,14 +2,20 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Any, Self
+from numbers import Real
+from typing import Literal, Self
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from seaml_lib.linalg import Array
-from seaml_lib.spelling import name_key
+from seaml_lib.spelling import category_key, name_key, plain_spelling
+
+Rows = pd.DataFrame | ArrayLike
 
 
 @dataclass(eq=False, repr=False)
@@ -19,17 +25,18 @@ class CategoryEncoder(TransformerMixin, BaseEstimator):
     The output is that of a ``ColumnTransformer`` with ``numbers`` for the numeric columns, followed by
     ``SimpleImputer(strategy="most_frequent")`` and ``OneHotEncoder(handle_unknown="ignore")`` for the others.
     Choose this class when the model is to be saved with ``save_model``, or when new rows may spell a category
-    differently. An unknown category becomes a row of zeros and is named in a warning.
+    differently: in another letter case, without accents, or as 2.0 for 2. An unknown category becomes a row
+    of zeros and is named in a warning.
 
     Parameters
     ----------
-    numbers : transformer
+    numbers : transformer or "passthrough"
         For the numeric columns, such as ``StandardScaler()``. It must give one column for each that it takes.
 
     Attributes
     ----------
     numbers_ : transformer or None
-        The fitted copy of ``numbers``, or None if no column is numeric.
+        The fitted copy of ``numbers``, or None for "passthrough" and if no column is numeric.
     categories_ : dict of str to list of str
         The sorted categories of each column of text.
     commonest_ : dict of str to str
@@ -50,14 +57,14 @@ class CategoryEncoder(TransformerMixin, BaseEstimator):
     [[-1.0, 0.0, 1.0], [1.0, 1.0, 0.0]]
     """
 
-    numbers: Any
+    numbers: BaseEstimator | Literal["passthrough"]
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Rows, y: ArrayLike | None = None) -> Self:
         """Find the categories, and fit ``numbers``.
 
         Parameters
         ----------
-        X : DataFrame
+        X : DataFrame or array-like of shape (n_samples, n_features)
             Every column that is neither numeric nor boolean holds categories.
         y : None
             Ignored.
@@ -67,21 +74,28 @@ class CategoryEncoder(TransformerMixin, BaseEstimator):
         self : object
             The fitted encoder.
         """
-        numbers = self._check(X, reset=True).select_dtypes(["number", "bool"])
-        text = {name: cells.dropna().astype(str) for name, cells in X.items() if name not in numbers}
-        self.numbers_: Any = clone(self.numbers).fit(numbers) if numbers.size else None
-        self.categories_ = {name: sorted(set(cells)) for name, cells in text.items()}
-        self.commonest_ = {name: min(cells.mode(), default="") for name, cells in text.items()}
-        self.sources_ = [*numbers, *(name for name, known in self.categories_.items() for _ in known)]
+        frame = self._as_frame(X, reset=True)
+        numbers = frame.select_dtypes(["number", "bool"])
+        self.numbers_: BaseEstimator | None = None
+        if numbers.size and self.numbers != "passthrough":
+            self.numbers_ = clone(self.numbers).fit(numbers)
+        self.categories_: dict[str, list[str]] = {}
+        self.commonest_: dict[str, str] = {}
+        self.sources_ = list(numbers.columns)
+        for name in frame.columns.drop(numbers.columns):
+            cells = frame[name].astype(object).dropna().map(_as_text)
+            self.categories_[name] = sorted(set(cells))
+            self.commonest_[name] = min(cells.mode(), default="")
+            self.sources_ += [name] * len(self.categories_[name])
         return self
 
-    def transform(self, X: Any) -> Array:
+    def transform(self, X: Rows) -> Array:
         """Encode rows.
 
         Parameters
         ----------
-        X : DataFrame
-            Rows with the training data's columns.
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            New rows. A DataFrame's features are found by name, and its other columns are ignored.
 
         Returns
         -------
@@ -89,24 +103,90 @@ class CategoryEncoder(TransformerMixin, BaseEstimator):
             The transformed numbers, then a column of 0 and 1 for each category.
         """
         check_is_fitted(self)
-        numbers = self._check(X, reset=False).drop(columns=list(self.categories_))
-        parts = [self.numbers_.transform(numbers)] if numbers.size else []
-        for name, known in self.categories_.items():
-            cells = X[name].astype(str).where(X[name].notna(), self.commonest_[name])
-            alike = {name_key(category): category for category in known}
-            meant = {cell: cell if cell in known else alike.get(name_key(cell)) for cell in cells.unique()}
-            if unknown := [cell for cell in meant if meant[cell] is None]:
-                message = f"Column {name!r} has categories that the model has not seen: {unknown[:10]}."
-                warnings.warn(f"{message} They count as none of the known ones.", stacklevel=2)
-            parts.append(np.equal.outer(cells.map(meant).to_numpy(object), np.array(known, dtype=object)))
-        return np.hstack(parts, dtype=float)
+        frame = self._as_frame(X, reset=False)
+        numbers = frame.drop(columns=list(self.categories_))
+        mapped = numbers if self.numbers_ is None else self.numbers_.transform(numbers)
+        encoded = [self._one_hot(name, frame[name]) for name in self.categories_]
+        return np.hstack([np.asarray(mapped, dtype=float), *encoded])
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
         """Return the names of the output columns, such as ``mass`` and ``island=Dream``."""
-        encoded = [f"{name}={category}" for name, known in self.categories_.items() for category in known]
-        return np.array([name for name in self.sources_ if name not in self.categories_] + encoded, object)
+        check_is_fitted(self)
+        names = [name for name in self.sources_ if name not in self.categories_]
+        for name, known in self.categories_.items():
+            names += [f"{name}={category}" for category in known]
+        return np.array(names, dtype=object)
 
-    def _check(self, X: Any, *, reset: bool) -> Any:
-        if not hasattr(X, "select_dtypes"):
-            raise ValueError("X must be a DataFrame, such as the frame of a table from load_table.")
-        return validate_data(self, X, reset=reset, skip_check_array=True)
+    def _as_frame(self, X: Rows, *, reset: bool) -> pd.DataFrame:
+        if not reset and hasattr(self, "feature_names_in_"):
+            X = find_features(X, list(self.feature_names_in_))
+        if isinstance(X, pd.DataFrame):
+            frame = validate_data(self, X, reset=reset, skip_check_array=True)
+        else:
+            cells = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite="allow-nan")
+            frame = pd.DataFrame(cells).infer_objects()
+        if hasattr(self, "feature_names_in_"):
+            return frame.set_axis(self.feature_names_in_, axis="columns")
+        return frame.set_axis([f"x{j}" for j in range(frame.shape[1])], axis="columns")
+
+    def _one_hot(self, name: str, cells: pd.Series) -> Array:
+        known = self.categories_[name]
+        codes, values = pd.factorize(cells.astype(object).where(cells.notna(), self.commonest_[name]))
+        positions = np.array([_find_category(value, known) for value in values], dtype=int)
+        unknown = [_as_text(value) for value in values[positions < 0]]
+        if unknown:
+            warnings.warn(
+                f"Column {name!r} has categories that the model has not seen: {unknown[:10]}. They count as "
+                "none of the known ones.",
+                stacklevel=4,
+            )
+        return np.equal.outer(positions[codes], np.arange(len(known)))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = True
+        tags.input_tags.string = True
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _as_text(value: object) -> str:
+    """A category's name. A gap turns a column of integers into floats, so 2.0 is called 2."""
+    return plain_spelling(str(value))
+
+
+def _find_category(value: object, known: list[str]) -> int:
+    """The position of the category that a value spells, or -1."""
+    text = _as_text(value)
+    if text in known:
+        return known.index(text)
+    for position, category in enumerate(known):
+        if category_key(category) == category_key(text):
+            return position
+    if isinstance(value, Real):  # pandas reads the codes 007 and 1.50 as numbers
+        as_numbers = list(pd.to_numeric(pd.Series(known), errors="coerce"))
+        if value in as_numbers:
+            return as_numbers.index(value)
+    return -1
+
+
+def find_features(X: Rows, names: list[str]) -> Rows:
+    """The columns of a DataFrame that have these names, in their order. Other input is left as it is.
+
+    As in ``load_table``, letter case, spaces and underscores do not matter.
+    """
+    if not isinstance(X, pd.DataFrame) or not names or list(X.columns) == names:
+        return X
+    headings = [str(heading) for heading in X.columns]
+    positions = []
+    for name in names:
+        as_written = [j for j, heading in enumerate(headings) if heading == name]
+        matches = as_written or [
+            j for j, heading in enumerate(headings) if name_key(heading) == name_key(name)
+        ]
+        if len(matches) != 1:
+            raise ValueError(
+                f"X needs one column named {name!r}, but has {len(matches)}. Its columns: {headings[:30]}."
+            )
+        positions.append(matches[0])
+    return X.iloc[:, positions].set_axis(names, axis="columns")

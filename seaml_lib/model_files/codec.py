@@ -39,6 +39,7 @@ THEIRS = {
     ),
     "Nystroem": ("kernel_approximation", "components_ component_indices_ normalization_"),
     "LinearSVC": ("svm", "coef_ intercept_ classes_"),
+    "LogisticRegression": ("linear_model", "coef_ intercept_ classes_"),
 }
 _FITTED_NAME = re.compile(r"[A-Za-z]\w*(?<!_)_")
 
@@ -102,7 +103,7 @@ def _encode_object(value: Any, arrays: dict[str, np.ndarray], place: str) -> dic
         parameters = dataclasses.asdict(value) if is_rule else value.get_params(deep=False)
         fitted = {key: item for key, item in vars(value).items() if _is_kept(name, key)}
     if name.endswith("Pipeline"):
-        parameters = {"steps": parameters["steps"]}
+        parameters = {"steps": value.steps}
     return {
         "class": name,
         "parameters": {key: encode(item, arrays, f"{place}.{key}") for key, item in parameters.items()},

@@ -1,8 +1,6 @@
 """A user's table as a problem to compare methods on, and its folds."""
 
-import warnings
 from dataclasses import dataclass, replace
-from inspect import signature
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +8,22 @@ import pandas as pd
 
 from seaml_lib.checks import check_count
 from seaml_lib.linalg import Array
-from seaml_lib.table_reader import Table, load_pairs, load_table
-from seaml_lib.table_reader.layout import list_some
+from seaml_lib.table_reader import Table, load_pairs
+from seaml_lib.table_reader.grid import list_some
+from seaml_lib.table_reader.leaks import MIN_SUBJECTS, subjects_refused
+from seaml_lib.table_reader.request import Request
+from seaml_lib.table_reader.table import faults_named_after, read_table
 
 MAX_TEST_ROWS = 2_000  # keeps the cost in proportion to the rows
 UNEQUAL_CLASSES = 1.5  # the largest class over the smallest, from which balanced accuracy decides
 WILD = 30  # for normal values this is about 60 standard deviations; skewed ones such as incomes stay below
-READING_OPTIONS = tuple(signature(load_table).parameters)[1:]
+_FEW_DISTINCT_ROWS = 50
+
+# The options of ``load_table`` that say which column is what, and how the file is written.
+READING_OPTIONS = (
+    *("label", "group", "id_column", "features", "ignore", "categories"),
+    *("missing", "decimal", "sheet", "header", "encoding"),
+)
 
 
 class Fold(NamedTuple):
@@ -44,13 +51,113 @@ class TableProblem:
         return list(self.frame.select_dtypes(exclude="number").columns)
 
     @property
+    def class_sizes(self) -> pd.Series:
+        return pd.Series(self.target).value_counts().sort_index()
+
+    @property
     def is_unequal(self) -> bool:
-        sizes = np.unique(self.target, return_counts=True)[1]
-        return bool(sizes.max() >= UNEQUAL_CLASSES * sizes.min())
+        return bool(self.class_sizes.max() >= UNEQUAL_CLASSES * self.class_sizes.min())
+
+    @property
+    def score(self) -> str:
+        """The score that decides. With unequal classes, accuracy would reward ignoring the small ones."""
+        return "balanced_accuracy" if self.is_unequal else "accuracy"
+
+    @property
+    def guessing(self) -> dict[str, float]:
+        """Both scores, in percent, of always giving the commonest answer."""
+        sizes = self.class_sizes
+        return {"accuracy": 100 * (sizes.max() / sizes.sum()), "balanced_accuracy": 100 / len(sizes)}
 
     def rows(self, positions: Array) -> Array:
         """The rows of the table that a fold's part touches."""
         return positions if self.pairs is None else np.unique(self.pairs[positions])
+
+
+def request_from(options: dict[str, Any]) -> Request:
+    """The reading options of the command line or the notebook, where an empty one is not given."""
+    return Request(**{name: value for name, value in options.items() if value not in ("", [], None)})
+
+
+def read_problem(
+    file: str, *, pairs: str = "", count_from: int | None = None, **reading: Any
+) -> TableProblem:
+    """Read the table, and the list of ``pairs`` if there is one. ``reading`` is for ``load_table``."""
+    request = request_from(reading)
+    if request.label is None and not pairs:
+        raise ValueError("Name the column of classes with --label, or a list of pairs with --pairs.")
+    if request.missing == "impute":  # each fold fills the gaps from its own training rows
+        request.missing = "keep"
+    table = read_table(file, request)
+    # The text of the cells is not needed, and would travel to every worker.
+    table = replace(table, other_columns=pd.DataFrame(), cells=pd.DataFrame())
+
+    if pairs:
+        indices, similar = load_pairs(pairs, table, count_from=count_from, encoding=request.encoding)
+        if min(similar.sum(), (~similar).sum()) < 2:
+            raise ValueError(
+                f"{pairs}: at least two similar and two dissimilar pairs are needed for a score."
+            )
+        problem = TableProblem(table, similar, indices, table.notes)
+    else:
+        problem = TableProblem(table, np.asarray(table.y), None, table.notes)
+    with faults_named_after(file):
+        _check_features(table)
+        if problem.pairs is None:
+            _check_classes(problem, request)
+        elif request.features is None:
+            _check_for_subjects(problem, problem.pairs, request)
+    return replace(problem, notes=(*table.notes, *_describe(problem)))
+
+
+def _check_features(table: Table) -> None:
+    for name, values in table.frame.items():
+        if values.isna().all():
+            raise ValueError(f"column {name!r} has no values. Drop it with --ignore.")
+    if (table.frame.nunique() == 1).all():
+        raise ValueError("every feature is constant, so no distance can tell the rows apart.")
+
+
+def _check_classes(problem: TableProblem, request: Request) -> None:
+    sizes = problem.class_sizes
+    n_alone = (sizes == 1).sum()
+    if len(sizes) < 2 or n_alone > sizes.sum() / 2:
+        raise ValueError(
+            f"the label {request.label!r} takes {len(sizes):,} value(s) in {sizes.sum():,} rows, but two or "
+            "more classes with several rows each are needed. Choose another column, or bin this one."
+        )
+
+
+def _check_for_subjects(problem: TableProblem, pairs: Array, request: Request) -> None:
+    """Refuse a feature whose values are equal in the similar pairs, and only in those."""
+    for name, values in problem.frame.items():
+        is_declared = request.categories is not None and name in problem.categories
+        codes, distinct = pd.factorize(values)
+        are_equal = codes[pairs[:, 0]] == codes[pairs[:, 1]]
+        similar = problem.target
+        tells_the_answer = are_equal[similar].mean() >= 0.99 and are_equal[~similar].mean() <= 0.01
+        if tells_the_answer and len(distinct) >= MIN_SUBJECTS and not is_declared:
+            raise subjects_refused(str(name))
+
+
+def _describe(problem: TableProblem) -> list[str]:
+    frame = problem.frame
+    if problem.pairs is None:
+        sizes = [f"{name} ({size:,})" for name, size in problem.class_sizes.items()]
+        content = f"{len(sizes):,} classes: {list_some(sizes, 12)}"
+    else:
+        content = f"{len(problem.target):,} pairs, {problem.target.sum():,} of them similar"
+    notes = [f"{len(frame):,} rows, {frame.shape[1]:,} features, {content}."]
+
+    if frame.isna().any(axis=None):
+        notes.append("Missing cells get the median, or commonest category, of each fold's training rows.")
+    wild = problem.table.ids[wild_rows(frame)].tolist()
+    if wild:
+        notes.append(f"Not fitted on, for wild values (rows by id, or from 0): {list_some(wild)}.")
+    n_copies = len(frame) - len(np.unique(_originals(frame)))
+    if n_copies:
+        notes.append(f"Rows that copy an earlier one: {n_copies:,}. Copies stay on one side of each fold.")
+    return notes
 
 
 def wild_rows(frame: pd.DataFrame) -> Array:
@@ -61,79 +168,53 @@ def wild_rows(frame: pd.DataFrame) -> Array:
     numbers = frame.select_dtypes("number")
     distances = (numbers - numbers.median()).abs()
     usual = distances.quantile(0.95, interpolation="lower")
-    wild = (distances > WILD * usual.where(usual > 0)).any(axis="columns").to_numpy()
-    return wild & (wild.mean() <= 0.05)
+    limits = WILD * usual.where(usual > 0)  # a column that is nearly constant has none
+    wild = (distances > limits).any(axis="columns").to_numpy()
+    return wild if wild.mean() <= 0.05 else np.zeros_like(wild)
 
 
-def read_table(file: Any, **reading: Any) -> Table:
-    """``load_table`` for the command line and the notebook, where an empty option means none."""
-    return load_table(file, **{key: value for key, value in reading.items() if value not in ("", [], None)})
+def _originals(frame: pd.DataFrame) -> Array:
+    """A number for each row, which its copies share.
+
+    In a table of a few categories, rows agree by chance. Those are no copies: new rows will agree too.
+    """
+    numbers, distinct = pd.factorize(pd.util.hash_pandas_object(frame, index=False))
+    if len(distinct) < _FEW_DISTINCT_ROWS and len(frame) * _chance_of_agreeing(frame) >= 1:
+        return np.arange(len(frame))
+    return numbers
 
 
-def read_problem(file: str, *, pairs: str = "", missing: str = "refuse", **reading: Any) -> TableProblem:
-    """Read the files. ``reading`` goes to ``load_table``, and its warnings become notes."""
-    if not (label := reading.get("label")) and not pairs:
-        raise ValueError("Name the column of classes with --label, or a list of pairs with --pairs.")
-    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-        # Gaps are kept, and filled in each fold from its training rows alone.
-        table = read_table(file, missing="keep" if missing == "impute" else missing, **reading)
-        indices, target = load_pairs(pairs, table) if pairs else (None, np.asarray(table.y))
-    notes = [*table.notes, *(str(each.message) for each in caught if each.category is UserWarning)]
-    counts = pd.Series(target).value_counts()
-    if pairs and (len(counts) < 2 or counts.min() < 2):
-        raise ValueError(f"{pairs}: at least two similar and two dissimilar pairs are needed.")
-    if not pairs and (len(counts) < 2 or 2 * (counts == 1).sum() > len(target)):
-        raise ValueError(
-            f"{file}: the label {label!r} takes {len(counts):,} value(s) in {len(target):,} rows, but two or "
-            "more classes with several rows each are needed. Choose another column, or bin this one."
-        )
-    if (empty := table.frame.isna().all()).any():
-        raise ValueError(f"{file}: column {empty.idxmax()!r} has no values. Drop it with --ignore.")
-    if not np.nanmax(np.nanmax(table.X, axis=0) - np.nanmin(table.X, axis=0)):
-        raise ValueError(f"{file}: every feature is constant, so no distance can tell the rows apart.")
-    sizes = [f"{name} ({count:,})" for name, count in counts.sort_index().items()]
-    content = f"{len(counts):,} classes: {list_some(sizes, 12)}"
-    if pairs:
-        content = f"{len(target):,} pairs, {target.sum():,} of them similar"
-    notes.append(f"{len(table.X):,} rows, {table.frame.shape[1]:,} features, {content}.")
-    if table.frame.isna().any(axis=None):
-        notes.append("Missing cells get the median, or commonest category, of each fold's training rows.")
-    if wild := table.ids[wild_rows(table.frame)].tolist():
-        notes.append(f"Not fitted on, for wild values (rows by id, or from 0): {list_some(wild)}.")
-    if not pairs and table.groups is None and (copies := int(pd.DataFrame(table.X).duplicated().sum())):
-        notes.append(f"Rows that repeat an earlier one: {copies:,}. Such copies flatter every score.")
-    # The other columns are not needed, and would travel to every worker.
-    table = replace(table, other_columns=pd.DataFrame(), cells=None)
-    return TableProblem(table, target, indices, tuple(dict.fromkeys(notes)))
+def _chance_of_agreeing(frame: pd.DataFrame) -> float:
+    """How often two rows would agree in every feature, if the features were independent."""
+    chance = 1.0
+    for _, values in frame.items():
+        shares = values.value_counts(normalize=True, dropna=False)
+        chance *= (shares**2).sum()
+    return chance
 
 
 def make_folds(problem: TableProblem, n_folds: int = 5, repeats: int = 0, seed: int = 0) -> list[Fold]:
-    """Stratified folds. No group is on both sides, so pairs that would join the sides go unused."""
+    """Stratified folds, in which training sees no held-out row, none of its copies and none of its group."""
     check_count(n_folds, "folds", at_least=2)
     check_count(repeats, "repeats", at_least=0)
-    repeats = repeats or (2 if len(problem.target) < 5_000 else 1)
     check_count(seed, "seed", at_least=0, at_most=2**32 - 1)
-    rng, groups, target = np.random.default_rng(seed), problem.table.groups, problem.target
+    if not repeats:
+        repeats = 2 if len(problem.target) < 5_000 else 1
+
+    rng = np.random.default_rng(seed)
+    originals = _originals(problem.frame)
+    units = originals if problem.table.groups is None else problem.table.groups
+    _, first_rows, unit_of_row = np.unique(units, return_index=True, return_inverse=True)
+    strata = problem.target[first_rows] if problem.pairs is None else np.zeros(len(first_rows))
     folds = []
     for _ in range(repeats):
-        if groups is None:
-            part = _deal(target, n_folds, rng)[:, None]
-        else:
-            _, first, group = np.unique(groups, return_index=True, return_inverse=True)
-            strata = target[first] if problem.pairs is None else np.zeros(len(first))
-            part = _deal(strata, n_folds, rng)[group]
-            part = part[:, None] if problem.pairs is None else part[problem.pairs]
-        for held in range(n_folds):
-            train = np.flatnonzero((part != held).all(axis=1))
-            test = np.flatnonzero((part == held).all(axis=1))
-            if problem.pairs is None:
-                test = rng.permutation(test)[:MAX_TEST_ROWS]
-                seen = set(target[train])
-                usable = 1 < len(seen) < len(train) and not seen.isdisjoint(target[test])
-            else:
-                usable = len(set(target[train])) == len(set(target[test])) == 2
-            if usable:
-                folds.append(Fold(train, test))
+        fold_of_row = _deal(strata, n_folds, rng)[unit_of_row]
+        for number in range(n_folds):
+            held_out = fold_of_row == number
+            hidden = np.isin(originals, originals[held_out])  # two groups may share a copy
+            fold = _split(problem, held_out, hidden, rng)
+            if _is_usable(fold, problem):
+                folds.append(fold)
     if len(folds) < 2 * repeats:
         raise ValueError(
             "There is too little to cross-validate: each class, or each kind of pair, must occur on both "
@@ -144,7 +225,28 @@ def make_folds(problem: TableProblem, n_folds: int = 5, repeats: int = 0, seed: 
 
 def _deal(strata: Array, n_folds: int, rng: np.random.Generator) -> Array:
     """Deal each stratum round the folds. Unlike StratifiedKFold, this takes classes of any size."""
-    order = rng.permutation(len(strata))
-    part = np.empty(len(strata), dtype=int)
-    part[order[np.argsort(strata[order], kind="stable")]] = np.arange(len(strata)) % n_folds
-    return part
+    shuffled = rng.permutation(len(strata))
+    by_stratum = shuffled[np.argsort(strata[shuffled], kind="stable")]
+    fold = np.empty(len(strata), dtype=int)
+    fold[by_stratum] = np.arange(len(strata)) % n_folds
+    return fold
+
+
+def _split(problem: TableProblem, held_out: Array, hidden: Array, rng: np.random.Generator) -> Fold:
+    """The fold that tests on the rows ``held_out``, and trains on none of the rows ``hidden``."""
+    if problem.pairs is None:
+        test = rng.permutation(np.flatnonzero(held_out))[:MAX_TEST_ROWS]
+        return Fold(np.flatnonzero(~hidden), test)
+    trains = ~hidden[problem.pairs].any(axis=1)
+    # With groups the question is about new subjects, so both rows of a pair must be new.
+    n_new_rows = 1 if problem.table.groups is None else 2
+    tests = held_out[problem.pairs].sum(axis=1) >= n_new_rows
+    return Fold(np.flatnonzero(trains), np.flatnonzero(tests))
+
+
+def _is_usable(fold: Fold, problem: TableProblem) -> bool:
+    trained = set(problem.target[fold.train])
+    tested = set(problem.target[fold.test])
+    if problem.pairs is not None:
+        return len(trained) == 2 and len(tested) == 2
+    return 1 < len(trained) < len(fold.train) and bool(trained & tested)

@@ -1,110 +1,167 @@
-"""From the folds' scores to a table and a plain answer."""
+"""From the folds' scores to a decision, its wording, and the tables that support it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from sklearn.utils.class_weight import compute_sample_weight
 
-from seaml_lib.experiments.significance import corrected_t_test
-from seaml_lib.own_data import scoring
+from seaml_lib.learners.catalogue import METHODS
+from seaml_lib.own_data.margins import Gain, Scoreboard
+from seaml_lib.own_data.models import BASELINES, EUCLIDEAN, LOGISTIC, MAX_LMNN_ROWS, UNSCALED, max_features
 from seaml_lib.own_data.problem import MAX_TEST_ROWS, Fold, TableProblem
-from seaml_lib.own_data.scoring import BASELINES, LOGISTIC, FoldScore
+from seaml_lib.own_data.scoring import FoldScore
+
+_UNITS = {EUCLIDEAN: "on standardised features", UNSCALED: "in the features' own units"}
 
 
 class Verdict(NamedTuple):
-    """``scores`` is in percent, best first. ``learner`` is the best learner, and ``best`` the best method."""
+    """What to use, and why."""
 
-    scores: pd.DataFrame
-    baseline: str
-    learner: str
-    best: str
+    scores: pd.DataFrame  # in percent, best first
+    baseline: str  # the better Euclidean distance
+    learner: str  # the best learned distance
+    best: str  # whichever of those two is worth keeping
+    choice: str | None  # that one or the logistic regression; None if nothing beats guessing
     text: str
 
 
 def judge(outcomes: Sequence[FoldScore], folds: Sequence[Fold], score: str = "accuracy") -> Verdict:
-    """Compare each learner with the better Euclidean baseline, fold by fold.
+    """Decide among Euclidean distance, the best learner, a logistic regression and nothing.
 
     ``score``, which may be "balanced_accuracy", decides the order, the gains and the verdict. The columns
-    ``mean`` and ``std`` are always of plain accuracy. ``margin`` is a 95% interval for all learners together
-    (Bonferroni), since trying many gives one of them a lead by chance.
+    ``mean`` and ``std`` are always of plain accuracy.
     """
-    results = pd.DataFrame(outcomes)
-    methods = results.groupby("method", sort=False)
-    scores = methods["accuracy"].agg(["mean", "std"]).assign(gain=np.nan, margin=np.nan)
-    scores = scores.assign(folds=methods["accuracy"].count(), remark=methods["trouble"].max())
-    scores["balanced_accuracy"] = methods["balanced_accuracy"].mean()
-    # A mean over only the folds that worked would not compare.
-    scores.loc[scores["folds"] < len(folds), ["mean", "std", "balanced_accuracy"]] = np.nan
-    # Rounded, so that equal scores are equal and the earlier method wins.
-    means = methods[score].mean()[scores["folds"] == len(folds)].round(9)
-    learners = [name for name in means.index if name not in (*BASELINES, LOGISTIC)]
-    if not learners or not set(BASELINES) <= set(means.index):
-        cause = results["trouble"][results["accuracy"].isna()].iloc[0]
+    board = Scoreboard(outcomes, folds, score)
+    learners = [method for method in board.complete if method in METHODS]
+    if not learners or not set(BASELINES) <= set(board.complete):
+        cause = next(outcome.trouble for outcome in outcomes if outcome.has_failed)
         raise ValueError(f"Nothing can be compared, since fitting {cause}")
-    baseline, learner = str(means[list(BASELINES)].idxmax()), str(means[learners].idxmax())
-    quantile = stats.t.ppf(1 - 0.025 / len(learners), len(folds) - 1)
-    for name in means.index:
-        error = _standard_error(methods.get_group(name), methods.get_group(baseline), folds, score)
-        scores.loc[name, ["gain", "margin"]] = means[name] - means[baseline], quantile * error
-    scores = scores.sort_values("gain", ascending=False, kind="stable").reset_index()
+    baseline = max(BASELINES, key=board.mean)
+    learner = max(learners, key=board.mean)
 
-    rows = scores.set_index("method").to_dict("index")
-    clear = [str(name) for name in rows if name in learners and rows[name]["gain"] > rows[name]["margin"]]
-    best = clear[0] if clear else learner if means[learner] > means[baseline] else baseline
-    top = rows[clear[0] if clear else learner]
-    against = f"{top['gain'] + means[baseline]:.1f}% against {means[baseline]:.1f}%"
-    against += " in balanced accuracy" * (score != "accuracy")
-    gain = f"{top['gain']:.1f} \N{PLUS-MINUS SIGN} {top['margin']:.1f} points"
-    if clear:
-        learner, text = best, f"{best} beats Euclidean distance: {against}, a gain of {gain}."
-    elif best == learner:
-        lead = f"{learner} leads, {against}, but its gain of {gain} could be chance."
-        text = f"No learner clearly beats Euclidean distance. {lead}"
+    best = _choose(board, [baseline, learner]) or baseline
+    choice = _choose(board, [best, LOGISTIC] if LOGISTIC in board.complete else [best])
+    if choice is None:
+        text = _why_nothing(board)
+    elif choice == baseline:
+        text = _why_euclidean(board, baseline)
+    elif choice == learner:
+        gain = board.gain(learner, baseline, len(learners))
+        text = _why_it_leads(board, f"this model ({learner})", learner, baseline, gain)
     else:
-        text = f"No learner beats Euclidean distance. The best of them, {learner}, scores {against}."
-    return Verdict(scores, baseline, learner, best, text)
+        gain = board.gain(LOGISTIC, best, len(learners))
+        text = _why_it_leads(board, "a logistic regression", LOGISTIC, best, gain)
+    if score == "balanced_accuracy":
+        text += " The scores are balanced accuracy, as the classes are of unequal sizes."
+    return Verdict(_score_table(board, baseline, len(learners)), baseline, learner, best, choice, text)
 
 
-def _standard_error(method: pd.DataFrame, baseline: pd.DataFrame, folds: Sequence[Fold], score: str) -> float:
-    """The standard error of a mean gain over the folds.
+def _choose(board: Scoreboard, methods: list[str]) -> str | None:
+    """The first method that beats guessing, unless a later one does too and is likely to be better."""
+    choice = None
+    for method in filter(board.beats_guessing, methods):
+        if choice is None or board.gain(method, choice, n_tried=1).is_likely:
+            choice = method
+    return choice
 
-    Folds share training rows, so it has the correction of Nadeau and Bengio (2003). A few folds can agree by
-    chance, so it is at least the error of McNemar's test, which counts the rows that only one of the two
-    methods gets right.
-    """
-    overlap = float(np.mean([len(fold.test) / len(fold.train) for fold in folds]))
-    over_folds = corrected_t_test(method[score].to_numpy() - baseline[score].to_numpy(), overlap)[0]
-    squares = []
-    for truth, ours, theirs in zip(method["truth"], method["predicted"], baseline["predicted"], strict=True):
-        weights = compute_sample_weight(None if score == "accuracy" else "balanced", truth)
-        squares.append(np.mean(weights**2 * ((ours == truth) != (theirs == truth))))
-    n_rows = len(np.unique(np.concatenate([fold.test for fold in folds])))
-    return float(np.fmax(over_folds, 100 * np.sqrt(np.mean(squares) / n_rows)))
+
+def _why_nothing(board: Scoreboard) -> str:
+    highest = max(map(board.mean, board.complete))
+    return (
+        f"Use nothing: no method clearly beats guessing. Guessing scores {board.guessing:.1f}%, and the best "
+        f"method's {highest:.1f}% could be chance. Look for other features, or for more rows."
+    )
+
+
+def _why_euclidean(board: Scoreboard, baseline: str) -> str:
+    rival = max((method for method in board.complete if method not in BASELINES), key=board.mean)
+    if board.mean(rival) > board.mean(baseline):
+        reason = f"the best other method's {board.mean(rival):.1f}% is too close to tell apart"
+    else:
+        reason = "no other method does better"
+    return (
+        f"Use plain Euclidean distance, {_UNITS[baseline]}: it scores {board.mean(baseline):.1f}% where "
+        f"guessing scores {board.guessing:.1f}%, and {reason}."
+    )
+
+
+def _why_it_leads(board: Scoreboard, advice: str, method: str, other: str, gain: Gain) -> str:
+    other_name = "plain Euclidean distance" if other in BASELINES else f"the best distance ({other})"
+    scores = f"it scores {board.mean(method):.1f}% against {board.mean(other):.1f}% for {other_name}"
+    points = f"{gain.points:.1f} \N{PLUS-MINUS SIGN} {gain.margin:.1f} points"
+    if gain.is_clear:
+        return f"Use {advice}: {scores}, a clear gain of {points}."
+    return f"Use {advice}: {scores}. It is the better bet, though the data cannot prove its gain of {points}."
+
+
+def _score_table(board: Scoreboard, baseline: str, n_learners: int) -> pd.DataFrame:
+    rows = []
+    for method, outcomes in board.outcomes.items():
+        accuracy = pd.Series([outcome.accuracy for outcome in outcomes])
+        balanced = pd.Series([outcome.balanced_accuracy for outcome in outcomes])
+        is_complete = method in board.complete
+        gain = board.gain(method, baseline, n_learners) if is_complete else Gain(np.nan, np.nan, np.nan)
+        rows.append(
+            {
+                "method": method,
+                "mean": accuracy.mean(skipna=False),
+                "std": accuracy.std(skipna=False),
+                "gain": gain.points,
+                "margin": gain.margin,
+                "folds": accuracy.count(),
+                "remark": max(outcome.trouble for outcome in outcomes),
+                "balanced_accuracy": balanced.mean(skipna=False),
+            }
+        )
+    return pd.DataFrame(rows).sort_values("gain", ascending=False, kind="stable", ignore_index=True)
 
 
 def describe_protocol(problem: TableProblem, folds: Sequence[Fold], methods: Sequence[str]) -> list[str]:
     """What the scores mean, and each economy that this table's size brought into play."""
-    score = "3-nearest-neighbour accuracy" if problem.pairs is None else "the share of pairs decided rightly"
+    if problem.pairs is None:
+        score = "the share of rows that a vote of their three nearest training rows gets right"
+    else:
+        score = "the share of pairs that a threshold on the distance decides rightly"
     lines = [
-        f"The score is {score} on {len(folds)} held-out folds.",
+        f"Accuracy is {score}, on {len(folds)} held-out folds.",
         "Learners have their default settings. They start from standardised features, unless the features' "
         "own units do clearly better on the training part.",
     ]
     if problem.table.groups is not None:
         lines.append("No group is on both sides of a fold.")
     elif problem.pairs is not None:
-        lines.append("A row can be in training and held-out pairs. To test on new subjects, give --group.")
-    for name in [name for name in methods if name not in (*BASELINES, LOGISTIC)]:
-        if problem.table.X.shape[1] > (widest := scoring.WIDE_LEARNERS.get(name, scoring.MAX_FEATURES)):
-            lines.append(f"{name} sees at most {widest:,} principal components.")
+        lines.append("Each held-out pair has a row that is in no training pair.")
+    for learner in methods:
+        if learner in METHODS and problem.table.X.shape[1] > max_features(learner):
+            lines.append(f"{learner} sees at most {max_features(learner):,} principal components.")
     if problem.pairs is None and max(len(fold.test) for fold in folds) == MAX_TEST_ROWS:
         lines.append(f"Each fold is scored on at most {MAX_TEST_ROWS:,} of its rows.")
-    if "LMNN" in methods and len(problem.target) > scoring.MAX_LMNN_ROWS:
-        lines.append(f"LMNN learns from at most {scoring.MAX_LMNN_ROWS:,} rows.")
+    if "LMNN" in methods and len(problem.target) > MAX_LMNN_ROWS:
+        lines.append(f"LMNN learns from at most {MAX_LMNN_ROWS:,} rows.")
     return lines
+
+
+def confusion_table(outcomes: Sequence[FoldScore], folds: Sequence[Fold], method: str) -> pd.DataFrame:
+    """For each true class, its recall in percent and how many of its members were taken for each class.
+
+    A row or pair counts once, with what it was taken for when it was first held out.
+    """
+    answers = [
+        pd.DataFrame({"truth": outcome.truth, "predicted": outcome.predicted}, index=folds[outcome.fold].test)
+        for outcome in outcomes
+        if outcome.method == method
+    ]
+    first = pd.concat(answers).groupby(level=0).first()
+    if first["truth"].dtype == bool:
+        first = first.map({True: "similar", False: "dissimilar"}.get)
+    classes = np.union1d(first["truth"], first["predicted"])
+    counts = pd.crosstab(first["truth"], first["predicted"]).reindex(columns=classes, fill_value=0)
+    recall = 100 * (first["truth"] == first["predicted"]).groupby(first["truth"]).mean()
+
+    table = counts.add_prefix("as ").rename_axis(index="class", columns=None)
+    table.insert(0, "recall", recall.round(1))
+    return table.reset_index()
 
 
 def feature_table(outcomes: Sequence[FoldScore], method: str, names: Sequence[str]) -> pd.DataFrame:

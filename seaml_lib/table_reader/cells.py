@@ -1,101 +1,99 @@
-"""A text file or workbook as rows of text cells. The content, not the file's name, decides the format."""
+"""A file as rows of text cells. The content, not the file's name, decides the format."""
 
 import csv
-import datetime
 import gzip
 import io
-import os
+import json
 import re
-import unicodedata
-import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
-
-from charset_normalizer import from_bytes
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from seaml_lib import limits
-from seaml_lib.spelling import name_key
-from seaml_lib.table_reader.numbers import Stored, is_number
+from seaml_lib.table_reader.grid import Grid, Row, visible_text
+from seaml_lib.table_reader.numbers import is_number
+from seaml_lib.table_reader.request import Request
+from seaml_lib.table_reader.workbook import is_workbook, read_workbook
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-# Colour codes, control characters and invisible marks, which would make two equal labels differ.
-_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u200e\u200f\ufeff]")
-_ENCODINGS = {"utf_8": "UTF-8", "cp1252": "Windows-1252", "utf_32": "UTF-32"}
-_ENCODINGS |= dict.fromkeys(["utf_16", "utf_16_le", "utf_16_be"], "UTF-16")
-# PDF, Parquet, NumPy and MATLAB files begin with text.
-_OTHER_FORMAT = re.compile("%PDF|PAR1|.NUMPY|MATLAB")
+_GZIP_START = b"\x1f\x8b"
+_OTHER_FORMAT_STARTS = (b"%PDF", b"PAR1", b"\x93NUMPY", b"MATLAB")
+_SEPARATOR_LINE = re.compile(r'"?sep=([\t;|, ])"?[^\S\r\n]*(?=[\r\n])')  # a first line that Excel obeys
 
 
-@dataclass
-class Grid:
-    """The rows that hold anything, with their numbers as an editor or spreadsheet shows them."""
+def read_grid(path: Path, request: Request) -> Grid:
+    """Read the cells of a text file, or of one sheet of a workbook."""
+    content = _read_bytes(path)
+    if is_workbook(content):
+        grid = read_workbook(content, request)
+    elif request.sheet is not None:
+        raise ValueError("a text file has no sheets. Leave out sheet= (--sheet).")
+    else:
+        grid = _read_text(content, request.encoding)
+    if not grid.rows:
+        raise ValueError("the file is empty. Export the table again.")
+    return grid
 
-    rows: list[list[str]]
-    row_numbers: list[int]
-    description: str
-    separator: str = ""  # empty for a workbook
 
-
-def read_grid(
-    path: Path, *, sheet: str | None = None, encoding: str | None = None, names: Sequence[str] = ()
-) -> Grid:
-    """Read a file's cells. Column ``names`` that the caller wants help to pick a workbook's sheet."""
+def _read_bytes(path: Path) -> bytes:
     try:
+        limits.check_file_size(path.stat().st_size)
         with path.open("rb") as stream:
-            limits.check_file_size(os.fstat(stream.fileno()).st_size)
             content = stream.read(limits.MAX_TABLE_BYTES + 1)
-        if content.startswith(b"\x1f\x8b"):
+        if content.startswith(_GZIP_START):
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.MAX_TABLE_BYTES + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError("the gzip file is cut off or damaged. Get a fresh copy.") from error
     except OSError as error:
         raise ValueError(f"cannot be opened ({error.strerror}). Name a CSV, TSV or Excel file.") from error
     limits.check_file_size(len(content))
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        grid = _choose_sheet(_read_workbook(content, sheet), names)
-    elif sheet is not None:
-        raise ValueError("a text file has no sheets. Leave out sheet= (--sheet).")
+    return content
+
+
+def _read_text(content: bytes, encoding: str | None) -> Grid:
+    if content.startswith(_OTHER_FORMAT_STARTS):
+        raise ValueError("this is not a text table or a workbook. Save it as CSV or xlsx.")
+    encoding = encoding or json.detect_encoding(content)  # UTF-8, unless it starts as UTF-16 or UTF-32 do
+    text = visible_text(_decode(content, encoding))
+
+    declaration = _SEPARATOR_LINE.match(text)
+    if declaration:
+        separator = declaration[1]
+        text = text[declaration.end() :]
     else:
-        grid = _read_text(*_decode(content, encoding))
-    if not grid.rows:
-        raise ValueError("the file is empty. Export the table again.")
+        separator = _guess_separator(text)
+    n_separators = len(text) // 8 if separator == " " else text.count(separator)
+    limits.check_table_cells(text.count("\n") + n_separators)
+
+    description = f"{encoding.upper().removesuffix('-SIG')} text, separated by {SEPARATORS[separator]}"
+    grid = Grid([], [], description, separator)
+    for number, row in _split(text, separator):
+        if not row[0].startswith("```"):  # the fence round a table that was copied from Markdown
+            grid.rows.append(row)
+            grid.row_numbers.append(number)
+    if grid.rows and '"' in text:
+        _check_quotes(grid)
     return grid
 
 
-def _clean(text: str) -> str:
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-
-
-def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text, and the name of its encoding."""
-    if encoding:
-        try:
-            return _clean(content.decode(encoding)), encoding
-        except (UnicodeDecodeError, LookupError) as error:
-            raise ValueError(f"it cannot be read as {encoding!r} ({error}). Try another encoding=.") from None
-    # The library's own threshold and ranking are made for prose, and misjudge short tables with symbols.
-    found = from_bytes(content, cp_isolation=list(_ENCODINGS), threshold=1e9, preemptive_behaviour=False)
-    best = max(found, key=lambda match: (_ascii_share(str(match)), match.encoding == "utf_8"), default=None)
-    if best is None or _OTHER_FORMAT.match(str(best)):
+def _decode(content: bytes, encoding: str) -> str:
+    try:
+        return content.decode(encoding)
+    except LookupError:
+        raise ValueError(f"there is no encoding {encoding!r}. Give one such as cp1252.") from None
+    except UnicodeDecodeError as error:
+        text_before = error.object[: error.start].decode(error.encoding, "ignore")
+        row = len(re.findall(r"\r\n?|\n", text_before)) + 1
         raise ValueError(
-            "this is not a text table in UTF-8, UTF-16 or Windows-1252, or it is cut off. Save it as CSV or "
-            "xlsx, or name its encoding with encoding= (--encoding)."
-        )
-    return _clean(str(best)), _ENCODINGS[best.encoding]
+            f"row {row} is not {encoding.upper().removesuffix('-SIG')} text. Retype that row, or save the "
+            "table as xlsx or CSV UTF-8. If the whole file has another encoding, name it with encoding= "
+            "(--encoding): Excel's plain CSV is usually cp1252."
+        ) from None
 
 
-def _ascii_share(text: str) -> float:
-    """Digits and separators are ASCII, so a wrong encoding lowers this."""
-    return (len(text.encode("ascii", "ignore")) - text.count("\0")) / (len(text) + 1)
-
-
-def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _split(text: str, separator: str) -> Iterator[tuple[int, Row]]:
     """Each row that is not blank, with the line on which it starts."""
     lines: Iterable[str] = io.StringIO(text, newline=None)
     if separator == " ":
@@ -108,8 +106,24 @@ def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
             if any(cells):
                 yield number, cells
             number = reader.line_num + 1
-    except csv.Error as error:
-        raise _open_quote(number) from error
+    except csv.Error as error:  # a cell has outgrown the module's limit
+        if text.count('"') % 2:
+            raise _open_quote(number) from error
+        raise limits.TooLarge(
+            f"a cell in row {number} exceeds the limit of {csv.field_size_limit():,} characters. Shorten "
+            "it, or delete its column."
+        ) from error
+
+
+def _check_quotes(grid: Grid) -> None:
+    """A quotation mark that is left open swallows the next rows into one cell."""
+    usual_width = Counter(map(len, grid.rows)).most_common(1)[0][0]
+    for number, row in zip(grid.row_numbers, grid.rows, strict=True):
+        further_lines = [line for cell in row for line in cell.split("\n")[1:]]
+        for line in further_lines:
+            cells = line.split(grid.separator)
+            if len(cells) >= max(usual_width, 2) and any(map(is_number, cells)):
+                raise _open_quote(number)
 
 
 def _open_quote(number: int) -> ValueError:
@@ -117,88 +131,30 @@ def _open_quote(number: int) -> ValueError:
 
 
 def _guess_separator(text: str) -> str:
-    """Of the separators that split most lines, the one that leaves most of the text as numbers."""
-    middle = text[len(text) // 2 :][:1_000_000] if len(text) > 20_000 else text
-    lines = list(islice(filter(str.strip, io.StringIO(middle, newline=None)), 1_000))
-    # Judging line by line, on the later lines, keeps titles and stray quotes out of it.
-    lines = [line[:2000] for line in lines[len(lines) // 2 :][:50]]
-    shares: dict[str, float] = {}
+    """Of the separators that split at least half of the lines, the one that leaves most text as numbers."""
+    lines = _later_lines(text)
+    numeric_shares: dict[str, float] = {}
     for separator in SEPARATORS:
+        if separator == " " and numeric_shares:  # spaces come last, and stand inside cells too
+            break
+        # Line by line, so that a stray quotation mark spoils one line only.
         rows = [row for line in lines for _, row in _split(line, separator) if len(row) > 1]
-        if rows and 2 * len(rows) >= len(lines) and not (separator == " " and shares):
-            cells = [cell for row in rows for cell in row if cell]
-            shares[separator] = sum(len(cell) for cell in cells if is_number(cell)) / sum(map(len, cells))
-    return max(shares, key=shares.__getitem__, default=",")
+        if rows and 2 * len(rows) >= len(lines):
+            numeric_shares[separator] = _numeric_share(rows)
+    return max(numeric_shares, key=numeric_shares.__getitem__, default=",")
 
 
-def _read_text(text: str, encoding: str) -> Grid:
-    if declared := re.match(r'"?sep=([\t;|, ])"?[^\S\r\n]*(?=[\r\n])', text):
-        separator, text = declared[1], text[declared.end() :]
-    else:
-        separator = _guess_separator(text)
-    n_separators = len(text) // 8 if separator == " " else text.count(separator)
-    limits.check_table_cells(text.count("\n") + n_separators)
-    numbered = [(number, row) for number, row in _split(text, separator) if not row[0].startswith("```")]
-    if numbered and '"' in text:
-        width = Counter(len(row) for _, row in numbered).most_common(1)[0][0]
-        for number, row in numbered:
-            swallowed = (line.split(separator) for cell in row for line in cell.split("\n")[1:])
-            if any(len(cells) >= max(width, 2) and any(map(is_number, cells)) for cells in swallowed):
-                raise _open_quote(number)
-    description = f"{encoding} text, separated by {SEPARATORS[separator]}"
-    return Grid([row for _, row in numbered], [number for number, _ in numbered], description, separator)
+def _later_lines(text: str) -> list[str]:
+    """Up to 50 lines from the second half of the text, where no title stands."""
+    if len(text) > 20_000:
+        middle = len(text) // 2
+        text = text[middle : middle + 1_000_000]
+    filled_lines = filter(str.strip, io.StringIO(text, newline=None))
+    lines = list(islice(filled_lines, 1_000))
+    second_half = lines[len(lines) // 2 :]
+    return [line[:2_000] for line in second_half[:50]]
 
 
-def _read_workbook(content: bytes, wanted: str | None) -> dict[str, Grid]:
-    """The sheet asked for, or else every visible one."""
-    grids, is_zip = {}, content.startswith(b"PK")
-    try:
-        if is_zip:
-            members = zipfile.ZipFile(io.BytesIO(content)).infolist()
-            limits.check_workbook_size(sum(member.file_size for member in members))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for sheet in book.sheets_metadata:
-            title, is_visible = sheet.name, sheet.visible == SheetVisibleEnum.Visible
-            if is_visible if wanted is None else name_key(title) == name_key(wanted):
-                grids[title] = _sheet_grid(title, book.get_sheet_by_name(title).iter_rows(), is_zip)
-    except limits.TooLarge:
-        raise
-    except Exception as error:  # the parsers fail in many ways on a damaged file
-        raise ValueError(
-            f"this is not a readable workbook ({error}): it is cut off, protected by a password, of another "
-            "kind, or has a stray cell far from the table. Save the table again as xlsx or CSV."
-        ) from error
-    if not grids:
-        raise ValueError(f"there is no sheet {wanted!r}. Give sheet= (--sheet) one of {book.sheet_names}.")
-    return grids
-
-
-def _sheet_grid(title: str, values: Iterable[Sequence[Any]], is_zip: bool) -> Grid:
-    grid = Grid([], [], f"the sheet {title!r} of a workbook")
-    for number, row in enumerate(values, start=1):
-        if row.count("") < len(row) and any(cells := [_cell_text(value, is_zip) for value in row]):
-            grid.rows.append(cells)
-            grid.row_numbers.append(number)
-            limits.check_table_cells(len(cells) * len(grid.rows))
-    return grid
-
-
-def _cell_text(value: Any, is_zip: bool) -> str:
-    """A date is written with its time, and xls has TRUE and FALSE as 1 and 0."""
-    if type(value) in (int, float) or (isinstance(value, bool) and not is_zip):
-        return Stored(repr(value + 0).removesuffix(".0"))
-    return f"{value} 00:00:00" if type(value) is datetime.date else _clean(str(value)).strip()
-
-
-def _choose_sheet(grids: dict[str, Grid], names: Sequence[str]) -> Grid:
-    def has_numbers(grid: Grid) -> bool:
-        return sum(any(map(is_number, row)) and sum(map(bool, row)) > 1 for row in grid.rows[:100]) > 1
-
-    def has_names(grid: Grid) -> bool:
-        return set(map(name_key, names)) <= {name_key(cell) for row in grid.rows[:100] for cell in row}
-
-    for test in (lambda grid: bool(grid.rows), has_numbers, has_names):
-        grids = {title: grid for title, grid in grids.items() if test(grid)} or grids
-    if len(grids) > 1 and any(grid.rows for grid in grids.values()):
-        raise ValueError(f"several sheets hold a table: {list(grids)}. Choose one with sheet= (--sheet).")
-    return next(iter(grids.values()))
+def _numeric_share(rows: list[Row]) -> float:
+    cells = [cell for row in rows for cell in row]
+    return sum(len(cell) for cell in cells if is_number(cell)) / sum(map(len, cells))

@@ -1,29 +1,32 @@
 """Numbers as people write them. A spelling with two readings is refused unless the file settles it."""
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-MISSING = {"", "?", "-", "--", ".", "\u2013", "\u2014", "na", "n/a", "n.a.", "<na>", "nan", "null", "none"}
-MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}  # a spreadsheet's errors
+from seaml_lib.table_reader.grid import Column
+
+SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#spill!", "#calc!"}
+_GAP_SIGNS = {"", "?", "-", "--", ".", "\N{EN DASH}", "\N{EM DASH}"}
+_GAP_WORDS = {"na", "n/a", "n.a.", "<na>", "nan", "null", "none", "\\n"}  # databases write \N
+_MISSING = _GAP_SIGNS | _GAP_WORDS | SPREADSHEET_ERRORS
 _TRUTH = {"true": 1.0, "false": 0.0}
-_SPELLING = str.maketrans("\u2212\u2013\uff0d\uff0e\u00a0\u202f\u2009\u2019'", "---.     ")
-_WHOLE = re.compile(r"[+\u2212-]?(0|[1-9][0-9]{0,14})([.,]0*)?|-?[0-9](\.[0-9]*)?[eE][+-][0-9]{1,2}")
-_PLAIN = re.compile(r"[0-9eE+\-.\n]*")
+# Other minus signs, a wide point, and the spaces and apostrophes that stand between thousands.
+_TO_ASCII = str.maketrans("\u2212\u2013\uff0d\uff0e\u00a0\u202f\u2009\u2019'", "---.     ")
+_AS_PROGRAMS_WRITE = re.compile(r"[0-9eE+\-.\n]*")
+_THOUSANDS_MARK = {".": ",", ",": "."}  # for each decimal mark
 
 
-def _style(point: str, grouping: str) -> re.Pattern[str]:
-    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{grouping}]\d{{3}})+|[1-9]\d{{0,2}}(?: \d{{3}})+"
-    return re.compile(rf"[+-]?(?:(?:{whole})(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][+-]?\d+)?")
+def _number_pattern(decimal: str) -> re.Pattern[str]:
+    in_thousands = rf"[1-9]\d{{0,2}}(?:[{_THOUSANDS_MARK[decimal]}]\d{{3}})+"
+    spaced = r"[1-9]\d{0,2}(?: \d{3})+"
+    whole = rf"(?:\d+|{in_thousands}|{spaced})"
+    digits = rf"{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+"
+    return re.compile(rf"[+-]?(?:{digits})(?:[eE][+-]?\d+)?")
 
 
-_OTHER = {".": ",", ",": "."}
-_STYLES = {point: _style(point, grouping) for point, grouping in _OTHER.items()}
-
-Locator = Callable[[int, int], str]
-"""Names the place of a cell, given its row and column in the columns being read."""
+_NUMBER = {decimal: _number_pattern(decimal) for decimal in ".,"}
 
 
 class Stored(str):
@@ -31,96 +34,96 @@ class Stored(str):
 
 
 def is_missing(cell: str) -> bool:
-    return cell.casefold() in MISSING
+    return cell.casefold() in _MISSING
 
 
-def read_number(cell: str, point: str) -> float | None:
+def filled(cells: Sequence[str]) -> list[str]:
+    """The cells that are not missing."""
+    return [cell for cell in cells if not is_missing(cell)]
+
+
+def read_number(cell: str, decimal: str) -> float | None:
     """The cell's value with this decimal mark, or None if it is not such a number."""
     if isinstance(cell, Stored):
         return float(cell)
-    text = cell.translate(_SPELLING)
-    if _STYLES[point].fullmatch(text):
-        return float(text.replace(_OTHER[point], "").replace(" ", "").replace(",", "."))
-    return _TRUTH.get(cell.casefold())
+    text = cell.translate(_TO_ASCII)
+    if not _NUMBER[decimal].fullmatch(text):
+        return _TRUTH.get(cell.casefold())
+    ungrouped = text.replace(_THOUSANDS_MARK[decimal], "").replace(" ", "")
+    return float(ungrouped.replace(",", "."))
 
 
 def is_number(cell: str) -> bool:
     return read_number(cell, ".") is not None or read_number(cell, ",") is not None
 
 
-def whole_number(cell: str) -> int | None:
-    """The value of 3, 3.0, 3,0 or 3e0; None for anything else, codes such as 007 and 3E1 included."""
-    value = read_number(cell.replace(",", "."), ".") if _WHOLE.fullmatch(cell) else None
-    return int(value) if value is not None and value.is_integer() and abs(value) < 1e15 else None
-
-
-def plain_spelling(cell: str) -> str:
-    """A name or code as it is compared, so that 3 and 3.0 are one."""
-    number = whole_number(cell)
-    return str(cell if number is None else number)
-
-
 def is_numeric(cells: Sequence[str]) -> bool:
-    """Whether at least half of the filled cells are numbers, judged on some hundreds of them."""
-    filled = [cell for cell in cells if not is_missing(cell)]
-    sample = filled[:: len(filled) // 200 + 1]
+    """Whether at least half of the filled cells are numbers, judged on about 200 of them."""
+    present = filled(cells)
+    sample = present[:: len(present) // 200 + 1]
     return bool(sample) and 2 * sum(map(is_number, sample)) >= len(sample)
 
 
-def choose_decimal(columns: Sequence[Sequence[str]], separator: str, place: Locator) -> str:
+def choose_decimal(columns: Sequence[Column], separator: str) -> str:
     """The decimal mark of a table, from the cells that can be read in one way only."""
-    if separator != ";" and not any("," in "".join(column) for column in columns):
+    has_commas = any("," in "".join(column.cells) for column in columns)
+    if separator != ";" and not has_commas:
         return "."
-    proof: dict[str, tuple[int, int]] = {}
-    doubt: dict[str, tuple[int, int]] = {}
-    groups_digits = False
-    for j, column in enumerate(columns):
-        for i, cell in enumerate(column):
-            if isinstance(cell, Stored) or ("," not in cell and "." not in cell):
-                continue
-            marks = [mark for mark, style in _STYLES.items() if style.fullmatch(cell.translate(_SPELLING))]
-            if len(marks) == 2:
-                doubt.setdefault("," if "," in cell else ".", (i, j))
-            elif marks:
-                proof.setdefault(marks[0], (i, j))
-                groups_digits |= _OTHER[marks[0]] in cell
+    proofs: dict[str, str] = {}  # for each mark, a cell that needs it as the decimal mark
+    doubts: dict[str, str] = {}  # for each mark, a cell such as 1,234
+    marks_thousands = False
+    for column, cell in _cells_with_a_mark(columns):
+        decimals = [mark for mark in ".," if read_number(cell, mark) is not None]
+        if len(decimals) == 2:
+            _keep_first(doubts, "," if "," in cell else ".", column, cell)
+        elif decimals:
+            _keep_first(proofs, decimals[0], column, cell)
+            marks_thousands |= _THOUSANDS_MARK[decimals[0]] in cell
 
-    def quote(at: tuple[int, int]) -> str:
-        return f"{columns[at[1]][at[0]]!r} in {place(*at)}"
-
-    if len(proof) == 2:
+    if len(proofs) == 2:
         raise ValueError(
-            f"{quote(proof['.'])} needs a decimal point, but {quote(proof[','])} needs a decimal comma. "
+            f"{proofs['.']} needs a decimal point, but {proofs[',']} needs a decimal comma. "
             "Write all numbers in one way."
         )
-    for mark, at in doubt.items():
-        if mark not in proof and not groups_digits:
+    for mark, doubt in doubts.items():
+        if mark not in proofs and not marks_thousands:
             raise ValueError(
-                f"{quote(at)} is ambiguous: {mark!r} may mark decimals or thousands. "
+                f"{doubt} is ambiguous: {mark!r} may mark decimals or thousands. "
                 "Give the decimal mark with decimal='.' or decimal=',' (--decimal)."
             )
-    return next(iter(proof), ".")
+    return "," if "," in proofs else "."
 
 
-def read_matrix(columns: Sequence[Sequence[str]], point: str, place: Locator) -> np.ndarray:
-    """The columns as a matrix, with NaN for missing cells. Other text, and infinity, are refused."""
-    X = np.empty((len(columns[0]), len(columns)))
-    for j, column in enumerate(columns):
-        values = _read_column(column, point)
-        bad = [i for i, value in enumerate(values) if value is None or abs(value) == np.inf]
-        if bad:
-            others = f" ({len(bad) - 1} more in that column)" if len(bad) > 1 else ""
-            raise ValueError(
-                f"{column[bad[0]][:40]!r} in {place(bad[0], j)} is not a finite number{others}. Write a "
-                f"plain number with the decimal mark {point!r} and no unit, empty the cell, or name the "
-                "column in ignore= (--ignore) or categories= (--categories)."
-            )
-        X[:, j] = values
-    return X
+def _cells_with_a_mark(columns: Sequence[Column]) -> Iterator[tuple[Column, str]]:
+    for column in columns:
+        for cell in column.cells:
+            if not isinstance(cell, Stored) and ("," in cell or "." in cell):
+                yield column, cell
 
 
-def _read_column(column: Sequence[str], point: str) -> list[float | None]:
-    if point == "." and _PLAIN.fullmatch("\n".join(column)):
-        with suppress(ValueError):  # the quick way, for a column as programs write it
-            return list(map(float, column))
-    return [np.nan if is_missing(cell) else read_number(cell, point) for cell in column]
+def _keep_first(examples: dict[str, str], mark: str, column: Column, cell: str) -> None:
+    if mark not in examples:
+        examples[mark] = column.quote(cell)
+
+
+def read_numbers(column: Column, decimal: str) -> np.ndarray:
+    """The column's values, with NaN for missing cells. Other text, and infinity, are refused."""
+    values = _read_cells(column.cells, decimal)
+    wrong = [index for index, value in enumerate(values) if value is None or abs(value) == np.inf]
+    if wrong:
+        others = f" ({len(wrong) - 1} more in that column)" if len(wrong) > 1 else ""
+        raise ValueError(
+            f"{column.quote(column.cells[wrong[0]])} is not a finite number{others}. Write a plain number "
+            f"with the decimal mark {decimal!r} and no unit, empty the cell, or name the column in ignore= "
+            "(--ignore) or categories= (--categories)."
+        )
+    return np.array(values, dtype=float)
+
+
+def _read_cells(cells: Sequence[str], decimal: str) -> list[float | None]:
+    if decimal == "." and _AS_PROGRAMS_WRITE.fullmatch("\n".join(cells)):
+        try:
+            return list(map(float, cells))  # ten times as quick
+        except ValueError:  # at a gap or a slip, which the slow way tells apart
+            pass
+    return [np.nan if is_missing(cell) else read_number(cell, decimal) for cell in cells]

@@ -1,21 +1,35 @@
 """``load_pairs``: which rows of a table are the same subject, and which are not."""
 
 import os
-import warnings
+from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from seaml_lib.table_reader.cells import Grid, read_grid
-from seaml_lib.table_reader.numbers import plain_spelling
-from seaml_lib.table_reader.table import Table
+from seaml_lib.spelling import plain_spelling
+from seaml_lib.table_reader.cells import read_grid
+from seaml_lib.table_reader.grid import Grid, Row
+from seaml_lib.table_reader.request import Request
+from seaml_lib.table_reader.table import Table, faults_named_after
 
 _SIMILAR = ("1", "true", "yes", "same", "similar", "match")
 _DISSIMILAR = ("0", "-1", "false", "no", "different", "dissimilar", "mismatch")
 _NEVER_HEADINGS = ("1", "0", "-1", "true", "false", "yes", "no")
+_COUNTING = "count_from=0 or count_from=1 (--count-from)"
 
 
-def load_pairs(path: str | os.PathLike[str], table: Table) -> tuple[np.ndarray, np.ndarray]:
+class PairList(NamedTuple):
+    """For each pair: its positions in the table's ``X``, the list's names for those rows, and its verdict."""
+
+    indices: np.ndarray
+    names: np.ndarray
+    similar: np.ndarray
+
+
+def load_pairs(
+    path: str | os.PathLike[str], table: Table, *, count_from: int | None = None, encoding: str | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """Read a list of similar and dissimilar pairs of a table's rows.
 
     Parameters
@@ -24,6 +38,11 @@ def load_pairs(path: str | os.PathLike[str], table: Table) -> tuple[np.ndarray, 
         Three columns: two of ``table.ids``, then 1/0, 1/-1, true/false, yes/no or same/different.
     table : Table
         The rows that the pairs name.
+    count_from : {0, 1}, default=None
+        For a list that names rows by their position: the number of the first row. A table with no column of
+        ids needs this, unless the list shows where it starts by naming row 0.
+    encoding : str, default=None
+        For text that is not UTF-8 or UTF-16.
 
     Returns
     -------
@@ -44,54 +63,93 @@ def load_pairs(path: str | os.PathLike[str], table: Table) -> tuple[np.ndarray, 
     >>> indices.tolist(), similar.tolist()
     ([[0, 1], [0, 2]], [True, False])
     """
-    return read_pair_list(path, table, decided=True)
+    pairs = read_pair_list(path, table, decided=True, count_from=count_from, encoding=encoding)
+    return pairs.indices, pairs.similar
 
 
-def read_pair_list(path: str | os.PathLike, table: Table, *, decided: bool) -> tuple[np.ndarray, np.ndarray]:
-    """A list that is not ``decided`` needs only its first two columns."""
-    try:
-        return _read_pairs(read_grid(Path(path).expanduser()), table, decided)
-    except ValueError as error:
-        error.args = (f"{os.fspath(path)}: {error}",)
-        raise
+def read_pair_list(
+    path: str | os.PathLike[str], table: Table, *, decided: bool, count_from: int | None, encoding: str | None
+) -> PairList:
+    """``load_pairs``. A list that is not ``decided`` needs only its first two columns."""
+    if count_from not in (None, 0, 1):
+        raise ValueError(f"count_from must be 0 or 1, not {count_from!r}.")
+    with faults_named_after(path):
+        grid = read_grid(Path(path).expanduser(), Request(encoding=encoding))
+        row_names = _row_names(table, count_from)
+        lines = _lines_of_pairs(grid, row_names)
+        _check_lines(lines, row_names, decided)
+        names = np.array([row[:2] for row in lines.values()], dtype=object)
+        if table.id_column is None and count_from is None and "0" not in names:
+            raise ValueError(
+                "no pair names row 0, so the list may count the table's rows from 0 or from 1. Say which, "
+                f"with {_COUNTING}."
+            )
+    index_of = {name: index for index, name in enumerate(row_names)}
+    indices = np.array([[index_of[first], index_of[second]] for first, second in names])
+    similar = np.array([_verdict(row) in _SIMILAR for row in lines.values()])
+    return PairList(indices, names, similar)
 
 
-def _could_be_header(row: list[str], ids: set[str]) -> bool:
-    names_rows = any(cell.casefold() in ids or cell.isdigit() for cell in row[:2])
-    return not row[0] or not (names_rows or "".join(row[2:3]).casefold() in _NEVER_HEADINGS)
+def _row_names(table: Table, count_from: int | None) -> list[str]:
+    """What the list calls each row of the table."""
+    if count_from is not None:
+        return [str(position + count_from) for position in table.positions]
+    names = [plain_spelling(name) for name in table.ids]
+    commonest, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise ValueError(f"the id {commonest!r} names several rows of the table. Give each row its own.")
+    return names
 
 
-def _read_pairs(grid: Grid, table: Table, decided: bool) -> tuple[np.ndarray, np.ndarray]:
-    ids = [plain_spelling(cell) for cell in table.ids]
-    position = {name: i for i, name in enumerate(ids)}
-    if len(position) < len(ids):
-        repeated = next(name for i, name in enumerate(ids) if position[name] != i)
-        raise ValueError(f"the id {repeated!r} names several rows of the table. Give each row its own.")
-    naming = f"Its rows are named {ids[0]!r} to {ids[-1]!r}; id_column= (--id-column) chooses other names."
-    margin = min(next(j for j, cell in enumerate(row) if cell) for row in grid.rows)
-    start, header_seen, known = margin, False, {name.casefold() for name in ids}
-    pairs: list[list[int]] = []
-    similar = []
-    for number, cells in zip(grid.row_numbers, grid.rows, strict=True):
-        row = [plain_spelling(cell) for cell in cells[start:]]
-        is_title = sum(map(bool, cells)) < 2
-        if not pairs and (is_title or (not header_seen and _could_be_header(row, known))):
-            if not is_title:
-                start, header_seen = margin + (not row[0]), True  # an unnamed first column is an index
-            continue
-        verdict = "".join(row[2:3]).casefold()
-        if len(row) < 2 or any(row[3:]) or (decided and verdict not in _SIMILAR + _DISSIMILAR):
+def _lines_of_pairs(grid: Grid, row_names: list[str]) -> dict[int, Row]:
+    """The rows under any titles and header, by their number, and without a margin or an index."""
+    margin = min(map(_first_filled, grid.rows))
+    rows = [[plain_spelling(cell) for cell in row[margin:]] for row in grid.rows]
+    start = _past_titles(rows, 0)
+    if start < len(rows) and _is_header(rows[start], row_names):
+        if not rows[start][0]:  # a first column with no heading is an index
+            rows = [row[1:] for row in rows]
+        start = _past_titles(rows, start + 1)
+    return dict(zip(grid.row_numbers[start:], rows[start:], strict=True))
+
+
+def _first_filled(row: Row) -> int:
+    return next(j for j, cell in enumerate(row) if cell)
+
+
+def _past_titles(rows: list[Row], start: int) -> int:
+    while start < len(rows) and sum(map(bool, rows[start])) < 2:
+        start += 1
+    return start
+
+
+def _is_header(row: Row, row_names: list[str]) -> bool:
+    if not row[0]:
+        return True
+    known = {name.casefold() for name in row_names}
+    names_a_row = any(cell.casefold() in known or cell.isdigit() for cell in row[:2])
+    return not names_a_row and _verdict(row) not in _NEVER_HEADINGS
+
+
+def _verdict(row: Row) -> str:
+    return row[2].casefold() if len(row) > 2 else ""
+
+
+def _check_lines(lines: dict[int, Row], row_names: list[str], decided: bool) -> None:
+    known = set(row_names)
+    naming = (
+        f"Its rows are named {row_names[0]!r} to {row_names[-1]!r}. Choose other names with id_column= "
+        f"(--id-column), or positions with {_COUNTING}."
+    )
+    if not lines:
+        raise ValueError(f"no row names two rows of the table. {naming}")
+    for number, row in lines.items():
+        lacks_verdict = decided and _verdict(row) not in _SIMILAR + _DISSIMILAR
+        if len(row) < 2 or any(row[3:]) or lacks_verdict:
             raise ValueError(
                 f"row {number} is {row[:5]}. Give two rows of the table, then 1 for a similar pair or 0 for "
                 "a dissimilar one."
             )
         for name in row[:2]:
-            if name not in position:
+            if name not in known:
                 raise ValueError(f"row {number} names {name!r}, which is not in the table. {naming}")
-        pairs.append([position[row[0]], position[row[1]]])
-        similar.append(verdict in _SIMILAR)
-    if not pairs:
-        raise ValueError(f"no row names two rows of the table. {naming}")
-    if ids[0] == "0" and np.min(pairs) > 0:
-        warnings.warn(f"No pair names row 0: check that the list counts from 0. {naming}", stacklevel=4)
-    return np.array(pairs), np.array(similar)

@@ -1,22 +1,24 @@
 """``load_table``: features and labels from a CSV, TSV or Excel file, with an account of how it was read."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from seaml_lib import limits
-from seaml_lib.checks import check_choice
-from seaml_lib.spelling import name_key
-from seaml_lib.table_reader import numbers
+from seaml_lib.table_reader import gaps
 from seaml_lib.table_reader.cells import read_grid
-from seaml_lib.table_reader.columns import Column, as_position, assign_columns
-from seaml_lib.table_reader.layout import Layout, find_layout, list_rows, list_some
-from seaml_lib.table_reader.numbers import is_missing, is_number, plain_spelling, whole_number
+from seaml_lib.table_reader.classes import as_classes, check_first_label, check_last_label, read_words
+from seaml_lib.table_reader.grid import list_some
+from seaml_lib.table_reader.layout import Layout, find_layout
+from seaml_lib.table_reader.leaks import check_for_subjects, set_numbering_aside
+from seaml_lib.table_reader.numbers import choose_decimal, read_numbers
+from seaml_lib.table_reader.request import ColumnName, Request
+from seaml_lib.table_reader.roles import Roles, assign_roles, describe_roles
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class Table:
     groups : ndarray of shape (n,) or None
         The subject or batch of each row.
     ids : ndarray of shape (n,)
-        The text that names each row: from a column of ids, or else its position among the file's samples.
+        The text that names each row: from a column of ids, or else its entry in ``positions``.
     other_columns : DataFrame
         Every column that is not a feature, as text.
     notes : tuple of str
@@ -44,6 +46,10 @@ class Table:
         other files, whose categories may differ.
     cells : DataFrame
         Every column, as the file spells it.
+    id_column : str or None
+        The column that ``ids`` come from.
+    positions : ndarray of shape (n,)
+        Each row's position from 0 among the file's samples, of which some may have been dropped.
 
     Examples
     --------
@@ -60,21 +66,24 @@ class Table:
     feature_names: list[str]
     groups: np.ndarray | None = field(repr=False)
     ids: np.ndarray = field(repr=False)
-    other_columns: Any = field(repr=False)
+    other_columns: pd.DataFrame = field(repr=False)
     notes: tuple[str, ...]
-    frame: Any = field(default=None, repr=False)
-    cells: Any = field(default=None, repr=False)
+    frame: pd.DataFrame = field(repr=False)
+    cells: pd.DataFrame = field(repr=False)
+    id_column: str | None = field(repr=False)
+    positions: np.ndarray = field(repr=False)
 
 
 def load_table(
     path: str | os.PathLike[str],
-    label: Column | None = None,
+    label: ColumnName | None = None,
     *,
-    group: Column | None = None,
-    id_column: Column | None = None,
-    features: Sequence[Column] | None = None,
-    ignore: Sequence[Column] = (),
-    categories: Sequence[Column] | None = None,
+    group: ColumnName | None = None,
+    id_column: ColumnName | None = None,
+    features: Sequence[ColumnName] | None = None,
+    ignore: Sequence[ColumnName] = (),
+    categories: Sequence[ColumnName] | None = None,
+    verbatim: Sequence[ColumnName] = (),
     missing: str = "refuse",
     decimal: str | None = None,
     sheet: str | None = None,
@@ -95,7 +104,8 @@ def load_table(
     group : column, default=None
         The subject or batch of each row.
     id_column : column, default=None
-        Names of the rows. By default, a column that plainly numbers or names them.
+        Names of the rows. By default, the first column that is headed like an index or an id, or else one
+        that counts the rows. No such column is a feature unless ``features`` lists it.
     features : list of columns, default=None
         The features, in this order. By default, all remaining columns.
     ignore : list of columns, default=()
@@ -103,6 +113,9 @@ def load_table(
     categories : list of columns, default=None
         All the features that hold categories, which may be written as numbers. By default, the columns of
         text in which at most 100 values recur. Dates, ids, free text and numbers with units are refused.
+    verbatim : list of columns, default=()
+        Columns of classes or categories to take exactly as they are written. ``NA`` or ``-`` is then a value
+        and no gap, and ``Aa`` is not ``aa``. Elsewhere letter case, accents and spaces do not matter.
     missing : {"refuse", "drop", "impute", "keep"}, default="refuse"
         For cells that are empty, ``NA``, ``?`` and the like: raise, drop their rows, put in the column's
         median or commonest category, or keep NaN. Before cross-validation, keep them and impute in a
@@ -114,7 +127,7 @@ def load_table(
     header : bool, default=None
         Whether there is a header, where the guess is wrong.
     encoding : str, default=None
-        For text that is not UTF-8, UTF-16 or Windows-1252.
+        For text that is not UTF-8 or UTF-16, such as "cp1252" for the plain CSV of Excel on Windows.
 
     Returns
     -------
@@ -135,160 +148,130 @@ def load_table(
     >>> table.feature_names, table.X.tolist()
     (['length', 'lake=Erie'], [[25.4, 1.0], [19.1, 1.0]])
     """
+    request = Request(
+        label=label,
+        group=group,
+        id_column=id_column,
+        features=features,
+        ignore=ignore,
+        categories=categories,
+        verbatim=verbatim,
+        missing=missing,
+        decimal=decimal,
+        sheet=sheet,
+        header=header,
+        encoding=encoding,
+    )
+    return read_table(path, request)
+
+
+def read_table(path: str | os.PathLike[str], request: Request) -> Table:
+    """``load_table``, with its options in one record."""
+    with faults_named_after(path):
+        grid = read_grid(Path(path).expanduser(), request)
+        layout = find_layout(grid, request)
+        roles = assign_roles(layout, request)
+
+        decimal = request.decimal or choose_decimal(roles.numeric, grid.separator)
+        commas = ", with decimal commas" if decimal == "," else ""
+        layout.notes.insert(0, f"Read as {grid.description}{commas}.")
+        set_numbering_aside(layout, roles, decimal)
+        layout.notes += describe_roles(layout, roles)
+
+        frame = _read_features(layout, roles, decimal, request)
+        classes = _read_classes(layout, roles, request)
+        frame, keep = _handle_gaps(frame, classes, layout, roles, request.missing)
+        table = _assemble(frame, classes, keep, layout, roles)
+        if table.y is not None and table.groups is None:
+            check_for_subjects(table.frame, table.y, roles)
+        return table
+
+
+@contextmanager
+def faults_named_after(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Put the file's name before the message of any ValueError."""
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"path must name a file, but is a {type(path).__name__}.")
-    check_choice(missing, "missing", ("refuse", "drop", "impute", "keep"))
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
-    features, ignore, categories = _as_list(features), _as_list(ignore) or [], _as_list(categories)
-    sheet = None if sheet is None else str(sheet)
-    asked = {"label": label, "group": group, "id": id_column}
-    headings = [column for column in [*asked.values(), *ignore, *(features or ())] if isinstance(column, str)]
-    headings = [name for name in headings if as_position(name) is None]
     try:
-        grid = read_grid(Path(path).expanduser(), sheet=sheet, encoding=encoding, names=headings)
-        layout = find_layout(grid, headings, header)
-        roles, chosen, categorical = assign_columns(layout, asked, features, ignore, categories)
-        names = layout.names
-
-        def place(i: int, j: int) -> str:
-            return f"row {layout.row_numbers[i]}, column {names[chosen[j]]!r}"
-
-        zeros = ("0",) * len(layout.row_numbers)  # hold the places of the categories
-        numeric = [zeros if j in categorical else layout.columns[j] for j in chosen]
-        decimal = decimal or numbers.choose_decimal(numeric, grid.separator, place)
-        frame = pd.DataFrame(numbers.read_matrix(numeric, decimal, place), columns=[names[j] for j in chosen])
-        for j in categorical:
-            frame[names[j]] = _read_categories(layout, j)
-        limits.check_table_cells(len(frame) * sum(frame[names[j]].nunique() for j in categorical))
-        keep = _handle_missing(frame, layout, roles, chosen, missing, is_workbook=not grid.separator)
+        yield
     except ValueError as error:
         error.args = (f"{os.fspath(path)}: {error}",)
         raise
 
+
+def _read_features(layout: Layout, roles: Roles, decimal: str, request: Request) -> pd.DataFrame:
+    """The features as numbers and as categories, with their gaps."""
+    features = {}
+    for column in roles.features:
+        if column in roles.categories:
+            words = read_words(
+                column, layout.notes, verbatim=column in roles.verbatim, merge=not request.new_rows
+            )
+            found = [repr(word) for word in sorted(set(words) - {None})]
+            layout.notes.append(f"Column {column.name!r} holds categories: {list_some(found)}.")
+            features[column.name] = words
+        else:
+            features[column.name] = read_numbers(column, decimal)
+    return pd.DataFrame(features)
+
+
+def _read_classes(layout: Layout, roles: Roles, request: Request) -> dict[str, np.ndarray]:
+    """The words of the "label" and of the "group", as far as there are any."""
+    if roles.label is not None and request.header is None:
+        check_first_label(layout, roles.label)
+    if roles.label is not None and roles.label not in roles.verbatim:
+        check_last_label(roles.label)
+    classes = {}
+    for role, column in roles.special.items():
+        if role != "id":
+            classes[role] = read_words(column, layout.notes, verbatim=column in roles.verbatim)
+            if request.missing != "drop":
+                gaps.check_classes_known(role, column, classes[role])
+    return classes
+
+
+def _handle_gaps(
+    frame: pd.DataFrame, classes: dict[str, np.ndarray], layout: Layout, roles: Roles, rule: str
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The features after the rule for missing cells, and which of their rows to keep."""
+    keep = np.ones(len(frame), dtype=bool)
+    if rule == "keep":
+        gaps.note_gaps(frame, layout, "Missing cells, left for the model to impute")
+        return frame, keep
+    gaps.check_no_column_is_empty(frame)
+    if rule == "drop":
+        keep = gaps.rows_to_keep(frame, list(classes.values()), layout)
+    elif rule == "impute":
+        gaps.note_gaps(frame, layout, "Imputed cells")
+        frame = gaps.impute(frame)
+    else:
+        gaps.check_no_gaps(frame, roles)
+    return frame, keep
+
+
+def _assemble(
+    frame: pd.DataFrame, classes: dict[str, np.ndarray], keep: np.ndarray, layout: Layout, roles: Roles
+) -> Table:
     frame = frame[keep].reset_index(drop=True)
-    cells = pd.DataFrame(np.array(layout.columns, dtype=object).T[keep], columns=names, dtype=object)
-    text = {role: np.array([*map(str, cells[names[j]])], dtype=object) for role, j in roles.items()}
-    classes = {role: _read_classes(text[role], names[j], layout) for role, j in roles.items() if role != "id"}
-    if label is not None:
-        _doubt_the_ends(layout, roles["label"], header_is_guess=header is None)
+    limits.check_table_cells(len(frame) * sum(frame[column.name].nunique() for column in roles.categories))
     encoded = pd.get_dummies(frame, prefix_sep="=")
-    summary = f"Read as {grid.description}{', with decimal commas' if decimal == ',' else ''}."
+    text = np.array([column.cells for column in layout.columns], dtype=object).T[keep]
+    cells = pd.DataFrame(text, columns=[column.name for column in layout.columns], dtype=object)
+    positions = np.flatnonzero(keep)
+    if roles.id is None:
+        ids = positions.astype(str)
+    else:
+        ids = np.array([str(cell) for cell in cells[roles.id.name]], dtype=object)
     return Table(
         X=np.array(encoded, dtype=float, order="C"),
-        y=classes.get("label"),
+        y=as_classes(classes["label"][keep]) if "label" in classes else None,
         feature_names=list(encoded.columns),
-        groups=classes.get("group"),
-        ids=text.get("id", np.flatnonzero(keep).astype(str)),
+        groups=as_classes(classes["group"][keep]) if "group" in classes else None,
+        ids=ids,
         other_columns=cells.drop(columns=frame.columns).astype(str),
-        notes=(summary, *layout.notes),
+        notes=tuple(layout.notes),
         frame=frame,
         cells=cells,
+        id_column=None if roles.id is None else roles.id.name,
+        positions=positions,
     )
-
-
-def _as_list(columns: Sequence[Column] | Column | None) -> list[Column] | None:
-    return None if columns is None else [columns] if isinstance(columns, str | int) else list(columns)
-
-
-def _read_categories(layout: Layout, j: int) -> np.ndarray:
-    """The cells, with None for a missing one. The word "None" is a category like any other."""
-    cells, name = layout.columns[j], layout.names[j]
-    present = [cell for cell in dict.fromkeys(cells) if not is_missing(cell) or cell.casefold() == "none"]
-    known = {cell: plain_spelling(cell) for cell in present}
-    _doubt_thousands(present, name, layout)
-    _doubt_spellings(found := sorted(set(known.values())), name, layout)
-    layout.notes.append(f"Column {name!r} holds categories: {list_some([repr(cell) for cell in found])}.")
-    return np.array([known.get(cell) for cell in cells], dtype=object)
-
-
-def _unknown_classes(cells: tuple[str, ...]) -> np.ndarray:
-    """Among words "NA" can be a class. Among numbers it cannot, though "None" can."""
-    marks = {cell for cell in set(cells) if is_missing(cell)}
-    classes = set(cells) - marks
-    if classes and all(map(is_number, classes)):
-        unknown = {cell for cell in marks if cell.casefold() != "none"}
-    else:
-        unknown = {cell for cell in marks if cell in ("", "?") or cell.startswith("#")}
-    return np.array([cell in unknown for cell in cells])
-
-
-def _handle_missing(
-    X: Any, layout: Layout, roles: dict[str, int], chosen: list[int], rule: str, *, is_workbook: bool
-) -> np.ndarray:
-    """Apply the rule for missing cells, filling the DataFrame ``X`` in place. Return the rows to keep."""
-    names, rows, gaps = layout.names, np.array(layout.row_numbers), X.isna().to_numpy()
-    hint = " A merged cell, or a formula that was never calculated, is empty too." if is_workbook else ""
-    keep = np.ones(len(X), dtype=bool)
-    for role in sorted(roles.keys() - {"id"}):
-        unknown = _unknown_classes(layout.columns[roles[role]])
-        if unknown.any() and rule != "drop":
-            raise ValueError(
-                f"the {role} is missing in {list_rows(rows[unknown])}, column {names[roles[role]]!r}."
-                f"{hint} Fill it in, or drop such rows with missing='drop' (--missing drop)."
-            )
-        keep &= ~unknown
-    if rule != "keep" and (empty := gaps.all(axis=0)).any():
-        void = list(X.columns[empty])
-        raise ValueError(f"the columns {void} have no values.{hint} Drop them with ignore= (--ignore).")
-    if rule == "drop":
-        keep &= ~gaps.any(axis=1)
-        if not keep.any():
-            raise ValueError("every row has a gap. Use missing='impute', or ignore= the emptiest columns.")
-        if not keep.all():
-            layout.notes.append(f"Dropped for missing cells: {list_rows(rows[~keep])}.")
-    elif gaps.any():
-        i, j = np.argwhere(gaps)[0]
-        if rule == "refuse":
-            raise ValueError(
-                f"a value is missing in row {rows[i]}, column {X.columns[j]!r} "
-                f"({layout.columns[chosen[j]][i]!r}; {gaps.sum():,} in all).{hint} Use missing='drop' "
-                "(--missing drop) to drop such rows, or missing='impute' (--missing impute) to fill them in."
-            )
-        if rule == "impute":
-            for name in X.columns[gaps.any(axis=0)]:
-                X[name] = X[name].fillna(X[name].median() if X[name].dtype == float else X[name].mode()[0])
-        action = "Imputed cells" if rule == "impute" else "Missing cells, left for the model to impute"
-        layout.notes.append(f"{action}: {gaps.sum():,}, in {list_rows(rows[gaps.any(axis=1)])}.")
-    return keep
-
-
-def _doubt_the_ends(layout: Layout, column: int, *, header_is_guess: bool) -> None:
-    """A class of one in the first or last row may be a heading, or a label that was cut off."""
-    labels = layout.columns[column]
-    first, last, classes = labels[0], labels[-1], set(labels)
-    if 2 * len(classes) > len(labels):
-        return
-    if header_is_guess and not layout.has_header and labels.count(first) == 1:
-        layout.warn(f"Only the first row has the class {first!r}. For a header, give header=True (--header).")
-    if labels.count(last) == 1 and labels[-2] != last and labels[-2].startswith(last or " "):
-        layout.warn(f"Only the last row has the class {last!r}. Check that the file is not cut off.")
-
-
-def _read_classes(cells: np.ndarray, name: str, layout: Layout) -> np.ndarray:
-    """Whole numbers as integers, so that 1 and 1.0 are one class. Codes such as 007 stay text."""
-    spellings = dict.fromkeys(cells)
-    values = {cell: whole_number(cell) for cell in spellings}
-    if None not in values.values():
-        _doubt_thousands(spellings, name, layout)
-        return np.array([values[cell] for cell in cells])
-    _doubt_spellings(spellings, name, layout)
-    return cells.astype(str) if max(map(len, spellings)) <= 100 else cells  # fixed-width text could be huge
-
-
-def _doubt_thousands(spellings: Iterable[str], name: str, layout: Layout) -> None:
-    """Among numbers that all have three decimals, 1.000 is one. Beside 1 or 500 it may be a thousand."""
-    whole = [cell for cell in spellings if whole_number(cell) is not None]
-    grouped = [cell for cell in whole if cell.endswith((".000", ",000"))]
-    if 0 < len(grouped) < len(whole):
-        cell = grouped[0]
-        layout.warn(f"{cell!r} in column {name!r} is read as {cell[:-4]}. Write thousands with no separator.")
-
-
-def _doubt_spellings(spellings: Iterable[str], name: str, layout: Layout) -> None:
-    """They are not merged, since "Aa" and "aa" can be two things."""
-    seen: dict[str, str] = {}
-    for cell in spellings:
-        if (other := seen.setdefault(name_key(cell).rstrip("."), cell)) != cell:
-            layout.warn(f"{other!r} and {cell!r} in column {name!r} count as two. If one, spell them alike.")
-            break

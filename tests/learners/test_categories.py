@@ -5,6 +5,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
 from seaml_lib import CategoryEncoder
 
@@ -32,8 +33,31 @@ def test_an_unknown_category_is_named_and_counts_as_none():
     assert found[:, 1:4].tolist() == [[0, 0, 0], [0, 1, 0]]
 
 
-def test_other_input_is_refused():
-    with pytest.raises(ValueError, match="must be a DataFrame"):
-        CategoryEncoder(StandardScaler()).fit(BIRDS.to_numpy())
-    with pytest.raises(ValueError, match="sex"):
-        CategoryEncoder(StandardScaler()).fit(BIRDS).transform(BIRDS.drop(columns="sex"))
+@pytest.mark.parametrize("trained_on", [["1", "2", "3"], [1, 2, 3], [1.0, 2.0, 3.0], ["01", "02", "03"]])
+@pytest.mark.parametrize("dtype", [float, "Int64", "category", object])
+def test_a_code_is_recognised_as_an_integer_or_a_float(trained_on, dtype):
+    encoder = CategoryEncoder("passthrough").fit(pd.DataFrame({"zone": pd.Categorical(trained_on)}))
+    found = encoder.transform(pd.DataFrame({"zone": pd.Series([1, 2, 3, np.nan]).astype(dtype)}))
+    assert found.tolist() == [[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 0, 0]]
+
+
+def test_a_categorical_of_integers_with_a_gap():
+    found = CategoryEncoder(StandardScaler()).fit_transform(
+        pd.DataFrame({"zone": pd.Categorical([1, 2, 3, 1, None])})
+    )
+    assert found.tolist() == [[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 0, 0], [1, 0, 0]]
+
+
+def test_features_are_found_by_name():
+    encoder = CategoryEncoder("passthrough").fit(BIRDS)
+    shuffled = BIRDS.iloc[:, ::-1].rename(columns=str.title).assign(ring=7)
+    np.testing.assert_array_equal(encoder.transform(shuffled), encoder.transform(BIRDS))
+    assert encoder.transform(BIRDS)[:, 0].tolist() == BIRDS["mass"].tolist()
+    with pytest.raises(ValueError, match="one column named 'sex'"):
+        encoder.transform(BIRDS.drop(columns="sex"))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("numbers", ["passthrough", StandardScaler()])
+def test_estimator_checks(numbers):
+    check_estimator(CategoryEncoder(numbers))

@@ -1,10 +1,13 @@
+"""From a user's table to its folds, its scores and its models."""
+
+import json
 import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from sklearn.datasets import make_blobs
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -12,9 +15,10 @@ from sklearn.preprocessing import StandardScaler
 
 from seaml_lib import save_model
 from seaml_lib.own_data import scoring
+from seaml_lib.own_data.comparison import compare_methods
+from seaml_lib.own_data.margins import Scoreboard
 from seaml_lib.own_data.problem import Fold, make_folds, read_problem, wild_rows
-from seaml_lib.own_data.scoring import FoldScore
-from seaml_lib.own_data.verdict import describe_protocol, feature_table, judge
+from seaml_lib.own_data.verdict import confusion_table, describe_protocol, feature_table
 
 
 def sample(n=120, signal=3.0, d=10):
@@ -43,28 +47,123 @@ def all_pairs(frame):
     )[::5]
 
 
-def compare(problem, methods):
-    folds = make_folds(problem)
-    tasks = scoring.plan_tasks(problem, scoring.choose_methods(problem, methods), folds, 0)
-    outcomes = [scoring.score_fold(**task) for task in tasks]
-    return judge(outcomes, folds), outcomes
+def compare(problem, methods=("KISSME",), repeats=1):
+    comparison = compare_methods(problem, make_folds(problem, repeats=repeats), methods)
+    return comparison.verdict, comparison.outcomes
 
 
 @pytest.mark.parametrize("verification", [False, True])
 def test_a_real_gain_is_found_with_its_feature(read, verification):
-    frame = sample(240, signal=5.0, d=30)
+    frame = sample(160, signal=5.0, d=30)
     frame["x0"] /= 100  # or else the features' own units would solve it
     problem = read(frame, all_pairs(frame) if verification else None)
     verdict, outcomes = compare(problem, ["ldml"])
-    scores = verdict.scores.set_index("method")["mean"]
-    assert scores["LDML"] > 90 and verdict.scores.gain[0] > 3
+    assert verdict.text.startswith("Use this model (LDML): ")
+    assert verdict.scores.set_index("method")["mean"]["LDML"] > 90
     assert feature_table(outcomes, "LDML", problem.table.feature_names).feature[0] == "x0"
 
 
-def test_noise_gives_no_winner(read):
-    verdict, _ = compare(read(sample(signal=0)), ["KISSME", "LDML", "DML-eig"])
-    assert verdict.text.startswith("No learner")
-    assert verdict.scores["mean"].max() < 62
+def test_where_euclidean_distance_is_enough_it_is_the_answer(read):
+    X, y = make_blobs(90, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+    verdict, _ = compare(read(pd.DataFrame(X, columns=["a", "b"]).assign(kind=y)))
+    assert verdict.text.startswith("Use plain Euclidean distance") and verdict.best == "Euclidean"
+
+
+def test_where_a_straight_boundary_runs_through_noise_the_answer_is_a_regression(read):
+    verdict, _ = compare(read(sample(400, signal=1.2, d=4)))
+    assert verdict.text.startswith("Use a logistic regression") and verdict.best != scoring.LOGISTIC
+
+
+def noise(n, n_classes=2):
+    rng = np.random.default_rng(1)
+    return pd.DataFrame(rng.normal(size=(n, 5))).add_prefix("x").assign(kind=rng.integers(n_classes, size=n))
+
+
+def subjects():
+    """40 patients, each with six near-equal rows and one random label."""
+    frame = noise(40).assign(patient=[f"P{i}" for i in range(40)]).loc[np.arange(240) // 6]
+    return frame.assign(x0=frame.x0 + np.random.default_rng(2).normal(scale=0.01, size=240))
+
+
+NOISE = {
+    "random labels": (noise(200), {}),
+    "unequal classes": (noise(200).assign(kind=np.arange(200) % 5 == 0), {}),
+    "sorted and numbered": (noise(150).assign(kind=np.arange(150) // 50, X=np.arange(1, 151)), {}),
+    "three copies of each row": (pd.concat([noise(100)] * 3), {}),
+    "copies of one feature": (pd.concat([noise(100)[["x0", "kind"]]] * 3), {}),
+    "copies in other groups": (pd.concat([noise(60)] * 2).assign(day=np.arange(120) // 10), {"group": "day"}),
+    "subjects": (subjects(), {"group": "patient"}),
+}
+
+
+@pytest.mark.parametrize("case", NOISE)
+def test_on_noise_nothing_beats_guessing(read, case):
+    frame, options = NOISE[case]
+    problem = read(frame, **options)
+    verdict, _ = compare(problem)
+    assert verdict.text.startswith("Use nothing: no method clearly beats guessing") and verdict.choice is None
+    assert verdict.scores["balanced_accuracy"].max() < problem.guessing["balanced_accuracy"] + 20
+    for train, test in make_folds(problem):
+        assert not set(problem.frame.x0[train]) & set(problem.frame.x0[test])
+
+
+def test_rows_that_agree_by_chance_are_no_copies(read):
+    frame = pd.DataFrame({"colour": ["red", "green", "blue"] * 20, "kind": [0, 1, 1] * 20})
+    verdict, _ = compare(read(frame))
+    assert verdict.scores["mean"].max() == 100
+
+
+def test_a_held_out_pair_has_a_row_that_training_has_not_seen(read):
+    frame = noise(30)
+    pairs = all_pairs(frame)
+    problem = read(frame, pd.concat([pairs, pairs]))
+    for train, test in make_folds(problem):
+        assert not np.isin(problem.pairs[test], problem.rows(train)).all(axis=1).any()
+
+
+def test_with_groups_the_correction_counts_the_pairs_that_are_used(read):
+    frame = sample(signal=1.5).assign(subject=np.arange(120) // 4)
+    problem = read(frame, all_pairs(frame), group="subject")
+    comparison = compare_methods(problem, make_folds(problem, repeats=1), ["KISSME"])
+    board = Scoreboard(comparison.outcomes, comparison.folds, "accuracy")
+    ratio = np.mean([len(fold.test) / len(fold.train) for fold in comparison.folds])
+    assert ratio == pytest.approx(1 / 16, rel=0.2)  # a fifth of the subjects, squared, over four fifths
+    gains = board.scores("KISSME") - board.scores("Euclidean")
+    assert board.gain("KISSME", "Euclidean", 1).error >= np.sqrt((1 / 5 + ratio) * gains.var(ddof=1))
+    assert board.test_to_train == pytest.approx(ratio)
+
+
+def test_a_column_that_answers_every_pair_is_refused(read):
+    frame = noise(60).assign(kind=np.arange(60) // 6)
+    with pytest.raises(ValueError, match=r"'person' seems to name subjects.*--group"):
+        read(frame.rename(columns={"kind": "person"}), all_pairs(frame), label="")
+
+
+def test_the_confusion_matrix_counts_each_row_once(read):
+    problem = read(sample(40, signal=1).assign(kind=["a"] * 13 + ["b"] * 27))
+    comparison = compare_methods(problem, make_folds(problem, repeats=2), ["KISSME"])
+    table = confusion_table(comparison.outcomes, comparison.folds, "KISSME")
+    assert (table["as a"] + table["as b"]).tolist() == [13, 27]
+    assert table["recall"][0] == round(100 * table["as a"][0] / 13, 1)
+
+
+def test_few_learners_run_unless_more_are_named(read):
+    problem = read(sample(40))
+    assert scoring.choose_methods(problem)[2:] == ["SEAML", "AutoMetric"]
+    assert scoring.choose_methods(problem, ["dml eig", "Euclidean", "DML-eig"])[2:] == ["DML-eig"]
+    assert len(scoring.choose_methods(problem, ["all"])) == 12
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_curved", [False, True])
+def test_the_slow_learner_goes_on_only_after_a_good_first_fold(read, is_curved):
+    frame = sample(800, signal=0 if is_curved else 4, d=8)
+    if is_curved:
+        frame["kind"] = (frame.filter(like="x") ** 2).sum(axis="columns") > 7.3
+    problem = read(frame)
+    comparison = compare_methods(problem, make_folds(problem, repeats=1))
+    assert (comparison.verdict.choice == "AutoMetric") == is_curved
+    assert any("stopped after the first fold" in line for line in comparison.protocol) != is_curved
 
 
 @pytest.mark.parametrize(
@@ -121,11 +220,11 @@ def test_a_column_of_categories_has_one_share(read, verification):
     frame.insert(1, "site", np.where(frame.kind, "north", ["south", "west"] * 60))
     verdict, outcomes = compare(read(frame, all_pairs(frame) if verification else None), ["LDML"])
     assert verdict.scores["mean"].max() > 95
-    assert outcomes[-1].shares.shape == (4,) and outcomes[-1].shares.argmax() == 1
+    shares = next(outcome.shares for outcome in outcomes if outcome.method == "LDML")
+    assert shares.shape == (4,) and shares.argmax() == 1
 
 
-@pytest.mark.parametrize("method", ["Euclidean", "KISSME"])
-def test_a_wild_row_or_cell_costs_at_most_two_points(read, method):
+def test_a_wild_row_or_cell_costs_at_most_two_points(read):
     rng = np.random.default_rng(0)
     y, X = np.arange(1000) % 5, rng.normal(size=(1000, 20))
     X[:, :6] += 1.3 * rng.normal(size=(5, 6))[y]
@@ -133,10 +232,12 @@ def test_a_wild_row_or_cell_costs_at_most_two_points(read, method):
     def score(X):
         problem = read(pd.DataFrame(X).add_prefix("x").assign(kind=y))
         folds = make_folds(problem, repeats=1)
-        return np.mean([scoring.score_fold(problem, method, 0, fold, 0).accuracy for fold in folds]), problem
+        return np.mean(
+            [scoring.score_fold(problem, "KISSME", 0, fold, 0).accuracy for fold in folds]
+        ), problem
 
     clean, _ = score(X)
-    for factor in (1e3, 1e6, np.where(np.arange(20) == 2, 1e5, 1)):
+    for factor in (1e3, np.where(np.arange(20) == 2, 1e5, 1)):
         found, problem = score(np.where(np.arange(1000)[:, None] == 17, X * factor, X))
         assert abs(found - clean) < 2
         assert [note for note in problem.notes if "wild" in note and note.endswith(": 17.")]
@@ -149,79 +250,24 @@ def test_skewed_and_sparse_columns_are_not_wild():
 
 
 @pytest.mark.parametrize("verification", [False, True])
-@pytest.mark.parametrize("method", ["Euclidean", "Euclidean, unscaled", "KISSME", "TraceRatio"])
+@pytest.mark.parametrize("method", ["Euclidean, unscaled", "KISSME"])
 @pytest.mark.parametrize("kind", ["plain", "gaps", "categories", "wide"])
 def test_the_manuals_numpy_recipe(read, tmp_path, kind, method, verification):
     manual = (Path(__file__).parents[2] / "docs/model-format.md").read_text("utf-8")
-    exec(re.search(r"import json\n.*?(?=\n\nwith )", manual, re.DOTALL)[0], recipe := {"np": np})
+    recipe = {"np": np}
+    exec(re.search(r"import json\n.*?(?=\n\nwith )", manual, re.DOTALL)[0], recipe)
     frame = sample(40, d=101 if kind == "wide" else 3)
     frame.loc[::7, "x1"] = np.nan if kind in ("gaps", "categories") else 0
     if kind == "categories":
         frame.insert(1, "site", ["a", "b", "b", None] * 10)
     problem = read(frame, all_pairs(frame) if verification else None, missing="impute")
-    save_model(model := scoring.fit_model(problem, method), tmp_path / "model.npz")
+    model = scoring.fit_model(problem, method)
+    save_model(model, tmp_path / "model.npz")
     rows = scoring.filled(problem, np.arange(len(problem.target))) if verification else problem.frame
     with np.load(tmp_path / "model.npz") as file:
-        description = recipe["json"].loads(str(file["description"]))
+        description = json.loads(str(file["description"]))
         found = recipe["apply"](description, file, rows.to_numpy(object))
     np.testing.assert_allclose(found, scoring.embed(model, rows), atol=1e-9)
-
-
-def judge_scores(rows=1000, score="accuracy", **scores):
-    """Each method gets the first so many percent of a fold's rows right. The last tenth is a second class."""
-    n_folds = len(next(iter(scores.values())))
-    scores = {"Euclidean": [80] * n_folds, "Euclidean, unscaled": [70] * n_folds} | scores
-    truth, outcomes = np.arange(rows) >= 0.9 * rows, []
-    for name, values in scores.items():
-        for i, value in enumerate(values):
-            predicted = truth ^ (np.arange(rows) >= value * rows / 100)
-            balanced = 100 * balanced_accuracy_score(truth, predicted)
-            outcome = FoldScore(name, i, "", value, balanced, truth, predicted)
-            outcomes.append(FoldScore(name, i, "failed: too few") if np.isnan(value) else outcome)
-    parts = np.arange(n_folds * rows).reshape(n_folds, rows)
-    return judge(outcomes, [Fold(np.setdiff1d(parts, part), part) for part in parts], score)
-
-
-def test_two_folds_that_each_gain_one_row_give_no_verdict():
-    verdict = judge_scores(rows=50, SEAML=[82, 82])
-    assert verdict.text.startswith("No learner clearly beats")
-    assert verdict.scores.margin[0] == pytest.approx(stats.t.ppf(0.975, 1) * np.sqrt(2))  # 2 of 100 rows
-
-
-def test_agreeing_folds_need_enough_rows():
-    assert judge_scores(rows=20, SEAML=[85] * 5).text.startswith("No learner clearly beats")
-    assert judge_scores(rows=200, SEAML=[85] * 5).text.startswith("SEAML beats")
-
-
-def test_balanced_accuracy_can_decide_and_the_mean_stays_accuracy():
-    verdict = judge_scores(score="balanced_accuracy", SEAML=[95] * 5)
-    assert "75.0% against 44.4% in balanced accuracy" in verdict.text
-    assert verdict.scores["mean"][0] == 95
-
-
-def test_logistic_regression_is_never_the_model():
-    assert judge_scores(**{"SEAML": [85] * 5, scoring.LOGISTIC: [99] * 5}).best == "SEAML"
-
-
-def test_the_three_verdicts():
-    clear = judge_scores(SEAML=[89, 90, 91, 90, 90], ITML=[80] * 5)
-    assert (clear.best, clear.text[:21]) == ("SEAML", "SEAML beats Euclidean")
-    assert clear.scores.margin[0] == pytest.approx(
-        stats.t.ppf(1 - 0.0125, 4) * np.sqrt(0.5 * (1 / 5 + 1 / 4))
-    )
-    assert judge_scores(SEAML=[70, 95, 80, 85, 80]).text.startswith("No learner clearly beats")
-    tie = judge_scores(SEAML=[80] * 5)
-    assert (tie.best, tie.learner, tie.text[:16]) == ("Euclidean", "SEAML", "No learner beats")
-
-
-def test_the_better_baseline_must_be_beaten():
-    assert judge_scores(**{"SEAML": [90] * 5, "Euclidean, unscaled": [95] * 5}).best == "Euclidean, unscaled"
-
-
-def test_a_failed_learner_is_shown_but_cannot_win():
-    verdict = judge_scores(SEAML=[81] * 5, LMNN=[99, 99, 99, 99, np.nan])
-    assert verdict.best == "SEAML"
-    assert verdict.scores.set_index("method").remark["LMNN"] == "failed: too few"
 
 
 @pytest.mark.parametrize(

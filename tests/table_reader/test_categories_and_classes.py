@@ -48,24 +48,48 @@ def test_ranks_bands_and_months_are_categories(write, values):
     assert load_table(write(with_column("odd", values * 10)), "kind").X.shape == (30, 4)
 
 
-@pytest.mark.parametrize("other", ["DRY ROSÉ", "dry  rosé", "dry rose", "dry_rosé"])
-def test_respelled_categories_are_pointed_out(write, other):
-    with pytest.warns(
-        UserWarning, match=f"'{other}' and 'dry rosé'|'dry rosé' and '{other}' in column 'wine'"
-    ):
-        load_table(write(with_column("wine", ["dry rosé", " dry rosé ", other] * 10)), "kind")
+@pytest.mark.parametrize("other", ["DRY ROSÉ", "dry  rosé", "dry rose", "dry_rosé", "Dry rosé."])
+def test_spellings_of_a_class_or_category_are_one(write, other):
+    path = write(with_column("wine", [other, " Dry rosé ", "Dry rosé"] * 9 + ["red"] * 3))
+    assert load_table(path, "kind").feature_names == ["size", "wine=Dry rosé", "wine=red"]
+    table = load_table(path, "wine", ignore="kind")
+    assert table.y.tolist() == ["Dry rosé"] * 27 + ["red"] * 3
+    assert any(f"read {other!r} as 'Dry rosé'" in note for note in table.notes)
 
 
-@pytest.mark.parametrize("thousand", ["1,000", "1.000"])
+def test_a_verbatim_column_keeps_its_spellings_apart(write):
+    path = write(with_column("gene", ["AA", "Aa", "aa"] * 10))
+    assert load_table(path, "gene", verbatim="gene").y.tolist() == ["AA", "Aa", "aa"] * 10
+    assert load_table(path, "kind", verbatim="gene").X.shape == (30, 4)
+
+
+@pytest.mark.parametrize("gap", ["NA", "N/A", "nan", "NULL", "-", "?"])
+@pytest.mark.parametrize("classes", [["x", "y"], ["0", "1"]])
+def test_a_mark_for_a_gap_is_no_class_unless_the_column_is_verbatim(write, classes, gap):
+    path = write(with_column("origin", [*classes, gap] * 10))
+    with pytest.raises(ValueError, match=r"label is missing in rows 4, 7.*--missing drop.*--verbatim"):
+        load_table(path, "origin")
+    assert list(map(str, load_table(path, "origin", missing="drop").y)) == classes * 10
+    assert load_table(path, "origin", verbatim="origin").y.tolist() == [*classes, gap] * 10
+
+
 @pytest.mark.parametrize(
-    "roles", [{"label": "dose", "ignore": "kind"}, {"label": "kind", "categories": "dose"}]
+    "cells",
+    [
+        ["1", "1,000", "500"],
+        ["1,000", "2,000", "1,000"],
+        ["1", "1.000", "500"],
+        ["01", "1", "1.10"],
+        ["1_11", "11_1", "111"],
+        ["=1+1", "<b>x</b>", "None"],
+    ],
 )
-def test_a_class_or_category_that_may_be_a_thousand_is_pointed_out(write, thousand, roles):
-    with pytest.warns(UserWarning, match=f"'{thousand}' in column 'dose' is read as 1. Write thousands"):
-        load_table(write(with_column("dose", ["1", "500", thousand] * 10)), decimal=".", **roles)
+def test_classes_and_categories_stay_as_they_are_written(write, cells):
+    path = write(with_column("dose", cells * 10))
+    assert load_table(path, "dose").y.tolist() == cells * 10
+    assert load_table(path, "kind", categories="dose").frame["dose"].tolist() == cells * 10
 
 
-def test_classes_that_all_have_three_decimals_are_whole_numbers(write, recwarn):
-    table = load_table(write(with_column("dose", ["0.000", "1.000", "2.000"] * 10)), "dose", ignore="kind")
-    assert table.y.tolist() == [0, 1, 2] * 10
-    assert not [each for each in recwarn if "thousands" in str(each.message)]
+def test_classes_that_are_whole_numbers_are_integers(write):
+    path = write(with_column("dose", ["1", "1.0", "-1", "2.0e+00", "2"] * 6))
+    assert load_table(path, "dose").y.tolist() == [1, 1, -1, 2, 2] * 6

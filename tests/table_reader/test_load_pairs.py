@@ -18,6 +18,21 @@ def test_pairs_by_position(write, text):
     assert (pairs.tolist(), similar.tolist()) == ([[0, 1], [2, 5]], [True, False])
 
 
+def test_a_list_that_may_count_from_1_must_say_so(write):
+    path, table = write("1,2,1\n3,5,0\n", "pairs.csv"), load_table(write(CLEAN), "species")
+    with pytest.raises(ValueError, match=r"from 0 or from 1.*--count-from"):
+        load_pairs(path, table)
+    assert load_pairs(path, table, count_from=0)[0].tolist() == [[1, 2], [3, 5]]
+    assert load_pairs(path, table, count_from=1)[0].tolist() == [[0, 1], [2, 4]]
+
+
+def test_numbers_in_a_list_are_the_tables_ids_unless_they_are_said_to_count(write):
+    table = load_table(write(FRAME.assign(id=[6, 5, 4, 3, 2, 1]).to_csv(index=False)), "species")
+    path = write("1,2,1\n3,5,0\n", "pairs.csv")
+    assert load_pairs(path, table)[0].tolist() == [[5, 4], [3, 1]]
+    assert load_pairs(path, table, count_from=1)[0].tolist() == [[0, 1], [2, 4]]
+
+
 def test_pairs_by_id(write):
     table = load_table(
         write(FRAME.assign(name=list("fedcba")).to_csv(index=False)), "species", id_column="name"

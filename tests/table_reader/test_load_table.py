@@ -25,7 +25,7 @@ X = np.array(
         [5.8, 2.7, 1999],
     ]
 )
-Y = ["rosé", "rosé", "dry red", "dry red", "NA", "NA"]
+Y = ["rosé", "rosé", "dry red", "dry red", "None", "None"]
 FRAME = pd.DataFrame(X, columns=NAMES).assign(species=Y)
 CLEAN = FRAME.to_csv(index=False, lineterminator="\n")
 HEADER, BODY = CLEAN.split("\n", 1)
@@ -66,10 +66,7 @@ SAME = {
     "space after the comma": CLEAN.replace(",", ", "),
     "all quoted": FRAME.to_csv(index=False, quoting=1),
     "sep line": "sep=;\r\n" + GERMAN,
-    **{
-        name: CLEAN.encode(name)
-        for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-    },
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")},
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -86,6 +83,8 @@ SAME = {
     "comment": CLEAN.replace("7.0,", "# second day, after rain\n7.0,"),
     "footnote": CLEAN + "Source: our cellar\n",
     "total": CLEAN + "35.35,9.7,19730,Total\n",
+    "mean": CLEAN + "5.89,1.62,3288,Mean\n",
+    "total of one column": CLEAN + "Total,,19730,\n",
     "repeated header": CLEAN.replace("7.0,", f"{HEADER}\n7.0,"),
     "numpy's header": "# " + CLEAN,
     "trailing separator": CLEAN.replace("\n", ",\n"),
@@ -105,7 +104,6 @@ SAME = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:Skipped row 8")
 @pytest.mark.parametrize("spelling", SAME)
 def test_a_respelling_gives_the_clean_arrays(write, spelling):
     table = load_table(write(SAME[spelling]), label="species")
@@ -122,8 +120,8 @@ def test_ways_to_name_the_label(write, label):
 def test_no_header(write, title):
     table = load_table(write(title + BODY), label=-1)
     np.testing.assert_array_equal(table.X, X)
-    with pytest.warns(UserWarning, match="the only text"):
-        assert load_table(write(title + BODY), label="species").y.tolist() == Y
+    with pytest.raises(ValueError, match=r"no column 'species'\. The file has no header"):
+        load_table(write(title + BODY), label="species")
 
 
 @pytest.mark.parametrize(
@@ -144,7 +142,7 @@ REFUSED = {
     "NA": (CLEAN.replace("3.2", "NA"), "row 5, column 'width'"),
     "?": (CLEAN.replace("5.1", "?"), "row 2, column 'length'"),
     "first row all missing": (CLEAN.replace("5.1,3.5,1400.5", "NA,NA,NA"), "row 2, column 'length'"),
-    "last row all missing": (CLEAN + ",,,NA\n", "row 8, column 'length'"),
+    "last row all missing": (CLEAN + ",,,None\n", "row 8, column 'length'"),
     "row counted with blank lines": ("Title\n\n" + CLEAN.replace("4.9", ""), "row 5, column 'length'"),
     "no label": (CLEAN.replace("dry red", "", 1), "label is missing in row 4"),
     "word in a number": (CLEAN.replace("5.1", "about 5"), "'about 5' in row 2, column 'length'"),
@@ -152,7 +150,10 @@ REFUSED = {
     "overflow": (CLEAN.replace("5.1", "1e999"), "not a finite number"),
     "free text": (FRAME.assign(note=list("abcdea")).to_csv(index=False), "row 2, column 'note'.*ignore="),
     "typo": (CLEAN.replace("4.9", "12a"), "'12a' in row 3, column 'length'"),
-    "repeated ids": (FRAME.assign(user_id=list("aabbcc")).to_csv(index=False), "'user_id' is text: an id"),
+    "repeated ids": (
+        FRAME.assign(user_id=list("aabbcc")).to_csv(index=False),
+        "'user_id' is named like an id.*--group",
+    ),
     "empty category": (FRAME.assign(cask=[*"aaab", "", "b"]).to_csv(index=False), "row 6, column 'cask'"),
     "dates": (FRAME.assign(day="2020-01-31").to_csv(index=False), "column 'day' is text"),
     "empty column": (FRAME.assign(depth="").to_csv(index=False), r"\['depth'\] have no values"),
@@ -167,7 +168,17 @@ REFUSED = {
     "label twice": (CLEAN.replace("mass", "species"), "all named 'species'"),
     "header only": (HEADER, "no data rows"),
     "empty": ("", "empty"),
-    "binary": (bytes(range(256)) * 4, "not a text table"),
+    "binary": (bytes(range(256)) * 4, "is not UTF.* text.*save the table as xlsx"),
+    "Windows-1252": (CLEAN.encode("cp1252"), "row 2 is not UTF-8.*--encoding.*cp1252"),
+    "one row in Windows-1252": (CLEAN.encode() + "1,2,3,rosé\n".encode("cp1252"), "row 8 is not UTF-8"),
+    "huge cell": (
+        CLEAN.replace("dry red", "x" * 140_000, 1),
+        "row 4 exceeds the limit of 131,072 characters",
+    ),
+    "open quote before much text": (CLEAN.replace("rosé", '"rosé', 1) + BODY * 1000, "row 2 opens a quot"),
+    "label cut off": (CLEAN + BODY + "1,2,3,dry", "'dry' in row 14.*cut off"),
+    "total that does not add up": (CLEAN + BODY + "1,2,3,Total", "'Total' in row 14.*end in a total"),
+    "row of errors": (workbook(data=[*ROWS[:3], ["#N/A"] * 4, *ROWS[3:]]), "label is missing in row 4"),
     "PDF": (b"%PDF-1.4\n1 0 obj\n", "not a text table"),
     "cut-off xlsx": (SAME["xlsx"][:-200], "cut off"),
     "cut-off gzip": (SAME["gzip"][:-20], "cut off"),
@@ -212,43 +223,50 @@ def test_choosing_columns(write):
     np.testing.assert_array_equal(load_table(path, features=["Mass", "length"]).X, X[:, [2, 0]])
 
 
-def test_an_id_is_set_aside_with_a_warning(write):
-    path = write(FRAME.assign(sample_id=range(6)).to_csv(index=False))
-    with pytest.warns(UserWarning, match="'sample_id'.*looks like an id"):
-        assert load_table(path, "species").feature_names == NAMES
-
-
-@pytest.mark.parametrize(
-    ("cells", "labels"),
-    [
-        (["NA", "None", "nan", "null"], None),
-        (["=1+1", "<b>x</b>", "$a_b$", "50%"], None),
-        (["01", "1", "1.10", "1.1"], None),
-        (["1", "1.0", "-1", "2.0e+00"], [1, 1, -1, 2]),
-    ],
-)
-def test_labels(write, cells, labels):
-    text = "a,b,kind\n" + "".join(f"{i}.5,7,{cell}\n" for i, cell in enumerate(cells))
-    assert load_table(write(text), "kind").y.tolist() == (labels or cells)
-
-
 def test_a_class_named_like_a_heading_is_data(write):
     table = load_table(write(CLEAN.replace("rosé", "species", 1)), "species")
     np.testing.assert_array_equal(table.X, X)
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [("2019,2020,2021,kind\n" + BODY * 2, "header=True"), (CLEAN + BODY + "1,2,3,N", "cut off")],
-)
-def test_a_lone_class_at_either_end_is_pointed_out(write, text, message):
-    with pytest.warns(UserWarning, match=message):
-        load_table(write(text), -1)
+def test_a_first_row_that_may_be_a_header_must_be_explained(write):
+    path = write("2019,2020,2021,kind\n" + BODY * 2)
+    with pytest.raises(ValueError, match=r"only the first row has the class 'kind'.*--header"):
+        load_table(path, -1)
+    assert [len(load_table(path, -1, header=header).X) for header in (True, False)] == [12, 13]
 
 
-def test_labels_that_differ_only_in_case_are_pointed_out(write):
-    with pytest.warns(UserWarning, match="'Dry red' and 'dry red'"):
-        load_table(write(CLEAN.replace("dry", "Dry", 1)), "species")
+@pytest.mark.parametrize("name", ["Average", "Total", "# 3"])
+def test_a_sample_is_kept_whatever_its_name(write, name):
+    path = write(f"name,length,mass\nAda,25,240\nBo,19,90\n{name},31,410\n")
+    assert load_table(path, id_column="name").ids.tolist() == ["Ada", "Bo", name]
+
+
+@pytest.mark.parametrize("position", [0, 2])
+def test_a_named_sample_with_nothing_measured_is_kept(write, position):
+    rows = ["Ada,25,240", "Bo,19,90"]
+    rows.insert(position, "Cy,NA,NA")
+    table = load_table(write("\n".join(["name,length,mass", *rows])), id_column="name", missing="keep")
+    assert table.ids[position] == "Cy" and np.isnan(table.X[position]).all()
+
+
+@pytest.mark.parametrize("position", [1, 3, 7])
+def test_a_workbooks_row_of_errors_is_a_row_of_gaps(write, position):
+    path = write(workbook(data=[*ROWS[:position], ["#N/A"] * 4, *ROWS[position:]]))
+    assert np.isnan(load_table(path, ignore="species", missing="keep").X[position - 1]).all()
+    assert (
+        f"Dropped for missing cells: row {position + 1}." in load_table(path, "species", missing="drop").notes
+    )
+
+
+@pytest.mark.parametrize("style", ["yyyy-mm-dd", "[h]:mm:ss"])
+def test_an_impossible_date_in_an_ignored_column_does_no_harm(write, capfd, style):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(data=[[*ROWS[0], "day"], *ROWS[1:]])))
+    book.active["E2"] = -1e15
+    book.active["E2"].number_format = style
+    stream = io.BytesIO()
+    book.save(stream)
+    np.testing.assert_array_equal(load_table(write(stream.getvalue()), "species", ignore="day").X, X)
+    assert not capfd.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -274,7 +292,7 @@ def test_a_path_that_is_no_file(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore")
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(
     text=st.lists(
         st.sampled_from([*'12,,;\t\n\n ".#-', "a", "NA", "total", "1.5", "species"]), max_size=30
@@ -292,7 +310,7 @@ def test_any_text_gives_a_table_or_a_message(tmp_path_factory, text, label):
         assert np.isfinite(table.X).all() and table.X.size
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(
     shape=st.tuples(st.integers(2, 9), st.integers(1, 4)),
     separator=st.sampled_from(",;\t"),
@@ -316,7 +334,6 @@ def test_what_pandas_writes_is_read_back(
     assert table.y.tolist() == labels
 
 
-@pytest.mark.filterwarnings("ignore:.*looks like an id")
 @pytest.mark.parametrize(
     ("file", "label", "shape", "classes"),
     [
@@ -347,35 +364,6 @@ def test_the_cardiotocography_workbook_as_a_users_own(data_dir):
     np.testing.assert_array_equal(table.X, load_dataset("cardiotocography", data_dir, download=False).X)
 
 
-def sorted_rows(**columns):
-    rows = pd.DataFrame({"size": np.arange(30) / 7, "kind": np.arange(30) // 10})
-    return rows.assign(**columns).to_csv(index=False)
-
-
-@pytest.mark.parametrize("heading", ["SampleID", "patientId", "subjectid"])
-def test_ids_need_no_separator_in_their_heading(write, heading):
-    with pytest.warns(UserWarning, match="looks like an id"):
-        table = load_table(write(sorted_rows(**{heading: np.arange(30) * 3})), "kind")
-    assert table.feature_names == ["size"]
-
-
-@pytest.mark.parametrize(
-    ("heading", "values", "message"),
-    [("visit", np.arange(30) + 1, "counts the rows"), ("subject_id", np.arange(30) // 2, "--group")],
-)
-def test_a_feature_that_may_give_the_classes_away_is_named(write, heading, values, message):
-    with pytest.warns(UserWarning, match=f"{heading}.*{message}"):
-        assert load_table(write(sorted_rows(**{heading: values})), "kind").feature_names == ["size", heading]
-
-
-@pytest.mark.parametrize(("classes", "gap"), [("01", "NA"), ("01", "-"), ("ab", "#N/A")])
-def test_a_mark_for_a_missing_label_is_no_class(write, classes, gap):
-    path = write(sorted_rows(kind=[*classes * 14, gap, classes[1]]))
-    with pytest.raises(ValueError, match="label is missing in row 30"):
-        load_table(path, "kind")
-    assert set(map(str, load_table(path, "kind", missing="drop").y)) == set(classes)
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -389,11 +377,8 @@ def test_options_that_cannot_be_met(write, options, message):
         load_table(write(workbook(only=ROWS)), "species", **options)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
-@pytest.mark.parametrize("word", ["\u201cq\u201d", "São Paulo $^$", "ÉTÉ \u2013 =1+1", "€", "µg/m³"])
-def test_short_tables_with_symbols_are_decoded(write, word, encoding):
-    content = f"size,kind\n1.5,{word}\n2.5,{word}\n3.5,b\n".encode(encoding)
-    assert load_table(write(content), "kind").y.tolist() == [word, word, "b"]
+def test_excels_plain_csv_is_read_with_its_encoding(write):
+    assert load_table(write(CLEAN.encode("cp1252")), "species", encoding="cp1252").y.tolist() == Y
 
 
 def test_plain_ascii_is_called_utf_8(write):

@@ -1,0 +1,68 @@
+"""What a fitted model expects of the rows that it is given."""
+
+from typing import NamedTuple
+
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.decomposition import PCA
+from sklearn.frozen import FrozenEstimator
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+
+from seaml_lib.learners.auto import AutoMetric
+from seaml_lib.learners.categories import CategoryEncoder
+from seaml_lib.learners.verifier import PairVerifier, steps_of
+from seaml_lib.linalg import Array
+
+
+class Inputs(NamedTuple):
+    """A model's features, and what it does about gaps in them."""
+
+    count: int
+    names: list[str]  # empty if it was fitted on an array
+    categories: dict[str, list[str]]  # the known values of each feature that holds categories
+    takes_gaps: bool  # whether it fills gaps without being asked
+    usual: Array | None  # for each numeric feature, the training value that may fill a gap
+
+
+def inputs_of(model: BaseEstimator, medians: Array | None = None) -> Inputs:
+    """What a model's first step takes. ``medians`` are those of its training rows, where they were kept."""
+    first = _first_step(model)
+    names = list(first.feature_names_in_) if hasattr(first, "feature_names_in_") else []
+    return Inputs(
+        count=first.n_features_in_,
+        names=names,
+        categories=first.categories_ if isinstance(first, CategoryEncoder) else {},
+        takes_gaps=isinstance(first, CategoryEncoder | SimpleImputer),
+        usual=_usual_values(first, medians),
+    )
+
+
+def _first_step(model: BaseEstimator) -> BaseEstimator:
+    if isinstance(model, FrozenEstimator):
+        return _first_step(model.estimator)
+    if isinstance(model, Pipeline) and steps_of(model):
+        return _first_step(steps_of(model)[0])
+    return model
+
+
+def _usual_values(step: BaseEstimator | None, medians: Array | None) -> Array | None:
+    """An imputer's values, or else the medians, or else the centre that the step takes away."""
+    if isinstance(step, CategoryEncoder):
+        return _usual_values(_first_step(step.numbers_), medians)
+    if isinstance(step, PairVerifier):
+        return _usual_values(_first_step(step.learner_), medians)
+    if isinstance(step, SimpleImputer):
+        return step.statistics_
+    if medians is None and isinstance(step, StandardScaler | PCA | AutoMetric):
+        return step.mean_
+    return medians
+
+
+def fill_numbers(frame: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
+    """The rows with each missing number replaced by its feature's usual value, if the model has those."""
+    if inputs.usual is None:
+        return frame
+    numeric = [name for name in frame.columns if name not in inputs.categories]
+    return frame.fillna(dict(zip(numeric, inputs.usual, strict=True)))

@@ -1,0 +1,215 @@
+"""Which column is the label, the group, the id or a feature."""
+
+import re
+from dataclasses import dataclass
+
+from seaml_lib.spelling import name_key
+from seaml_lib.table_reader.grid import Column
+from seaml_lib.table_reader.layout import Layout
+from seaml_lib.table_reader.numbers import filled, is_number, is_numeric
+from seaml_lib.table_reader.request import ColumnName, Request, as_position
+
+_INDEX_HEADING = re.compile(r"|unnamed:0(\.\d+)?|row\.?names?")  # the first choice is no heading at all
+_ID_HEADING = re.compile(
+    r"(?i:#|index|row|no\.?|(.*[ _.-]|sample|subject|patient|person|user|record|case|row)?id)|.*[a-z]I[dD]"
+)
+# Such as 2020-01-31, 1/31/20, 2020-01, 31 Jan 2020, January 31, 2020 and 9:30.
+_DATE = re.compile(r"\d[-/.]\w+[-/.]\d|^\d{4}-\d\d$|\d\W+[^\W\d]{3,}\W+\d{4}|\w{3}\W+\d\d?, \d{4}|\d:\d\d")
+_WITH_UNIT = re.compile(r"\W*\d[\d.,' ]*\D*|[A-Z]{3} [\d.,]+")
+MAX_CATEGORIES = 100  # more values than these are names or free text
+_MAX_AMOUNTS = 5  # more values such as "36 months" are measurements
+
+
+@dataclass
+class Roles:
+    """What each column is for.
+
+    ``categories`` are those of the ``features`` that hold categories. ``unnamed`` are the columns, features
+    or not, that the caller has said nothing of. Only about those does the reader make up its own mind.
+    """
+
+    label: Column | None
+    group: Column | None
+    id: Column | None
+    features: list[Column]
+    categories: list[Column]
+    verbatim: list[Column]
+    unnamed: list[Column]
+
+    @property
+    def numeric(self) -> list[Column]:
+        return [column for column in self.features if column not in self.categories]
+
+    @property
+    def special(self) -> dict[str, Column]:
+        """The label, the group and the id, as far as there are any."""
+        columns = {"label": self.label, "group": self.group, "id": self.id}
+        return {role: column for role, column in columns.items() if column is not None}
+
+    def set_aside(self, column: Column) -> None:
+        """Take a column for names of the rows. The first such column gives the ids."""
+        if self.features == [column]:
+            return
+        self.id = self.id or column
+        self.unnamed.remove(column)
+        if column in self.features:
+            self.features.remove(column)
+
+
+def assign_roles(layout: Layout, request: Request) -> Roles:
+    """Give each column the role that was asked for, or else the one that its heading and its cells show."""
+    label = None if request.label is None else _require(request.label, layout)
+    group = None if request.group is None else _require(request.group, layout)
+    id_column = None if request.id_column is None else _require(request.id_column, layout)
+    if label is not None and label is group:
+        raise ValueError("the label and the group are the same column. Give two different ones.")
+    ignored = [_require(name, layout) for name in request.ignore]
+    taken = {label, group, id_column, *ignored}
+    free = [column for column in layout.columns if column not in taken]
+
+    listed = _listed_features(layout, request, free, ignored)
+    declared = [_require(name, layout) for name in request.categories or ()]
+    named = {*listed, *declared}
+    roles = Roles(
+        label=label,
+        group=group,
+        id=id_column,
+        features=free if request.features is None else listed,
+        categories=declared,
+        verbatim=[_require(name, layout) for name in request.verbatim],
+        unnamed=[column for column in free if column not in named],
+    )
+    if not roles.features or label in roles.features:
+        raise ValueError("at least one feature is needed, and the label cannot be among the features.")
+    for column in list(roles.unnamed):
+        if _is_index(column, layout) or (
+            _is_named_id(column) and len(set(column.cells)) == len(column.cells)
+        ):
+            roles.set_aside(column)
+    roles.categories = [column for column in roles.features if _holds_categories(column, roles, request)]
+    return roles
+
+
+def describe_roles(layout: Layout, roles: Roles) -> list[str]:
+    notes = [f"The {role} is column {column.name!r}." for role, column in roles.special.items()]
+    used = {*roles.features, *roles.special.values()}
+    unused = [repr(column.name) for column in layout.columns if column not in used]
+    if unused:
+        notes.append(f"Not used as features: {', '.join(unused)}.")
+    return notes
+
+
+def _listed_features(
+    layout: Layout, request: Request, free: list[Column], ignored: list[Column]
+) -> list[Column]:
+    names = request.features or []
+    if not layout.has_header and any(_find(name, layout) is None for name in names):
+        return _features_in_order(layout, free, len(names))
+    listed = [_require(name, layout) for name in names]
+    for column in listed:
+        if column in ignored:
+            raise ValueError(f"column {column.name!r} is both a feature and ignored. Name it once.")
+        if listed.count(column) > 1:
+            raise ValueError(f"column {column.name!r} is among the features twice. Name it once.")
+    return listed
+
+
+def _features_in_order(layout: Layout, free: list[Column], n_wanted: int) -> list[Column]:
+    """Where the features' names cannot be found for want of a header, their number must be right."""
+    numeric = [column for column in free if not _is_text(column)]
+    if len(numeric) != n_wanted:
+        raise ValueError(
+            f"the file has no header, and {len(numeric)} columns of numbers for {n_wanted} features. "
+            "Add a header."
+        )
+    layout.notes.append("Took the columns of numbers as the features, in order.")
+    return numeric
+
+
+def _find(name: ColumnName, layout: Layout) -> Column | None:
+    """A heading as written comes first, then one spelled alike, then a position."""
+    columns = layout.columns
+    if isinstance(name, str):
+        as_written = [column for column in columns if name in (column.heading, column.name)]
+        matches = as_written or [
+            column for column in columns if name_key(column.heading or column.name) == name_key(name)
+        ]
+        if len(matches) > 1:
+            positions = [columns.index(column) for column in matches]
+            raise ValueError(f"columns {positions} are all named {name!r}. Rename them, or give a position.")
+        if matches:
+            return matches[0]
+    position = as_position(name)
+    if position is not None and -len(columns) <= position < len(columns):
+        return columns[position]
+    return None
+
+
+def _require(name: ColumnName, layout: Layout) -> Column:
+    found = _find(name, layout)
+    if found is not None:
+        return found
+    names = [repr(column.name) for column in layout.columns]
+    shown = names if len(names) <= 30 else [*names[:20], "...", *names[-9:]]
+    known = f"The columns are {', '.join(shown)}" if layout.has_header else "The file has no header"
+    advice = f"Give a heading, or a position from 0 to {len(names) - 1}."
+    raise ValueError(f"there is no column {name!r}. {known}. {advice}")
+
+
+def _is_text(column: Column) -> bool:
+    return not is_numeric(column.cells) and bool(filled(column.cells))
+
+
+def _could_name_rows(column: Column) -> bool:
+    return all(cell.isdigit() for cell in column.cells) or not is_numeric(column.cells)
+
+
+def _is_index(column: Column, layout: Layout) -> bool:
+    """Whether this is among the leading columns in which pandas and R write their row names."""
+    if not _INDEX_HEADING.fullmatch(name_key(column.heading)) or not layout.has_header:
+        return False
+    before = layout.columns[: layout.columns.index(column)]
+    is_leading = all(_INDEX_HEADING.fullmatch(name_key(other.heading)) for other in before)
+    return is_leading and _could_name_rows(column)
+
+
+def _is_named_id(column: Column) -> bool:
+    return bool(_ID_HEADING.fullmatch(column.heading)) and _could_name_rows(column)
+
+
+def _holds_categories(column: Column, roles: Roles, request: Request) -> bool:
+    """Whether a feature holds categories. One that holds neither those nor measurements is refused."""
+    if column in roles.categories:
+        return True
+    if column in roles.unnamed and _is_named_id(column) and len(roles.features) > 1:
+        raise ValueError(
+            f"column {column.name!r} is named like an id, but its values repeat. If it names subjects, give "
+            "it as group= (--group). Otherwise name it in ignore= (--ignore), categories= (--categories) or "
+            "features= (--features)."
+        )
+    if not _is_text(column):
+        return False
+    cells = filled(column.cells)
+    fault = _why_not_categories(cells) or ("" if request.categories is None else "not a number")
+    if fault:
+        word = next(cell for cell in cells if not is_number(cell))
+        raise ValueError(
+            f"{column.quote(word)} is text: {fault}. Drop the column with ignore= (--ignore), give subjects "
+            "as group= (--group), write plain numbers there, or list all columns of categories in "
+            "categories= (--categories)."
+        )
+    return True
+
+
+def _why_not_categories(cells: list[str]) -> str:
+    """What a column of text holds, if not categories. Empty if it does hold them."""
+    values = set(cells)
+    n_dates = sum(bool(_DATE.search(value)) for value in values)
+    n_amounts = sum(bool(_WITH_UNIT.fullmatch(value)) for value in values)
+    if n_dates > len(values) / 2:
+        return "a date or time"
+    if n_amounts > max(_MAX_AMOUNTS, len(values) / 2):
+        return "a number with a unit"
+    if len(values) > min(MAX_CATEGORIES, len(cells) / 2):
+        return "an id or free text, as few cells are alike"
+    return ""
