@@ -6,7 +6,6 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9.13
-  - charset-normalizer>=3.4
   - cvxpy>=1.6
   - cyclopts>=4.0
   - filelock>=3.12
