@@ -3,30 +3,31 @@
 import html
 import math
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import anywidget
 import ipywidgets as widgets
 import matplotlib.pyplot as plt
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.exceptions import ConvergenceWarning
 
 from seaml_lib.bounds import AdaptiveBounds, BoundRule, FixedBounds
-from seaml_lib.checks import check_number
+from seaml_lib.checks import DataWarning
+from seaml_lib.linalg import Array
 from seaml_lib.plots.explorers.canvas import Canvas
-from seaml_lib.plots.explorers.data import built_in, checked
+from seaml_lib.plots.explorers.controls import THIRD_OF_A_ROW, Control, Slider, Value, assign, menu
+from seaml_lib.plots.explorers.data import Labelled, Sets, built_in, users_sets
+from seaml_lib.plots.explorers.tips import Scene, Tip, TipBar
+from seaml_lib.plots.geometry import NOTE_COLOUR
 from seaml_lib.plots.style import plain_text, use_style
 
-Sets = Mapping[str, tuple[Any, Any]]
-# Inches, at 100 pixels each. With three rows of controls it fits JupyterLab's pane on a 1366 x 768 screen.
-_SIZE = (9.0, 3.4)
-_SLIDERS = (widgets.FloatSlider, widgets.FloatLogSlider, widgets.IntSlider)
+# Inches, at 100 pixels each. With a tip and the controls, it fits JupyterLab's pane on a 1366 x 768 screen.
+_SIZE = (9.0, 3.15)
 
 
 class Reading(NamedTuple):
@@ -64,33 +65,27 @@ class Explorer:
         The line ``explorer.set(...)`` that restores the controls, to six digits.
     """
 
-    _sets: ClassVar[tuple[str, ...]]
+    _built_in_sets: ClassVar[tuple[str, ...]]
+    _tips: ClassVar[tuple[Tip, ...]]
+    _opening_scene: ClassVar[Scene]
 
     def __init__(self, *, data: Sets | None = None) -> None:
         use_style()
         if data is None:
-            self._data = {name: built_in(name) for name in self._sets}
-        elif isinstance(data, Mapping) and data:
-            self._data = {str(name): checked(name, given) for name, given in data.items()}
+            self._sets = {name: built_in(name) for name in self._built_in_sets}
         else:
-            raise ValueError("data must map at least one name to a set, as in {'mine': (X, y)}.")
-        self._buttons: list[widgets.Button] = []
-        self._muted = False
-        self.controls = {"data": choice("Data", list(self._data)), **self._make_controls()}
+            self._sets = users_sets(data)
+        self._is_moving_controls = False
         self._canvas = Canvas(_SIZE)
         self._axes = self._make_axes(self._canvas.figure)
-        self._picture = widgets.Image(format="png", layout={"object_fit": "contain", "max_width": "100%"})
-        self._picture.layout.align_self = "flex-start"
-        self._text = widgets.HTML(layout={"min_height": "4.3em"}).add_class("seaml-sentence")
-        rows = {"flex_flow": "row wrap", "max_width": "85em"}
-        panel = widgets.Box([*self.controls.values(), *self._buttons], layout=rows)
-        self.widget = widgets.VBox([panel, self._text, self._picture, _IntoView()])
+        self.controls = {"data": menu("Data", list(self._sets)), **self._make_controls()}
         for name, control in self.controls.items():
             control.observe(partial(self._on_change, name), "value")
+        self.widget = self._make_widget(with_tips=data is None)  # the tips are about the built-in sets
         with self._then_redraw():
             self._follow("data")
 
-    def set(self, **settings: Any) -> None:
+    def set(self, **settings: Value) -> None:
         """Move controls by name, in the order given, and redraw once.
 
         Parameters
@@ -98,14 +93,7 @@ class Explorer:
         **settings
             A value for any of ``controls``. One that the control cannot hold raises ``ValueError``.
         """
-        with self._then_redraw():
-            for name, value in settings.items():
-                self._check(name, value)
-                if isinstance(self.controls[name], _SLIDERS):
-                    move(self.controls[name], value)
-                else:
-                    self.controls[name].value = value
-                self._follow(name)
+        self._apply(settings.items())
 
     def still(self) -> Figure:
         """Draw the present picture as an ordinary figure, with ``setting`` written below it.
@@ -122,91 +110,100 @@ class Explorer:
         figure = plt.figure(figsize=_SIZE)
         # Given to plt.figure, "none" would last only until the first save.
         figure.set_layout_engine("none")
-        figure.text(0.01, -0.01, plain_text(self.setting), va="top", fontsize=7.5, color="#555555")
+        figure.text(0.01, -0.01, plain_text(self.setting), va="top", fontsize="small", color=NOTE_COLOUR)
         try:
-            self._read(self._make_axes(figure))
-        except Exception:
+            self._draw(self._make_axes(figure))
+        except ValueError:
             plt.close(figure)
             raise
         return figure
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **options: object) -> dict[str, object]:
         return self.widget._repr_mimebundle_(**options) | {"text/plain": type(self).__name__}
 
-    def _make_controls(self) -> dict[str, Any]:
+    def _make_controls(self) -> dict[str, Control]:
         raise NotImplementedError
+
+    def _actions(self) -> dict[str, Callable[[], None]]:
+        """What the buttons do, by their labels."""
+        return {}
 
     def _make_axes(self, figure: Figure) -> dict[str, Axes]:
         """Lay out the figure, with all that no control changes."""
         raise NotImplementedError
 
-    def _draw(self, axes: dict[str, Axes], **settings: Any) -> Reading:
+    def _draw(self, axes: dict[str, Axes]) -> Reading:
         """Solve and draw, or raise a ``ValueError`` that says why not."""
         raise NotImplementedError
 
     def _follow(self, moved: str) -> None:
         """Bring the other controls into line with the one that was moved."""
 
-    def _add_button(self, label: str, action: Callable[[], None]) -> None:
-        self._buttons.append(widgets.Button(description=label, layout={"width": "32%"}))
-        self._buttons[-1].on_click(lambda _: action())
+    @property
+    def _chosen_set(self) -> Labelled:
+        return self._sets[self.controls["data"].value]
 
-    def _check(self, name: str, value: Any) -> None:
-        """Widgets would clip a value silently."""
+    def _make_widget(self, with_tips: bool) -> widgets.VBox:
+        self._buttons = [_button(label, action) for label, action in self._actions().items()]
+        rows = {"flex_flow": "row wrap", "max_width": "85em"}
+        panel = widgets.Box([*self.controls.values(), *self._buttons], layout=rows)
+        self._text = widgets.HTML(layout={"min_height": "4.3em"}).add_class("seaml-sentence")
+        fitted = {"object_fit": "contain", "max_width": "100%", "align_self": "flex-start"}
+        self._picture = widgets.Image(format="png", layout=fitted)
+        parts = [panel, self._text, self._picture, _IntoView()]
+        if with_tips:
+            self._tip_bar = TipBar(self._tips, self._set_scene)
+            parts.insert(0, self._tip_bar.widget)
+        return widgets.VBox(parts)
+
+    def _set_scene(self, scene: Scene) -> None:
+        """Go back to the opening scene, and on to a tip's, which says only how it differs."""
+        self._apply([*self._opening_scene.items(), *scene.items()])
+
+    def _apply(self, settings: Iterable[tuple[str, Value]]) -> None:
+        with self._then_redraw():
+            for name, value in settings:
+                self._assign(name, value)
+                self._follow(name)
+
+    def _assign(self, name: str, value: Value) -> None:
         if name not in self.controls:
             raise ValueError(f"There is no control {name!r}. Choose from: {', '.join(self.controls)}.")
-        control = self.controls[name]
-        if isinstance(control, _SLIDERS):
-            low, high = limits(control)
-            whole = isinstance(control, widgets.IntSlider)
-            # Rounded to six digits, as in ``setting``, the greatest value may lie just beyond the end.
-            if not low <= check_number(value, name) <= high * (1 + 1e-5) or (whole and value != int(value)):
-                kind = "a whole number " if whole else ""
-                raise ValueError(f"{name} must be {kind}between {low:g} and {high:g}, got {value:g}.")
-        elif isinstance(control, widgets.Checkbox):
-            if not isinstance(value, bool):
-                raise ValueError(f"{name} must be True or False, got {value!r}.")
-        elif value not in control.options:
-            raise ValueError(f"{name} must be one of {list(control.options)}, got {value!r}.")
+        assign(self.controls[name], name, value)
 
-    def _on_change(self, name: str, change: Any) -> None:
+    def _on_change(self, name: str, change: Mapping[str, float]) -> None:
+        if self._is_moving_controls:
+            return
         # When the browser first shows a slider, it sends the value back with rounding errors.
-        rounding = isinstance(change.owner, _SLIDERS) and math.isclose(change.old, change.new)
-        if not self._muted and not rounding:
-            with self._then_redraw():
-                self._follow(name)
+        if isinstance(self.controls[name], Slider) and math.isclose(change["old"], change["new"]):
+            return
+        with self._then_redraw():
+            self._follow(name)
 
     @contextmanager
     def _then_redraw(self) -> Iterator[None]:
-        self._muted = True
+        """Move any number of controls inside, for one redraw."""
+        self._is_moving_controls = True
         try:
             yield
         finally:
-            self._muted = False
+            self._is_moving_controls = False
             self._redraw()
 
-    def _read(self, axes: dict[str, Axes]) -> Reading:
-        with warnings.catch_warnings():
-            # The estimators' advice, such as to standardise, would be repeated at every move.
-            warnings.simplefilter("ignore", UserWarning)
-            warnings.simplefilter("error", ConvergenceWarning)
-            try:
-                return self._draw(axes, **{name: control.value for name, control in self.controls.items()})
-            except ConvergenceWarning:
-                raise ValueError("The solver stopped short of the optimum. Try a smaller C.") from None
-
     def _redraw(self) -> None:
-        self._canvas.clear()
-        arguments = (f"{name}={_literal(control.value)}" for name, control in self.controls.items())
+        arguments = [f"{name}={_literal(control.value)}" for name, control in self.controls.items()]
         self.setting = f"explorer.set({', '.join(arguments)})"
+        self._canvas.clear()
         try:
-            self.sentence, self.numbers = self._read(self._axes)
-        except Exception as cause:  # a user's rule may raise anything, which Jupyter would only log
-            self.sentence, self.numbers = f"No solution. {cause}", {}
+            reading = self._draw(self._axes)
+        except ValueError as cause:
+            reading = Reading(f"No solution. {cause}", {})
             # Hidden, not removed, so that the page does not jump under a slider that is being dragged.
             self._picture.layout.visibility = "hidden"
         else:
-            self._picture.value, self._picture.layout.visibility = self._canvas.png(), "visible"
+            self._picture.value = self._canvas.png()
+            self._picture.layout.visibility = "visible"
+        self.sentence, self.numbers = reading
         line = f'<code style="font-size: 11px; user-select: all">{html.escape(self.setting)}</code>'
         self._text.value = f'<div style="line-height: 1.35">{html.escape(self.sentence)}<br>{line}</div>'
 
@@ -215,50 +212,46 @@ class RuleExplorer(Explorer):
     """An explorer that offers a menu of bound rules: Eq. (4), fixed bounds, and those in ``rules``."""
 
     def __init__(self, *, data: Sets | None = None, rules: Mapping[str, BoundRule] | None = None) -> None:
-        self._rules: dict[str, BoundRule] = {"adaptive": AdaptiveBounds(), "fixed": FixedBounds()}
-        if not isinstance(rules := rules or {}, Mapping) or not all(map(callable, rules.values())):
+        rules = rules or {}
+        if not isinstance(rules, Mapping) or not all(callable(rule) for rule in rules.values()):
             raise ValueError("rules must map names to functions of (D, similar), as in {'mine': rule}.")
-        if taken := rules.keys() & {"Euclidean", *self._rules}:
-            raise ValueError(f"The name {min(taken)!r} is taken. Give your rule another.")
-        self._rules |= {str(name): rule for name, rule in rules.items()}
+        self._rules: dict[str, BoundRule] = {"adaptive": AdaptiveBounds(), "fixed": FixedBounds()}
+        for name, rule in rules.items():
+            if name == "Euclidean" or name in self._rules:
+                raise ValueError(f"The name {name!r} is taken. Give your rule another.")
+            self._rules[str(name)] = _naming_its_errors(rule)
         super().__init__(data=data)
 
 
-def _literal(value: Any) -> str:
+@contextmanager
+def exact_fit() -> Iterator[None]:
+    """For fitting. A solver that stops short raises ``ValueError``, for the sentence to show."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DataWarning)  # advice on the data would be repeated at every move
+        warnings.simplefilter("error", ConvergenceWarning)
+        try:
+            yield
+        except ConvergenceWarning:
+            raise ValueError("The solver stopped short of the optimum. Try a smaller C.") from None
+
+
+def _naming_its_errors(rule: BoundRule) -> BoundRule:
+    """A user's rule may raise anything. In a widget's callback, Jupyter would only log it."""
+
+    def guarded(distances: Array, similar: Array) -> Array:
+        try:
+            return rule(distances, similar)
+        except Exception as error:
+            raise ValueError(f"Your rule raised {type(error).__name__}: {error}") from error
+
+    return guarded
+
+
+def _button(label: str, action: Callable[[], None]) -> widgets.Button:
+    button = widgets.Button(description=label, layout=THIRD_OF_A_ROW)
+    button.on_click(lambda _: action())
+    return button
+
+
+def _literal(value: Value) -> str:
     return f"{value:.6g}" if isinstance(value, float) else repr(value)
-
-
-def limits(control: Any) -> tuple[float, float]:
-    """The least and the greatest value of a slider."""
-    if isinstance(control, widgets.FloatLogSlider):
-        return 10.0**control.min, 10.0**control.max
-    return control.min, control.max
-
-
-def look(label: str) -> dict[str, Any]:
-    """The options that give a control its label and a third of a row."""
-    return {"description": label, "style": {"description_width": "7em"}, "layout": {"width": "32%"}}
-
-
-def choice(label: str, options: list[Any]) -> widgets.Dropdown:
-    return widgets.Dropdown(options=options, **look(label))
-
-
-# The sliders have no step, because the browser would round to it whatever value the kernel gives them.
-def log_slider(label: str, value: float, low: float, high: float) -> widgets.FloatLogSlider:
-    ends = {"min": np.log10(low), "max": np.log10(high)}
-    return widgets.FloatLogSlider(value=value, step=None, readout_format=".4g", **ends, **look(label))
-
-
-def linear_slider(label: str) -> widgets.FloatSlider:
-    """A slider from 0, whose range follows the data through ``move``."""
-    return widgets.FloatSlider(step=None, readout_format=".4g", **look(label))
-
-
-def move(slider: Any, value: float, *, high: float | None = None) -> None:
-    """Set a slider from the kernel. A continuous one would report the move back as if it were the user's."""
-    slider.continuous_update = False
-    if high is not None:
-        slider.max = max(high, value)
-    slider.value = value
-    slider.continuous_update = True

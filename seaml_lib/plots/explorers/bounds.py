@@ -1,7 +1,5 @@
 """The shrinkage-expansion rule over real pair distances, and where its promises hold."""
 
-from typing import Any
-
 import ipywidgets as widgets
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,30 +10,77 @@ from matplotlib.patches import Patch
 from seaml_lib.bounds import AdaptiveBounds, FixedBounds, apply_rule
 from seaml_lib.linalg import Array, squared_norms
 from seaml_lib.pairs import scaled_to
-from seaml_lib.plots.explorers.base import Reading, RuleExplorer, choice, log_slider, look, move
+from seaml_lib.plots.explorers.base import Reading, RuleExplorer
+from seaml_lib.plots.explorers.controls import Control, log_slider, look, menu, move
 from seaml_lib.plots.explorers.data import some_pairs
-from seaml_lib.plots.geometry import DISSIMILAR, SIMILAR, log_axes, note
+from seaml_lib.plots.explorers.tips import Scene, Tip
+from seaml_lib.plots.geometry import DISSIMILAR, NOTE_COLOUR, SIMILAR, Style, log_axes, note
 from seaml_lib.plots.style import BLACK, GREY, method_style
 
-_FAILS, _UNDEFINED = "#F4D9DD", "#DDDDDD"
-_D_RANGE, _N_RANGE = (1.0, 1000.0), (0.1, 1000.0)
-_F_S, _F_D = "$f_s$: similar pairs stay below", "$f_d$: dissimilar pairs stay above"
-_LINES: dict[str, dict[str, Any]] = {
-    _F_D: {"color": DISSIMILAR["color"], "lw": 2},
-    _F_S: {"color": SIMILAR["color"], "lw": 2},
-    r"fixed $\ell$": {"color": DISSIMILAR["color"], "lw": 1.2, "ls": "--"},
-    "fixed $u$": {"color": SIMILAR["color"], "lw": 1.2, "ls": "--"},
-    "$D_c$": {"color": BLACK, "lw": 0.8},
-    "no change": {"color": "#555555", "lw": 0.8, "ls": ":"},
+_FAILS = "#F4D9DD"
+_UNDEFINED = "#DDDDDD"
+_LEAST_N_D = 0.1
+
+_F_S: Style = {"color": SIMILAR["color"], "lw": 2, "label": "$f_s$: similar pairs stay below"}
+_F_D: Style = {"color": DISSIMILAR["color"], "lw": 2, "label": "$f_d$: dissimilar pairs stay above"}
+_FIXED_UPPER: Style = {"color": SIMILAR["color"], "lw": 1.2, "ls": "--", "label": "fixed $u$"}
+_FIXED_LOWER: Style = {"color": DISSIMILAR["color"], "lw": 1.2, "ls": "--", "label": r"fixed $\ell$"}
+_D_C: Style = {"color": BLACK, "lw": 0.8, "label": "$D_c$"}
+_NO_CHANGE: Style = {"color": NOTE_COLOUR, "lw": 0.8, "ls": ":", "label": "no change"}
+
+_OPENING_SCENE: Scene = {
+    "data": "wine",
+    "bounds": "adaptive",
+    "N_s": 1,
+    "auto_D_c": True,
+    "auto_N_d": True,
+    "d_max": 20,
 }
+_TIPS = (
+    Tip(
+        "Lower the scale D_max to about 3. Only the units change, yet the blue curve leaves the dotted "
+        "diagonal: similar pairs must now shrink far more. The dashed fixed bounds keep their place.",
+        {},
+    ),
+    Tip(
+        "The scale now stands at 2.01, just above where Eq. (4) begins. In the pink band the orange curve "
+        "dips below D_c, which the paper promises it never does. Raise the scale, and the band goes.",
+        {"d_max": 2.01},
+    ),
+    Tip(
+        "Lower the scale to 2 or less. Eq. (4) then has no value at all, and the dot on the right enters "
+        "the grey strip.",
+        {"d_max": 4},
+    ),
+    Tip(
+        "Lower N_d. The orange curve dips below D_c as soon as the dot on the right enters the pink "
+        "region, and that is not far from Eq. (4).",
+        {},
+    ),
+    Tip(
+        "Raise N_d from 1, and watch both ends of the orange curve. The paper says that a larger N_d "
+        "expands more, but on the left of D = 1 the curve falls.",
+        {"d_max": 3, "N_d": 1},
+    ),
+    Tip(
+        "Raise N_s. A pink band opens on the left, where the blue curve has sunk just below zero. No "
+        "metric can meet a negative upper bound.",
+        {"d_max": 3},
+    ),
+    Tip(
+        "Lower D_c to about 5. The blue curve crosses it, so similar pairs that are far apart may end "
+        "beyond D_c.",
+        {},
+    ),
+)
 
 
-def largest_safe_D_c(N_d: Any) -> Any:
+def largest_safe_D_c(N_d: Array) -> Array:
     """f_d exceeds D_c at every distance exactly if D_c is below this: set f_d' = 0 and compare."""
     return (1 + N_d) * (1 + 1 / N_d) ** N_d
 
 
-def broken(bounds: Array, similar: Any, D_c: float) -> Array:
+def breaks_promise(bounds: Array, similar: Array, D_c: float) -> Array:
     """Where the rule fails its promise 0 <= f_s < D_c < f_d."""
     return np.where(similar, (bounds < 0) | (bounds >= D_c), bounds <= D_c)
 
@@ -43,28 +88,74 @@ def broken(bounds: Array, similar: Any, D_c: float) -> Array:
 def draw_bounds(ax: Axes, distances: Array, similar: Array, bounds: Array, D_c: float) -> None:
     """The bounds of each kind of pair as a curve over the distance. Shaded where a promise fails."""
     bottom, top = ax.get_ylim()
-    ax.axline((0, 0), slope=1, zorder=3, **_LINES["no change"])
-    ax.axhline(D_c, **_LINES["$D_c$"])
-    for kind, name in ((True, _F_S), (False, _F_D)):
-        rows = np.flatnonzero(similar == kind)[np.argsort(distances[similar == kind])]
-        ax.plot(distances[rows], np.minimum(bounds[rows], 2 * top), **_LINES[name])
-        fails = list(broken(bounds[rows], kind, D_c))
-        ax.fill_between(distances[rows], bottom, top, where=fails, color=_FAILS, lw=0, zorder=0)
+    ax.axline((0, 0), slope=1, zorder=3, **_NO_CHANGE)
+    ax.axhline(D_c, **_D_C)
+    fails = breaks_promise(bounds, similar, D_c)
+    by_distance = np.argsort(distances)
+    for of_this_kind, style in ((similar, _F_S), (~similar, _F_D)):
+        rows = by_distance[of_this_kind[by_distance]]
+        ax.plot(distances[rows], np.minimum(bounds[rows], 2 * top), **style)
+        ax.fill_between(distances[rows], bottom, top, where=list(fails[rows]), color=_FAILS, lw=0, zorder=0)
+
+
+def draw_formula(ax: Axes, rule: AdaptiveBounds, d_max: float, D_c: float) -> None:
+    """Eq. (3) depends on a pair's distance alone, so it can be drawn where there are no pairs too."""
+    grid = d_max * np.linspace(0, 1, 401)[1:] ** 2  # finest near zero, where f_d bends
+    distances = np.concatenate([grid, grid])
+    similar = np.arange(len(distances)) < len(grid)
+    draw_bounds(ax, distances, similar, rule(distances, similar), D_c)
+
+
+def draw_pairs_and_fixed_bounds(histogram: Axes, ax: Axes, distances: Array, similar: Array) -> None:
+    edges = np.linspace(*histogram.get_xlim(), 31)
+    fixed = FixedBounds()(distances, similar)
+    for of_this_kind, style in ((similar, _FIXED_UPPER), (~similar, _FIXED_LOWER)):
+        counts, _ = np.histogram(distances[of_this_kind], edges)
+        histogram.stairs(counts / counts.max(), edges, fill=True, color=style["color"], alpha=0.6)
+        ax.axhline(fixed[of_this_kind][0], **style)
 
 
 def draw_guarantee_map(ax: Axes, D_c: float, N_d: float) -> None:
     """The plane of D_c and N_d: where f_d dips to D_c, where Eq. (4) is undefined, and one setting."""
     N = np.geomspace(0.05, 2000, 100)
     ax.fill_betweenx(N, largest_safe_D_c(N), 1e4, color=_FAILS, lw=0)
-    ax.axvspan(0.5, 2, color=_UNDEFINED, lw=0, alpha=0.7)
-    D = 2 + np.geomspace(1e-6, 2000, 200)
-    ax.plot(D, 1 / np.log(D / (D - 2)), color=method_style("SEAML")["color"])
-    ax.axhline(1, color=GREY, lw=0.8, ls=":")
-    ax.plot(D_c, np.clip(N_d, *ax.get_ylim()), "o", color=BLACK, ms=8, mec="white")
     note(ax, 0.97, 0.03, "$f_d$ dips below $D_c$")
+    ax.axvspan(0.5, 2, color=_UNDEFINED, lw=0, alpha=0.7)
+    ax.text(1.15, 5, "Eq. (4) undefined", rotation=90, fontsize="small", color=NOTE_COLOUR)
+    ax.axhline(1, color=GREY, lw=0.8, ls=":")
     note(ax, 0.97, 0.17, r"the paper asks $N_d \geq 1$")
-    ax.text(1.15, 5, "Eq. (4) undefined", rotation=90, fontsize=8.5, color="#555555")
-    ax.text(60, 60, "Eq. (4)", ha="right", color=method_style("SEAML")["color"], fontsize=8.5)
+
+    D = 2 + np.geomspace(1e-6, 2000, 200)
+    colour = method_style("SEAML")["color"]
+    ax.plot(D, 1 / np.log(D / (D - 2)), color=colour)
+    ax.text(60, 60, "Eq. (4)", ha="right", color=colour, fontsize="small")
+    ax.plot(D_c, np.clip(N_d, *ax.get_ylim()), "o", color=BLACK, ms=8, mec="white")
+
+
+def _median_factor(bounds: Array, distances: Array) -> float:
+    """The median of bound over distance, among the pairs of distinct points."""
+    apart = distances > 0
+    return float(np.median(bounds[apart] / distances[apart])) if apart.any() else 1.0
+
+
+def _reading(name: str, distances: Array, similar: Array, bounds: Array, D_c: float, N_d: float) -> Reading:
+    shrink = _median_factor(bounds[similar], distances[similar])
+    expand = _median_factor(bounds[~similar], distances[~similar])
+    n_broken = int(breaks_promise(bounds, similar, D_c).sum())
+    verdict = f"fails for {n_broken} of the" if n_broken else "holds for all"
+    sentence = (
+        f"The rule {name!r} lets the median similar pair keep {shrink:.1%} of its squared distance, "
+        f"and the median dissimilar pair must reach {expand:.3g} times its own. With D_c = {D_c:.4g}, "
+        f"the promise 0 ≤ f_s < D_c < f_d {verdict} {len(distances)} pairs."
+    )
+    numbers = {
+        "D_c": D_c,
+        "N_d": N_d,
+        "median f_s / D": shrink,
+        "median f_d / D": expand,
+        "pairs where the promise fails": n_broken,
+    }
+    return Reading(sentence, numbers)
 
 
 class BoundsExplorer(RuleExplorer):
@@ -105,14 +196,16 @@ class BoundsExplorer(RuleExplorer):
     49.5
     """
 
-    _sets = ("wine", "iris", "breast", "digits", "stripes", "arcs", "rings")
+    _built_in_sets = ("wine", "iris", "breast", "digits", "stripes", "arcs", "rings")
+    _tips = _TIPS
+    _opening_scene = _OPENING_SCENE
 
-    def _make_controls(self) -> dict[str, Any]:
+    def _make_controls(self) -> dict[str, Control]:
         return {
-            "bounds": choice("Bound rule", list(self._rules)),
-            "d_max": log_slider("Scale D_max", 20, *_D_RANGE),
-            "D_c": log_slider("D_c", 20, *_D_RANGE),
-            "N_d": log_slider("N_d", 10, *_N_RANGE),
+            "bounds": menu("Bound rule", list(self._rules)),
+            "d_max": log_slider("Scale D_max", 20, 1, 1000),
+            "D_c": log_slider("D_c", 20, 1, 1000),
+            "N_d": log_slider("N_d", 10, _LEAST_N_D, 1000),
             "N_s": log_slider("N_s", 1, 1, 10),
             "auto_D_c": widgets.Checkbox(True, **look("D_c = D_max, as in Eq. (4)")),
             "auto_N_d": widgets.Checkbox(True, **look("N_d from D_c, as in Eq. (4)")),
@@ -125,59 +218,59 @@ class BoundsExplorer(RuleExplorer):
         if controls["auto_D_c"].value:
             move(controls["D_c"], controls["d_max"].value)
         if controls["auto_N_d"].value and controls["D_c"].value > 2:
-            move(controls["N_d"], AdaptiveBounds().constants(controls["D_c"].value)[2])
+            _, _, N_d = AdaptiveBounds().constants(controls["D_c"].value)
+            move(controls["N_d"], N_d)
 
     def _make_axes(self, figure: Figure) -> dict[str, Axes]:
-        boxes = {"rule": (0.07, 0.26, 0.52, 0.6), "pairs": (0.07, 0.13, 0.52, 0.11)}
-        axes = {name: figure.add_axes(box) for name, box in boxes.items()}
-        axes["map"] = figure.add_axes((0.68, 0.13, 0.3, 0.79), title="Does $f_d$ stay above $D_c$?")
-        axes["rule"].set(xticks=[], ylabel="bound on the learned distance")
-        axes["pairs"].set(yticks=[], ylim=(0, 1.1), ylabel="pairs", xlabel="squared Euclidean distance $D$")
-        key = [Line2D([], [], label=label, **style) for label, style in _LINES.items()]
+        rule = figure.add_axes((0.07, 0.27, 0.52, 0.58), xticks=[], ylabel="bound on the distance")
+        rule.locator_params(axis="y", nbins=5)
+        pairs = figure.add_axes((0.07, 0.14, 0.52, 0.11), yticks=[], ylim=(0, 1.1), ylabel="pairs")
+        pairs.set_xlabel("squared Euclidean distance $D$")
+        pairs.locator_params(axis="x", nbins=5)
+        lines = [
+            Line2D([], [], **style) for style in (_F_D, _F_S, _FIXED_LOWER, _FIXED_UPPER, _D_C, _NO_CHANGE)
+        ]
         shaded = Patch(color=_FAILS, label="promise fails")
-        figure.legend(handles=[*key, shaded], loc=(0.04, 0.87), ncols=4, columnspacing=0.8, handlelength=1.6)
-        axes["rule"].locator_params(axis="y", nbins=5)
-        axes["pairs"].locator_params(axis="x", nbins=5)
-        log_axes(axes["map"])
-        axes["map"].set(xlim=(0.85, 1200), ylim=(0.08, 1300), xlabel="$D_c$", ylabel="$N_d$")
-        return axes
+        figure.legend(
+            handles=[*lines, shaded], loc=(0.04, 0.86), ncols=4, columnspacing=0.8, handlelength=1.6
+        )
 
-    def _draw(self, axes: dict[str, Axes], **settings: Any) -> Reading:
-        chosen, d_max, D_c, N_d = (settings[name] for name in ("bounds", "d_max", "D_c", "N_d"))
-        X, y, _ = self._data[settings["data"]]
-        pairs = some_pairs(X, y)
-        distances, similar = squared_norms(scaled_to(pairs.differences(X), d_max)[0]), pairs.similar
+        guarantee = figure.add_axes((0.68, 0.14, 0.3, 0.77), title="Does $f_d$ stay above $D_c$?")
+        log_axes(guarantee)
+        guarantee.set(xlim=(0.85, 1200), ylim=(0.08, 1300), xlabel="$D_c$", ylabel="$N_d$")
+        return {"rule": rule, "pairs": pairs, "map": guarantee}
 
-        top = 2.4 * 2 ** np.ceil(np.log2(max(D_c / d_max, 1)) - 1e-9) * d_max
+    def _draw(self, axes: dict[str, Axes]) -> Reading:
+        chosen = self.controls["bounds"].value
+        d_max = self.controls["d_max"].value
+        D_c = self.controls["D_c"].value
+        N_d = self.controls["N_d"].value
+        distances, similar = self._pair_distances(d_max)
+
+        # The height grows with D_c in doublings, so that the axis does not move at every step.
+        doublings = np.ceil(np.log2(max(D_c / d_max, 1)) - 1e-9)
+        top = 2.4 * d_max * 2**doublings
         axes["rule"].set(xlim=(0, d_max), ylim=(-0.08 * top, top))
-        edges, fixed = np.linspace(0, d_max, 31), FixedBounds()(distances, similar)
-        for kind, line in ((similar, _LINES["fixed $u$"]), (~similar, _LINES[r"fixed $\ell$"])):
-            count = np.histogram(distances[kind], edges)[0]
-            axes["pairs"].stairs(count / count.max(), edges, fill=True, color=line["color"], alpha=0.6)
-            axes["rule"].axhline(fixed[kind][0], **line)
         axes["pairs"].set_xlim(0, d_max)
-        undefined = settings["auto_N_d"] and D_c <= 2
-        draw_guarantee_map(axes["map"], D_c, _N_RANGE[0] if undefined else N_d)
-        if undefined and chosen == "adaptive":
+        draw_pairs_and_fixed_bounds(axes["pairs"], axes["rule"], distances, similar)
+
+        is_undefined = self.controls["auto_N_d"].value and D_c <= 2
+        draw_guarantee_map(axes["map"], D_c, _LEAST_N_D if is_undefined else N_d)
+        if chosen != "adaptive":
+            bounds = apply_rule(self._rules[chosen], distances, similar)
+            draw_bounds(axes["rule"], distances, similar, bounds, D_c)
+        elif is_undefined:
             cause = f"N_d = 1 / ln(D_c / (D_c - 2)) needs D_c above 2, not {D_c:.3g}"
             return Reading(f"No solution. Eq. (4) is undefined: {cause}. Raise D_c, or move N_d.", {})
-
-        rule = AdaptiveBounds(D_c=D_c, N_s=settings["N_s"], N_d=N_d)
-        bounds = apply_rule(rule if chosen == "adaptive" else self._rules[chosen], distances, similar)
-        if chosen == "adaptive":  # a formula in D alone, so it can be drawn where there are no pairs too
-            grid, kinds = np.tile(d_max * np.linspace(0, 1, 401)[1:] ** 2, 2), np.arange(800) < 400
-            draw_bounds(axes["rule"], grid, kinds, rule(grid, kinds), D_c)
         else:
-            draw_bounds(axes["rule"], distances, similar, bounds, D_c)
+            rule = AdaptiveBounds(D_c=D_c, N_s=self.controls["N_s"].value, N_d=N_d)
+            bounds = apply_rule(rule, distances, similar)
+            draw_formula(axes["rule"], rule, d_max, D_c)
+        return _reading(chosen, distances, similar, bounds, D_c, N_d)
 
-        parts = similar & (distances > 0), ~similar
-        shrink, expand = (np.median(bounds[kind] / distances[kind]) if kind.any() else 1.0 for kind in parts)
-        n_broken = int(broken(bounds, similar, D_c).sum())
-        verdict = f"fails for {n_broken} of the" if n_broken else "holds for all"
-        sentence = (
-            f"The rule {chosen!r} lets the median similar pair keep {shrink:.1%} of its squared distance, "
-            f"and the median dissimilar pair must reach {expand:.3g} times its own. With D_c = {D_c:.4g}, "
-            f"the promise 0 ≤ f_s < D_c < f_d {verdict} {len(distances)} pairs."
-        )
-        numbers = {"D_c": D_c, "N_d": N_d, "median f_s / D": shrink, "median f_d / D": expand}
-        return Reading(sentence, numbers | {"pairs where the promise fails": n_broken})
+    def _pair_distances(self, d_max: float) -> tuple[Array, Array]:
+        """The squared distances of the chosen set's pairs, scaled to ``d_max``, and which are similar."""
+        points = self._chosen_set
+        pairs = some_pairs(points.X, points.y)
+        differences, _ = scaled_to(pairs.differences(points.X), d_max)
+        return squared_norms(differences), pairs.similar

@@ -1,7 +1,10 @@
-"""Redrawing one figure quickly. Ticks and titles cost the most, so they are kept as a bitmap."""
+"""Redrawing one figure quickly. Ticks and titles cost the most, so they are kept as bitmaps.
+
+A frame has three layers. The steady one holds the legends, and the axes whose limits have never changed.
+The background adds the other axes, and is painted again when their limits change. The contents go on top.
+"""
 
 import io
-from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -14,53 +17,59 @@ from PIL import Image
 class Canvas:
     """An off-screen figure with a fixed layout, whose contents are replaced for each frame."""
 
-    def __init__(self, size: tuple[float, float], dpi: float = 100) -> None:
-        self.figure = Figure(figsize=size, dpi=dpi)
+    def __init__(self, size: tuple[float, float]) -> None:
+        self.figure = Figure(figsize=size, dpi=100)
         self.figure.set_layout_engine("none")
         self._agg = FigureCanvasAgg(self.figure)
-        self._frames: dict[Axes, tuple[Any, ...]] = {}
+        self._limits: dict[Axes, tuple[float, ...]] = {}  # as they are in the background
         self._moving: list[Axes] = []
-        self._steady: Any = None  # the legends, and the axes whose limits have never changed
-        self._background: Any = None  # those and the other axes
 
     def clear(self) -> None:
         """Remove what was drawn, and keep the axes: ``Axes.clear`` would rebuild every tick."""
-        for ax in self.figure.axes:
-            for artist in _contents(ax):
-                artist.remove()
+        for artist in self._contents():
+            artist.remove()
 
     def png(self) -> bytes:
-        contents = [artist for ax in self.figure.axes for artist in _contents(ax)]
         # Axis lines are painted with the contents, or shaded regions would cover them.
-        contents += [spine for ax in self.figure.axes for spine in ax.spines.values() if spine.get_visible()]
-        for artist in contents:
+        spines = [spine for ax in self.figure.axes for spine in ax.spines.values() if spine.get_visible()]
+        on_top = [*self._contents(), *spines]
+        for artist in on_top:
             artist.set_visible(False)
         self._paint_background()
-        for artist in sorted(contents, key=lambda artist: artist.get_zorder()):
+        for artist in sorted(on_top, key=lambda artist: artist.get_zorder()):
             artist.set_visible(True)
             self.figure.draw_artist(artist)
+
         file = io.BytesIO()
         pixels = Image.fromarray(np.asarray(self._agg.buffer_rgba())).convert("RGB")
         pixels.save(file, "png", compress_level=1)
         return file.getvalue()
 
+    def _contents(self) -> list[Artist]:
+        artists: list[Artist] = []
+        for ax in self.figure.axes:
+            artists += [*ax.collections, *ax.patches, *ax.lines, *ax.texts, *ax.artists]
+        return artists
+
     def _paint_background(self) -> None:
-        frames = {ax: (ax.get_xlim(), ax.get_ylim()) for ax in self.figure.axes}
-        if frames == self._frames:
+        limits = {ax: (*ax.get_xlim(), *ax.get_ylim()) for ax in self.figure.axes}
+        if limits == self._limits:
             self._agg.restore_region(self._background)
             return
-        started = [ax for ax in self._frames if frames[ax] != self._frames[ax] and ax not in self._moving]
-        if started or self._steady is None:
-            self._moving += started
-            for ax in started:
-                ax.set_animated(True)  # which leaves it out of a full draw
-            self._agg.draw()
-            self._steady = self._agg.copy_from_bbox(self.figure.bbox)
+        changed = [ax for ax in self._limits if limits[ax] != self._limits[ax]]
+        newly_moving = [ax for ax in changed if ax not in self._moving]
+        is_first_frame = not self._limits
+        if newly_moving or is_first_frame:
+            self._moving += newly_moving
+            self._keep_steady_layer()
         self._agg.restore_region(self._steady)
         for ax in self._moving:
             self.figure.draw_artist(ax)
-        self._frames, self._background = frames, self._agg.copy_from_bbox(self.figure.bbox)
+        self._limits = limits
+        self._background: object = self._agg.copy_from_bbox(self.figure.bbox)
 
-
-def _contents(ax: Axes) -> list[Artist]:
-    return [*ax.collections, *ax.patches, *ax.lines, *ax.texts, *ax.artists]
+    def _keep_steady_layer(self) -> None:
+        for ax in self._moving:
+            ax.set_animated(True)  # which leaves it out of a full draw
+        self._agg.draw()
+        self._steady: object = self._agg.copy_from_bbox(self.figure.bbox)

@@ -1,20 +1,34 @@
 """The labelled sets that an explorer offers."""
 
-from typing import Any, NamedTuple
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from seaml_lib.checks import as_labelled, class_codes
+from seaml_lib.checks import DataWarning, as_labelled, class_codes
 from seaml_lib.datasets import load_dataset, toys
 from seaml_lib.linalg import Array
 from seaml_lib.neighbours import knn_accuracy
 from seaml_lib.pairs import Pairs, sample_pairs
 
-MAX_ROWS, MAX_FEATURES = 2000, 200
+MAX_ROWS = 2000
+MAX_FEATURES = 200
+PAIRS_OF_A_KIND = 200
+_TOYS = {"stripes": toys.stripes, "arcs": toys.arcs, "rings": toys.rings}
+
+Sets = Mapping[str, tuple[ArrayLike, ArrayLike]]
 
 
-# The points, their class codes, and the name of each code.
-Labelled = tuple[Array, Array, list[str]]
+@dataclass(frozen=True, eq=False)  # compared by identity, so that it can be the key of a cache
+class Labelled:
+    """The points, their class codes, and the name of each code."""
+
+    X: Array
+    y: Array
+    class_names: list[str]
 
 
 class Halves(NamedTuple):
@@ -31,15 +45,23 @@ class Halves(NamedTuple):
 
 
 def built_in(name: str) -> Labelled:
-    """A synthetic or a bundled set. Features but pixels are divided by their spread in the training half."""
-    if name in ("stripes", "arcs", "rings"):
-        return checked(name, getattr(toys, name)())
+    """A synthetic or a bundled set. Measurements are divided by their spread in the training half."""
+    if name in _TOYS:
+        return _checked(name, _TOYS[name]())
     data = load_dataset(name, download=False)
-    spread = 1.0 if name == "digits" else halves(data.X, data.y).train.std(axis=0)
-    return data.X / spread, data.y, list(data.class_names)
+    X = data.X
+    if name != "digits":  # its pixels share one unit, and some never vary
+        X = X / halves(X, data.y).train.std(axis=0)
+    return Labelled(X, data.y, list(data.class_names))
 
 
-def checked(name: str, given: tuple[Any, Any]) -> Labelled:
+def users_sets(data: Sets) -> dict[str, Labelled]:
+    if not isinstance(data, Mapping) or not data:
+        raise ValueError("data must map at least one name to a set, as in {'mine': (X, y)}.")
+    return {str(name): _checked(name, given) for name, given in data.items()}
+
+
+def _checked(name: str, given: tuple[ArrayLike, ArrayLike]) -> Labelled:
     """A set given as (X, y), thinned at random to ``MAX_ROWS``."""
     if not isinstance(given, tuple | list) or len(given) != 2:
         raise ValueError(f"The set {name!r} must be given as (X, y).")
@@ -49,28 +71,33 @@ def checked(name: str, given: tuple[Any, Any]) -> Labelled:
             f"{name!r} has {X.shape[1]} features, and a live picture needs 2 to {MAX_FEATURES}. "
             "Reduce a larger set with PCA first."
         )
-    rows = np.sort(np.random.default_rng(0).permutation(len(X))[:MAX_ROWS])
-    _, first, codes = np.unique(class_codes(y)[rows], return_index=True, return_inverse=True)
+    kept = np.sort(np.random.default_rng(0).permutation(len(X))[:MAX_ROWS])
+    X, y = X[kept], y[kept]
+    _, first_rows, codes = np.unique(class_codes(y), return_index=True, return_inverse=True)
     if np.sum(np.bincount(codes) >= 4) < 2:
         raise ValueError(f"{name!r} needs two classes of at least 4 rows, to give pairs in both halves.")
-    if not 1e-25 < np.ptp(X[rows], axis=0).max() < 1e25:
+    if not 1e-25 < np.ptp(X, axis=0).max() < 1e25:
         raise ValueError(f"The rows of {name!r} are all equal, or their differences too extreme to square.")
-    return X[rows], codes, [str(label) for label in y[rows][first]]
+    return Labelled(X, codes, [str(label) for label in y[first_rows]])
 
 
 def halves(X: Array, y: Array) -> Halves:
     """A fixed random half of each class for training, and the other half held out."""
     shuffled = np.random.default_rng(0).permutation(len(y))
-    order = shuffled[np.argsort(y[shuffled], kind="stable")]
-    return Halves(X[order[::2]], y[order[::2]], X[order[1::2]], y[order[1::2]])
+    by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
+    train, test = by_class[::2], by_class[1::2]
+    return Halves(X[train], y[train], X[test], y[test])
 
 
 def some_pairs(X: Array, y: Array, rule: str = "random") -> Pairs:
     """Up to 400 pairs, few enough to tell apart in a picture."""
-    pairs = sample_pairs(X, y, rule=rule, random_state=0)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DataWarning)  # advice on the data would be repeated at every move
+        pairs = sample_pairs(X, y, rule=rule, random_state=0)
     if pairs.similar.all() or not pairs.similar.any():
         raise ValueError(f"The {rule!r} rule finds only one kind of pair, because too many rows are equal.")
     rng = np.random.default_rng(0)
-    kinds = [rng.permutation(np.flatnonzero(pairs.similar == kind))[:200] for kind in (True, False)]
-    rows = np.concatenate(kinds)
-    return Pairs(pairs.indices[rows], pairs.similar[rows])
+    similar = rng.permutation(np.flatnonzero(pairs.similar))[:PAIRS_OF_A_KIND]
+    dissimilar = rng.permutation(np.flatnonzero(~pairs.similar))[:PAIRS_OF_A_KIND]
+    chosen = np.concatenate([similar, dissimilar])
+    return Pairs(pairs.indices[chosen], pairs.similar[chosen])

@@ -1,45 +1,107 @@
 """Eq. (6), solved again whenever a control moves."""
 
-from contextlib import nullcontext, suppress
-from typing import Any
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from seaml_lib.bounds import apply_rule
+from seaml_lib.bounds import BoundRule, apply_rule
 from seaml_lib.learners.seaml import SEAML
 from seaml_lib.linalg import Array, fix_signs, squared_norms
-from seaml_lib.plots.explorers.base import Reading, RuleExplorer, choice, log_slider
-from seaml_lib.plots.explorers.data import halves, some_pairs
+from seaml_lib.pairs import Pairs, scaled_to
+from seaml_lib.plots.explorers.base import Reading, RuleExplorer, exact_fit
+from seaml_lib.plots.explorers.controls import Control, log_slider, menu
+from seaml_lib.plots.explorers.data import Labelled, halves, some_pairs
+from seaml_lib.plots.explorers.tips import Scene, Tip
 from seaml_lib.plots.geometry import draw_ball, draw_framed, draw_pair_distances, log_axes, note, pair_key
 from seaml_lib.plots.style import GREY, method_style, plain_text
 
 _NEGLIGIBLE = 1e-4  # of the largest eigenvalue
 _ON_BOUND = 1e-2  # a pair this near to its bound, relatively, meets it within the solver's tolerance
 
+_OPENING_SCENE: Scene = {"data": "stripes", "bounds": "adaptive", "pair_rule": "random", "C": 1, "d_max": 20}
+_TIPS = (
+    Tip(
+        "Slide C from left to right. At first the regulariser wins, and every pair lies below the "
+        "diagonal. Then the direction across the stripes is stretched more and more.",
+        {},
+    ),
+    Tip(
+        "Switch the rule to fixed. Asked to bring every similar pair close, the metric all but discards "
+        "the direction along the stripes. The adaptive rule lets distant similar pairs stay distant.",
+        {},
+    ),
+    Tip(
+        "On these rings no direction can be spared. Switch the rule to fixed, which flattens them anyway, "
+        "and compare the accuracies.",
+        {"data": "rings"},
+    ),
+    Tip(
+        "Change to near pairs. Neighbours ask only for what is locally possible, so even fixed bounds do "
+        "less harm.",
+        {"data": "rings", "bounds": "fixed"},
+    ),
+    Tip(
+        "Raise C, and watch the eigenvalues for the wines. Nothing asks for a low rank, yet some fall to "
+        "exactly zero, because M may have no negative eigenvalue.",
+        {"data": "wine", "C": 0.001},
+    ),
+    Tip(
+        "Look for hollow marks on the right. Most bounds are violated, though the accuracy is perfect: a "
+        "bound says in which direction to pull, and need not be met.",
+        {},
+    ),
+)
 
-def draw_before_and_after(before: Axes, after: Axes, X: Array, y: Array, names: list[str], G: Array) -> None:
-    """The points, and their images under M = G'G, each zoomed to fit and with one ball of M.
 
-    Beyond two dimensions, the first is the plane of most variance and the second that of M's leading
-    eigenvectors.
+class _Moved(NamedTuple):
+    """The training pairs' squared distances before and after learning, and what became of their bounds."""
+
+    before: Array
+    after: Array
+    similar: Array
+    violated: Array
+
+
+def _move_pairs(differences: Array, similar: Array, L: Array, rule: BoundRule) -> _Moved:
+    before = squared_norms(differences)
+    after = squared_norms(differences @ L.T)
+    bounds = apply_rule(rule, before, similar)
+    excess = np.where(similar, after - bounds, bounds - after)
+    return _Moved(before, after, similar, violated=excess > _ON_BOUND * np.abs(bounds))
+
+
+def draw_before_and_after(before: Axes, after: Axes, points: Labelled, L: Array) -> None:
+    """The points, and their images under M = L'L, each zoomed to fit and with one ball of M.
+
+    The rows of L are M's eigenvectors, scaled and largest first. Beyond two dimensions, the first picture is
+    the plane of most variance, and the second that of the two leading rows.
     """
-    X, metric = X - X.mean(axis=0), G.T @ G
+    X = points.X - points.X.mean(axis=0)
     if X.shape[1] == 2:
-        lengths = np.sqrt(squared_norms(G))
+        plane = np.eye(2)
         # The symmetric root of M stretches the picture without turning it.
-        plane, images = np.eye(2), X @ (G.T / np.where(lengths > 0, lengths, 1.0)) @ G
+        lengths = np.sqrt(squared_norms(L))
+        eigenvectors = L.T / np.where(lengths > 0, lengths, 1.0)
+        images = X @ eigenvectors @ L
     else:
-        plane, images = fix_signs(np.linalg.eigh(X.T @ X)[1].T[:-3:-1]), X @ G[:2].T
+        _, principal_axes = np.linalg.eigh(X.T @ X)
+        plane = fix_signs(principal_axes.T[[-1, -2]])
+        images = X @ L[:2].T
     radius = 0.3 * np.sqrt(squared_norms(images).max())
-    draw_ball(before, plane @ metric @ plane.T, radius / draw_framed(before, X @ plane.T, y, names))
-    draw_ball(after, np.eye(2), radius / draw_framed(after, images, y))
+
+    unit = draw_framed(before, X @ plane.T, points.y, points.class_names)
+    draw_ball(before, plane @ L.T @ L @ plane.T, radius / unit)
+    unit = draw_framed(after, images, points.y)
+    draw_ball(after, np.eye(2), radius / unit)
 
 
 def draw_spectrum(ax: Axes, eigenvalues: Array, colour: str) -> None:
     """Eigenvalues as stems, those beyond the limits on the edge, beside the Euclidean metric's 1."""
-    places, (low, high) = np.arange(1, len(eigenvalues) + 1), ax.get_ylim()
+    places = np.arange(1, len(eigenvalues) + 1)
+    low, high = ax.get_ylim()
     heights = np.clip(eigenvalues, low, high)
     ax.axhline(1, color=GREY, lw=1, ls=":")
     ax.vlines(places, low, heights, color=colour, lw=1.2)
@@ -48,8 +110,30 @@ def draw_spectrum(ax: Axes, eigenvalues: Array, colour: str) -> None:
     note(ax, 0.98, 0.98, "dotted: Euclidean")
 
 
+def draw_accuracies(ax: Axes, rows: list[str], percents: Mapping[str, float]) -> None:
+    for row, name in enumerate(rows):
+        if name in percents:
+            ax.barh(row, percents[name], height=0.7, color=_colour(name))
+            ax.text(percents[name] + 2, row, f"{percents[name]:.1f}", va="center", fontsize="small")
+        else:
+            ax.text(4, row, "failed", va="center", fontsize="small")
+
+
 def _colour(rule: str) -> str:
     return method_style("SEAML" if rule == "adaptive" else rule)["color"]
+
+
+def _reading(chosen: str, eigenvalues: Array, moved: _Moved, n_held_out: int) -> Reading:
+    rank = int(np.sum(eigenvalues > _NEGLIGIBLE * eigenvalues[0]))
+    shrunk = np.mean((moved.after < moved.before)[moved.similar])
+    expanded = np.mean((moved.after > moved.before)[~moved.similar])
+    sentence = (
+        f"With the rule {chosen!r}, M has rank {rank} of {len(eigenvalues)}. It shrinks {shrunk:.0%} of "
+        f"similar pairs, expands {expanded:.0%} of dissimilar ones, and violates {moved.violated.mean():.0%} "
+        f"of the bounds. Each of the {n_held_out} held-out points is worth {1 / n_held_out:.1%}."
+    )
+    numbers = {"rank": rank, "similar shrunk, %": 100 * shrunk, "dissimilar expanded, %": 100 * expanded}
+    return Reading(sentence, numbers)
 
 
 class MetricExplorer(RuleExplorer):
@@ -92,71 +176,82 @@ class MetricExplorer(RuleExplorer):
     True
     """
 
-    _sets = ("stripes", "arcs", "rings", "iris", "wine", "breast")
+    _built_in_sets = ("stripes", "arcs", "rings", "iris", "wine", "breast")
+    _tips = _TIPS
+    _opening_scene = _OPENING_SCENE
 
-    def _make_controls(self) -> dict[str, Any]:
+    def _make_controls(self) -> dict[str, Control]:
         return {
-            "bounds": choice("Bound rule", list(self._rules)),
-            "pair_rule": choice("Pair rule", ["random", "near"]),
+            "bounds": menu("Bound rule", list(self._rules)),
+            "pair_rule": menu("Pair rule", ["random", "near"]),
             "C": log_slider("C", 1, 1e-4, 1e3),
             "d_max": log_slider("Scale D_max", 20, 1, 1000),
         }
 
     def _make_axes(self, figure: Figure) -> dict[str, Axes]:
-        boxes = {
-            "before": (0.005, 0.32, 0.222, 0.6),
-            "after": (0.234, 0.32, 0.222, 0.6),
-            "spectrum": (0.545, 0.62, 0.125, 0.3),
-            "accuracy": (0.545, 0.08, 0.125, 0.36),
-            "pairs": (0.77, 0.14, 0.215, 0.78),
-        }
-        axes = {name: figure.add_axes(box) for name, box in boxes.items()}
-        axes["before"].set_title("Before, with a ball of $M$")
-        axes["after"].set_title("After: the ball is round")
-        log_axes(axes["spectrum"], "y")
-        axes["spectrum"].set(title="Eigenvalues of $M$", ylim=(1e-3, 1e4), yticks=[0.01, 1, 100])
+        before = figure.add_axes((0.005, 0.3, 0.222, 0.61), title="Before, with a ball of $M$")
+        after = figure.add_axes((0.234, 0.3, 0.222, 0.61), title="After: the ball is round")
+
+        spectrum = figure.add_axes((0.545, 0.62, 0.125, 0.29), title="Eigenvalues of $M$")
+        log_axes(spectrum, "y")
+        spectrum.set(ylim=(1e-3, 1e4), yticks=[0.01, 1, 100])
+
         rows = [plain_text(name[:10]) for name in ("Euclidean", *self._rules)]
-        axes["accuracy"].set(title="Held-out 3-NN, %", xlim=(0, 145), ylim=(len(rows) - 0.4, -0.6))
-        axes["accuracy"].set(yticks=range(len(rows)), yticklabels=rows, xticks=[0, 50, 100])
-        log_axes(axes["pairs"])
-        axes["pairs"].set(title="Pairs; hollow if violated", xlim=(1e-3, 1.3), ylim=(1e-4, 300))
-        axes["pairs"].set(xlabel=r"squared distance before / $D_{\max}$", ylabel=r"after / $D_{\max}$")
-        axes["pairs"].legend(handles=pair_key(), loc="upper right", handletextpad=0, borderaxespad=0)
-        return axes
+        accuracy = figure.add_axes((0.545, 0.08, 0.125, 0.35), title="Held-out 3-NN, %")
+        accuracy.set(xlim=(0, 145), xticks=[0, 50, 100])
+        accuracy.set(ylim=(len(rows) - 0.4, -0.6), yticks=range(len(rows)), yticklabels=rows)
 
-    def _draw(self, axes: dict[str, Axes], **settings: Any) -> Reading:
-        X, y, names = self._data[settings["data"]]
-        split, chosen, d_max = halves(X, y), settings["bounds"], settings["d_max"]
-        pairs = some_pairs(split.train, split.train_labels, settings["pair_rule"])
-        maps = {"Euclidean": np.eye(X.shape[1])}
-        for name, rule in self._rules.items():
-            learner = SEAML(C=settings["C"], bounds=rule, d_max=d_max, tol=1e-6)
-            with nullcontext() if name == chosen else suppress(Exception):  # another rule only loses its bar
-                scale = learner.fit_pairs(*pairs, X=split.train).scale_
-                maps[name] = learner.components_ / np.sqrt(scale)  # so that Euclidean distance has M = I
-        percents = {name: split.accuracy(G.T) for name, G in maps.items()}
-        G, differences = maps[chosen], pairs.differences(split.train) * np.sqrt(scale)
-        before, similar = squared_norms(differences), pairs.similar
-        after, bounds = squared_norms(differences @ G.T), apply_rule(self._rules[chosen], before, similar)
-        violated = np.where(similar, after - bounds, bounds - after) > _ON_BOUND * np.abs(bounds)
-        eigenvalues = squared_norms(G)
+        pairs = figure.add_axes((0.77, 0.15, 0.215, 0.76), title="Pairs; hollow if violated")
+        log_axes(pairs)
+        pairs.set(xlim=(1e-3, 1.3), xlabel=r"squared distance before / $D_{\max}$")
+        pairs.set(ylim=(1e-4, 300), ylabel=r"after / $D_{\max}$")
+        pairs.legend(handles=pair_key(), loc="upper right", handletextpad=0, borderaxespad=0)
+        return {"before": before, "after": after, "spectrum": spectrum, "accuracy": accuracy, "pairs": pairs}
 
-        draw_before_and_after(axes["before"], axes["after"], X, y, names, G)
+    def _draw(self, axes: dict[str, Axes]) -> Reading:
+        chosen = self.controls["bounds"].value
+        d_max = self.controls["d_max"].value
+        points = self._chosen_set
+        split = halves(points.X, points.y)
+        pairs = some_pairs(split.train, split.train_labels, self.controls["pair_rule"].value)
+
+        maps, failures = self._learn_maps(split.train, pairs)
+        if chosen in failures:
+            raise failures[chosen]
+        L = maps[chosen]
+        eigenvalues = squared_norms(L)
+        percents = {name: split.accuracy(each.T) for name, each in maps.items()}
+        differences, _ = scaled_to(pairs.differences(split.train), d_max)
+        moved = _move_pairs(differences, pairs.similar, L, self._rules[chosen])
+
+        draw_before_and_after(axes["before"], axes["after"], points, L)
         draw_spectrum(axes["spectrum"], eigenvalues, _colour(chosen))
-        for name, percent in percents.items():
-            row = ["Euclidean", *self._rules].index(name)
-            axes["accuracy"].barh(row, percent, height=0.7, color=_colour(name))
-            axes["accuracy"].text(percent + 2, row, f"{percent:.1f}", va="center", fontsize=8.5)
-        draw_pair_distances(axes["pairs"], before / d_max, after / d_max, similar, hollow=violated)
-        note(axes["pairs"], 0.03, 0.98, "expanded")
-        note(axes["pairs"], 0.97, 0.03, "shrunk")
-
-        rank = int(np.sum(eigenvalues > _NEGLIGIBLE * eigenvalues[0]))
-        shrunk, expanded = np.mean((after < before)[similar]), np.mean((after > before)[~similar])
-        sentence = (
-            f"With the rule {chosen!r}, M has rank {rank} of {len(G)}. It shrinks {shrunk:.0%} of similar "
-            f"pairs, expands {expanded:.0%} of dissimilar ones, and violates {violated.mean():.0%} of the "
-            f"bounds. Each of the {len(split.test)} held-out points is worth {1 / len(split.test):.1%}."
+        draw_accuracies(axes["accuracy"], ["Euclidean", *self._rules], percents)
+        ax = axes["pairs"]
+        draw_pair_distances(
+            ax, moved.before / d_max, moved.after / d_max, moved.similar, hollow=moved.violated
         )
-        numbers = {"rank": rank, "similar shrunk, %": 100 * shrunk, "dissimilar expanded, %": 100 * expanded}
-        return Reading(sentence, numbers | {f"{name} accuracy, %": value for name, value in percents.items()})
+        note(ax, 0.03, 0.98, "expanded")
+        note(ax, 0.97, 0.03, "shrunk")
+
+        sentence, numbers = _reading(chosen, eigenvalues, moved, len(split.test))
+        sentence += "".join(f" The rule {name!r} failed. {cause}" for name, cause in failures.items())
+        numbers |= {f"{name} accuracy, %": percent for name, percent in percents.items()}
+        return Reading(sentence, numbers)
+
+    def _learn_maps(self, X: Array, pairs: Pairs) -> tuple[dict[str, Array], dict[str, ValueError]]:
+        """The map of each rule that has a solution, and why each of the others has none."""
+        maps = {"Euclidean": np.eye(X.shape[1])}
+        failures = {}
+        C = self.controls["C"].value
+        d_max = self.controls["d_max"].value
+        for name, rule in self._rules.items():
+            learner = SEAML(C=C, bounds=rule, d_max=d_max, tol=1e-6, standardize=False)
+            try:
+                with exact_fit():
+                    learner.fit_pairs(pairs.indices, pairs.similar, X=X)
+            except ValueError as cause:
+                failures[name] = cause
+            else:
+                maps[name] = learner.components_ / np.sqrt(learner.scale_)  # so that no change is M = I
+        return maps, failures

@@ -1,8 +1,8 @@
 """The trace-difference function, Newton's steps on it, and the projection that each rho gives."""
 
-from contextlib import suppress
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import ipywidgets as widgets
 import numpy as np
@@ -10,8 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from seaml_lib.linalg import Array, fix_signs
-from seaml_lib.plots.explorers.base import Explorer, Reading, linear_slider, look, move
-from seaml_lib.plots.explorers.data import Halves, halves
+from seaml_lib.plots.explorers.base import Explorer, Reading
+from seaml_lib.plots.explorers.controls import Control, linear_slider, look, move
+from seaml_lib.plots.explorers.data import Halves, Labelled, halves
+from seaml_lib.plots.explorers.tips import Scene, Tip
 from seaml_lib.plots.geometry import draw_framed, note
 from seaml_lib.plots.style import BLACK, GREY, method_style
 from seaml_lib.scatter import class_scatter
@@ -19,6 +21,40 @@ from seaml_lib.solvers.trace_ratio import ratio_trace, solve_trace_ratio, trace_
 
 RHO = "\N{GREEK SMALL LETTER RHO}"
 _MAX_COMPONENTS = 12
+
+_OPENING_SCENE: Scene = {"data": "wine", "d": 2, "ridge": 0}
+_TIPS = (
+    Tip(
+        'Press "Newton step" a few times. It never overshoots, and near the root the number of right '
+        "digits in the sentence doubles.",
+        {"rho": 0},
+    ),
+    Tip(
+        f'Now {RHO} lies beyond the root. Press "Newton step" once. Because f is convex, you land on the '
+        "left of the root again.",
+        {"rho": 10.5},
+    ),
+    Tip(
+        f"Drag {RHO} from 0 to the root, and watch the middle picture. At 0 only the class means count. "
+        "Then directions with hardly any spread win, and the digits flatten to a line.",
+        {"data": "digits", "d": 9, "rho": 0},
+    ),
+    Tip(
+        "Read the two ratios in the sentence: with d = 2 the optimum is higher than LDA's. Set d to 1, and "
+        "they are the same.",
+        {},
+    ),
+    Tip(
+        "Some pixels of the digits never vary. Lower the ridge to 0: the denominator can then be zero, and "
+        "the problem has no solution.",
+        {"data": "digits", "ridge": 1},
+    ),
+    Tip(
+        "Raise the ridge. The optimum falls while the accuracy below the middle picture rises: a higher "
+        "ratio is not a better classifier.",
+        {"data": "digits", "d": 9},
+    ),
+)
 
 
 class _Solved(NamedTuple):
@@ -33,6 +69,43 @@ class _Solved(NamedTuple):
     lda: Array
 
 
+class _Step(NamedTuple):
+    """Newton's step from rho: f there, the directions W(rho), and the ratio that they reach."""
+
+    rho: float
+    value: float
+    W: Array
+    following: float
+
+
+@lru_cache(maxsize=8)  # rho moves far more often than the other controls
+def _solve(points: Labelled, d: int, ridge: float) -> _Solved:
+    split = halves(points.X, points.y)
+    between, within = class_scatter(split.train, split.train_labels)
+    A = between.toarray() / len(split.train)
+    B = within.regularised(ridge).toarray() / len(split.train)
+    if np.trace(B) <= 1e-20 * np.trace(A):
+        raise ValueError("The points of each class coincide, so the ratio's denominator is zero.")
+    optimum = solve_trace_ratio(A, B, d).rho
+    grid = np.linspace(0, 1.4 * optimum if optimum > 0 else 1.0, 43)
+    values = trace_difference(A, B, d, grid).value
+
+    # LDA needs a definite B. It has no more useful directions than the classes less one.
+    definite = B + 1e-9 * np.trace(B) / len(B) * np.eye(len(B))
+    n_classes = len(np.unique(split.train_labels))
+    lda = ratio_trace(A, definite, min(d, n_classes - 1)).W
+    return _Solved(split, A, B, optimum, grid, values, lda)
+
+
+def _newton_step(solved: _Solved, d: int, rho: float) -> _Step:
+    # At 0, A's zero eigenvalues tie, so W is taken just to the right of that kink.
+    _, vectors = np.linalg.eigh(solved.A - max(rho, 1e-9 * solved.optimum) * solved.B)
+    leading = vectors.T[::-1][:d]
+    W = fix_signs(leading).T
+    value = float(trace_difference(solved.A, solved.B, d, rho).value)
+    return _Step(rho, value, W, following=trace_ratio_value(solved.A, solved.B, W))
+
+
 def draw_newton_step(ax: Axes, rho: float, value: float, following: float) -> None:
     """The point (rho, f(rho)), and its tangent down to the axis, where the next rho lies."""
     ax.plot([rho, rho], [0, value], color=BLACK, lw=0.8, ls=":")
@@ -41,12 +114,42 @@ def draw_newton_step(ax: Axes, rho: float, value: float, following: float) -> No
     ax.plot(rho, value, "o", ms=6, color=BLACK, zorder=4, clip_on=False)
 
 
-def draw_projection(ax: Axes, points: Array, y: Array, names: list[str]) -> None:
-    """The first two coordinates, to one scale and zoomed to fit. A single one is spread out upwards."""
-    shown = points[:, :2] - (points[:, :2].max(axis=0) + points[:, :2].min(axis=0)) / 2
+def _draw_trace_difference(ax: Axes, solved: _Solved) -> None:
+    colour = method_style("trace ratio")["color"]
+    margin = 0.08 * np.ptp(solved.values)
+    ax.set(xlim=(0, solved.grid[-1]), ylim=(solved.values[-1] - margin, solved.values[0] + margin))
+    ax.axhline(0, color=GREY, lw=0.8)
+    ax.plot(solved.grid, solved.values, color=colour)
+    ax.axvline(solved.optimum, color=colour, lw=0.8, ls="--")
+    note(ax, 0.7, 0.98, "the optimum", color=colour)
+
+
+def _draw_projection(ax: Axes, split: Halves, W: Array, accuracy: float, names: list[str]) -> None:
+    """The held-out points on W's first two columns, zoomed to fit. A single one is spread out upwards."""
+    shown = split.test @ W[:, :2]
+    shown -= (shown.max(axis=0) + shown.min(axis=0)) / 2
     if shown.shape[1] == 1:
-        shown = np.column_stack([shown, shown.max() * np.random.default_rng(0).uniform(-0.3, 0.3, len(y))])
-    draw_framed(ax, shown, y, names)
+        heights = shown.max() * np.random.default_rng(0).uniform(-0.3, 0.3, len(shown))
+        shown = np.column_stack([shown, heights])
+    draw_framed(ax, shown, split.test_labels, names)
+    note(ax, 0.0, -0.09, f"d = {W.shape[1]}, 3-NN accuracy {accuracy:.1f}%")
+
+
+def _reading(solved: _Solved, step: _Step) -> Reading:
+    if abs(step.rho - solved.optimum) <= 1e-5 * solved.optimum:
+        sentence = f"At {RHO} = {step.rho:.6g}, f = 0. This is the root, and the optimum."
+    else:
+        sentence = (
+            f"At {RHO} = {step.rho:.6g}, f = {step.value:.3g}. A Newton step leads to {step.following:.6g}; "
+            f"the optimum is {solved.optimum:.6g}. The points and their accuracy are not yet the optimum's."
+        )
+    numbers = {"rho": step.rho, "f": step.value, "next rho": step.following, "optimum": solved.optimum}
+    if solved.lda.shape == step.W.shape:
+        basis, _ = np.linalg.qr(solved.lda)
+        ldas_ratio = trace_ratio_value(solved.A, solved.B, basis)
+        sentence += f" LDA's subspace reaches a ratio of {ldas_ratio:.6g}."
+        numbers["LDA's ratio"] = ldas_ratio
+    return Reading(sentence, numbers)
 
 
 class TraceRatioExplorer(Explorer):
@@ -84,7 +187,9 @@ class TraceRatioExplorer(Explorer):
     (4.57, 7.64)
     """
 
-    _sets = ("wine", "iris", "breast", "digits")
+    _built_in_sets = ("wine", "iris", "breast", "digits")
+    _tips = _TIPS
+    _opening_scene = _OPENING_SCENE
 
     def step(self) -> None:
         """Take one Newton step: rho becomes the ratio that W(rho) reaches."""
@@ -92,9 +197,10 @@ class TraceRatioExplorer(Explorer):
             if self.numbers:
                 move(self.controls["rho"], self.numbers["next rho"])
 
-    def _make_controls(self) -> dict[str, Any]:
-        self._solved = lru_cache(maxsize=8)(self._solve)
-        self._add_button("Newton step", self.step)
+    def _actions(self) -> dict[str, Callable[[], None]]:
+        return {"Newton step": self.step}
+
+    def _make_controls(self) -> dict[str, Control]:
         return {
             "d": widgets.IntSlider(2, min=1, max=_MAX_COMPONENTS, **look("d")),
             "ridge": widgets.SelectionSlider(options=[0, 0.001, 0.01, 0.1, 1, 10], **look("Ridge")),
@@ -102,68 +208,36 @@ class TraceRatioExplorer(Explorer):
         }
 
     def _follow(self, moved: str) -> None:
-        if moved != "rho":
-            name, d, ridge, rho = self.controls.values()
-            d.max = min(self._data[name.value][0].shape[1], _MAX_COMPONENTS)
-            with suppress(ValueError):  # the redraw meets it again, and shows it
-                solved = self._solved(name.value, d.value, ridge.value)
-                move(rho, 0.0 if moved == "data" else solved.optimum, high=solved.grid[-1])
+        if moved == "rho":
+            return
+        self.controls["d"].max = min(self._chosen_set.X.shape[1], _MAX_COMPONENTS)
+        try:
+            solved = self._solved()
+        except ValueError:
+            return  # there is no root to move to, and the redraw says why
+        move(self.controls["rho"], 0.0 if moved == "data" else solved.optimum, high=solved.grid[-1])
 
-    def _solve(self, name: str, d: int, ridge: float) -> _Solved:
-        split = halves(*self._data[name][:2])
-        between, within = class_scatter(split.train, split.train_labels)
-        A, B = (each.toarray() / len(split.train) for each in (between, within.regularised(ridge)))
-        if np.trace(B) <= 1e-20 * np.trace(A):
-            raise ValueError("The points of each class coincide, so the ratio's denominator is zero.")
-        optimum = solve_trace_ratio(A, B, d).rho
-        grid = np.linspace(0, 1.4 * optimum if optimum > 0 else 1.0, 43)
-        values = trace_difference(A, B, d, grid).value
-        # LDA needs a definite B. It has no more useful directions than the classes less one.
-        definite = B + 1e-9 * np.trace(B) / len(B) * np.eye(len(B))
-        lda = ratio_trace(A, definite, min(d, len(np.unique(split.train_labels)) - 1)).W
-        return _Solved(split, A, B, optimum, grid, values, lda)
+    def _solved(self) -> _Solved:
+        return _solve(self._chosen_set, self.controls["d"].value, self.controls["ridge"].value)
 
     def _make_axes(self, figure: Figure) -> dict[str, Axes]:
-        axes = {
-            "f": figure.add_axes((0.075, 0.13, 0.38, 0.79), title="Newton follows the tangent to zero"),
-            "ours": figure.add_axes((0.485, 0.28, 0.242, 0.64), title=r"Held-out points on $W(\rho)$"),
-            "lda": figure.add_axes((0.745, 0.28, 0.242, 0.64), title="The same points by LDA"),
-        }
-        axes["f"].set(xlabel=r"$\rho$", ylabel=r"$f(\rho)$")
-        axes["f"].locator_params(nbins=5)
-        return axes
+        curve = figure.add_axes((0.075, 0.14, 0.38, 0.77), title="Newton follows the tangent to zero")
+        curve.set(xlabel=r"$\rho$", ylabel=r"$f(\rho)$")
+        curve.locator_params(nbins=5)
+        ours = figure.add_axes((0.485, 0.29, 0.242, 0.62), title=r"Held-out points on $W(\rho)$")
+        lda = figure.add_axes((0.745, 0.29, 0.242, 0.62), title="The same points by LDA")
+        return {"f": curve, "ours": ours, "lda": lda}
 
-    def _draw(self, axes: dict[str, Axes], **settings: Any) -> Reading:
-        rho, d = settings["rho"], settings["d"]
-        solved = self._solved(settings["data"], d, settings["ridge"])
-        A, B, colour = solved.A, solved.B, method_style("trace ratio")["color"]
-        # At 0, A's zero eigenvalues tie, so W is taken just to the right of that kink.
-        W = fix_signs(np.linalg.eigh(A - max(rho, 1e-9 * solved.optimum) * B)[1].T[::-1][:d]).T
-        value, following = float(trace_difference(A, B, d, rho).value), trace_ratio_value(A, B, W)
+    def _draw(self, axes: dict[str, Axes]) -> Reading:
+        solved = self._solved()
+        step = _newton_step(solved, self.controls["d"].value, self.controls["rho"].value)
+        accuracy = solved.split.accuracy(step.W)
+        ldas_accuracy = solved.split.accuracy(solved.lda)
 
-        ax, margin = axes["f"], 0.08 * np.ptp(solved.values)
-        ax.set(xlim=(0, solved.grid[-1]), ylim=(solved.values[-1] - margin, solved.values[0] + margin))
-        ax.axhline(0, color=GREY, lw=0.8)
-        ax.plot(solved.grid, solved.values, color=colour)
-        ax.axvline(solved.optimum, color=colour, lw=0.8, ls="--")
-        draw_newton_step(ax, rho, value, following)
-        note(ax, 0.7, 0.98, "the optimum", color=colour)
+        _draw_trace_difference(axes["f"], solved)
+        draw_newton_step(axes["f"], step.rho, step.value, step.following)
+        _draw_projection(axes["ours"], solved.split, step.W, accuracy, self._chosen_set.class_names)
+        _draw_projection(axes["lda"], solved.split, solved.lda, ldas_accuracy, [])
 
-        split, names, percents = solved.split, self._data[settings["data"]][2], []
-        for ax, directions, key in ((axes["ours"], W, names), (axes["lda"], solved.lda, [])):
-            percents.append(split.accuracy(directions))
-            draw_projection(ax, split.test @ directions, split.test_labels, key)
-            note(ax, 0.0, -0.09, f"d = {directions.shape[1]}, 3-NN accuracy {percents[-1]:.1f}%")
-
-        if abs(rho - solved.optimum) <= 1e-5 * solved.optimum:
-            sentence = f"At {RHO} = {rho:.6g}, f = 0. This is the root, and the optimum."
-        else:
-            sentence = (
-                f"At {RHO} = {rho:.6g}, f = {value:.3g}. A Newton step leads to {following:.6g}; the optimum "
-                f"is {solved.optimum:.6g}. The points and their accuracy are not yet those of the optimum."
-            )
-        numbers = {"rho": rho, "f": value, "next rho": following, "optimum": solved.optimum}
-        if solved.lda.shape[1] == d:
-            numbers["LDA's ratio"] = trace_ratio_value(A, B, np.linalg.qr(solved.lda)[0])
-            sentence += f""" LDA's subspace reaches a ratio of {numbers["LDA's ratio"]:.4g}."""
-        return Reading(sentence, numbers | {"accuracy, %": percents[0], "LDA's accuracy, %": percents[1]})
+        sentence, numbers = _reading(solved, step)
+        return Reading(sentence, numbers | {"accuracy, %": accuracy, "LDA's accuracy, %": ldas_accuracy})

@@ -1,8 +1,8 @@
 """The threshold b and the delta rule of section 4, in the plane of distance before and after learning."""
 
-from contextlib import suppress
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,20 +15,49 @@ from seaml_lib.decisions import two_step_scores
 from seaml_lib.learners.seaml import SEAML
 from seaml_lib.learners.verifier import PairVerifier
 from seaml_lib.linalg import Array
-from seaml_lib.plots.explorers.base import Explorer, Reading, linear_slider, log_slider, move
-from seaml_lib.plots.explorers.data import halves, some_pairs
-from seaml_lib.plots.geometry import draw_pair_distances, pair_key
+from seaml_lib.plots.explorers.base import Explorer, Reading, exact_fit
+from seaml_lib.plots.explorers.controls import Control, Value, linear_slider, log_slider, move
+from seaml_lib.plots.explorers.data import Labelled, halves, some_pairs
+from seaml_lib.plots.explorers.tips import Scene, Tip
+from seaml_lib.plots.geometry import Style, draw_pair_distances, pair_key
 from seaml_lib.plots.style import BLACK, method_style
 
-_ACCEPTED, _REJECTED = "#DDECF6", "#FDF3DF"
-_THRESHOLD: dict[str, Any] = {"color": BLACK, "lw": 0.8, "ls": "--"}
-_BORDER: dict[str, Any] = {"color": BLACK, "lw": 1.5}
-_RING: dict[str, Any] = {"marker": "o", "ls": "", "ms": 8, "mfc": "none", "mec": BLACK, "mew": 0.7}
-_CURVES: dict[str, dict[str, Any]] = {
-    "Euclidean": {"color": method_style("Euclidean")["color"]},
-    "SEAML, threshold alone": {"color": method_style("SEAML")["color"]},
-    "SEAML, with the δ rule": {"color": BLACK, "ls": ":"},
-}
+_ACCEPTED = "#DDECF6"
+_REJECTED = "#FDF3DF"
+_THRESHOLD: Style = {"color": BLACK, "lw": 0.8, "ls": "--"}
+_BORDER: Style = {"color": BLACK, "lw": 1.5}
+_RING: Style = {"marker": "o", "ls": "", "ms": 8, "mfc": "none", "mec": BLACK, "mew": 0.7}
+_EUCLIDEAN: Style = {"color": method_style("Euclidean")["color"], "label": "Euclidean"}
+_ONE_STEP: Style = {"color": method_style("SEAML")["color"], "label": "SEAML, threshold alone"}
+_TWO_STEPS: Style = {"color": BLACK, "ls": ":", "label": "SEAML, with the δ rule"}
+
+_OPENING_SCENE: Scene = {"C": 0.01, "data": "wine"}  # the set comes last, since choosing it fits b and delta
+_TIPS = (
+    Tip(
+        "Move b. The dot runs along the ROC curve on the right, trading false accepts against false rejects.",
+        {},
+    ),
+    Tip(
+        "Widen δ from 0. The border grows a diagonal step. Only pairs in the two triangles between the "
+        "border and the dashed line can flip.",
+        {"delta": 0},
+    ),
+    Tip(
+        "Note the accuracy with δ. Then set δ to 0, and lower b to about 7. How much of the rule's gain "
+        "does a different threshold give?",
+        {},
+    ),
+    Tip(
+        "Raise C to 100. Nearly every pair near b has now expanded, so the second step says no to nearly "
+        "all of them: it has become a lower threshold.",
+        {},
+    ),
+    Tip(
+        "Press the button that fits b and δ. For this large C, the training pairs choose δ = 0. Whatever "
+        "you gain by hand, you gain by looking at the test pairs.",
+        {"C": 100, "delta": 5},
+    ),
+)
 
 
 class _Learned(NamedTuple):
@@ -40,10 +69,28 @@ class _Learned(NamedTuple):
     b: float
     delta: float
 
+    @property
+    def reach(self) -> float:
+        """How far the picture and the slider for b extend."""
+        return float(max(np.percentile(self.after, 85), 2 * self.b)) or 1.0
+
+
+@lru_cache(maxsize=8)  # b and delta move far more often than the other controls
+def _learn(points: Labelled, C: float) -> _Learned:
+    split = halves(points.X, points.y)
+    training = some_pairs(split.train, split.train_labels)
+    held_out = some_pairs(split.test, split.test_labels)
+    verifier = PairVerifier(SEAML(C=C, d_max=20, tol=1e-6, standardize=False))
+    with exact_fit():
+        verifier.fit(training.indices, training.similar, X=split.train)
+    before, after = verifier.distances(held_out.indices, X=split.test)
+    return _Learned(before, after, held_out.similar, max(verifier.threshold_, 0.0), verifier.delta_)
+
 
 def draw_decision_regions(ax: Axes, b: float, delta: float) -> None:
     """Blue where the two-step rule says "similar": below the band, and within it below the diagonal."""
-    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
+    left, right = ax.get_xlim()
+    bottom, top = ax.get_ylim()
     before = np.sort(np.clip([left, b - delta, b + delta, right], left, right))
     border = np.clip(before, b - delta, b + delta)
     ax.fill_between(before, bottom, border, color=_ACCEPTED, lw=0, zorder=0)
@@ -52,8 +99,42 @@ def draw_decision_regions(ax: Axes, b: float, delta: float) -> None:
     ax.axhline(b, **_THRESHOLD)
 
 
-def _rates(accepted: Array, similar: Array) -> tuple[float, float]:
+def _draw_plane(ax: Axes, learned: _Learned, b: float, delta: float, flipped: Array) -> None:
+    # Every pair that can flip is in view.
+    ax.set(xlim=(0, 1.05 * learned.before.max()), ylim=(0, max(learned.reach, 1.05 * (b + delta))))
+    draw_decision_regions(ax, b, delta)
+    draw_pair_distances(ax, learned.before, learned.after, learned.similar)
+    ax.plot(learned.before[flipped], learned.after[flipped], **_RING)
+
+
+def _draw_roc_curve(ax: Axes, similar: Array, scores: Array, style: Style) -> None:
+    false_accepts, true_accepts, _ = roc_curve(similar, scores)
+    ax.plot(100 * false_accepts, 100 * true_accepts, **style)
+
+
+def _roc_point(accepted: Array, similar: Array) -> tuple[float, float]:
     return 100 * accepted[~similar].mean(), 100 * accepted[similar].mean()
+
+
+def _reading(learned: _Learned, b: float, delta: float, one_step: Array, two_steps: Array) -> Reading:
+    was_right = one_step == learned.similar
+    is_right = two_steps == learned.similar
+    mended = int(np.sum(is_right & ~was_right))
+    spoiled = int(np.sum(was_right & ~is_right))
+    sentence = (
+        f"The threshold b = {b:.3g} alone decides {was_right.mean():.1%} of {len(was_right)} held-out pairs "
+        f"rightly. With δ = {delta:.3g}, Eq. (13) mends {mended} and spoils {spoiled}, which gives "
+        f"{is_right.mean():.1%}. The training pairs choose b = {learned.b:.3g} and δ = {learned.delta:.3g}."
+    )
+    numbers = {
+        "b": b,
+        "delta": delta,
+        "mended": mended,
+        "spoiled": spoiled,
+        "threshold alone, %": 100 * was_right.mean(),
+        "with the delta rule, %": 100 * is_right.mean(),
+    }
+    return Reading(sentence, numbers)
 
 
 class VerificationExplorer(Explorer):
@@ -90,87 +171,73 @@ class VerificationExplorer(Explorer):
     (0, 0)
     """
 
-    _sets = ("wine", "iris", "breast", "stripes", "arcs")
+    _built_in_sets = ("wine", "iris", "breast", "stripes", "arcs")
+    _tips = _TIPS
+    _opening_scene = _OPENING_SCENE
 
     def calibrate(self) -> None:
         """Move b and delta to the values that do best on the training pairs."""
         with self._then_redraw():
             self._follow("data")
 
-    def _make_controls(self) -> dict[str, Any]:
-        self._learned = lru_cache(maxsize=8)(self._learn)
-        self._add_button("Fit b and δ on the training pairs", self.calibrate)
+    def _actions(self) -> dict[str, Callable[[], None]]:
+        return {"Fit b and δ on the training pairs": self.calibrate}
+
+    def _make_controls(self) -> dict[str, Control]:
         return {"C": log_slider("C", 0.01, 1e-3, 100), "b": linear_slider("b"), "delta": linear_slider("δ")}
 
-    def _check(self, name: str, value: Any) -> None:
+    def _assign(self, name: str, value: Value) -> None:
         if name in ("b", "delta"):  # a value that was kept from another C may lie beyond this one's range
             self.controls[name].max = max(self.controls[name].max, check_number(value, name))
-        super()._check(name, value)
+        super()._assign(name, value)
 
     def _follow(self, moved: str) -> None:
-        if moved in ("data", "C"):
-            name, C, b, delta = self.controls.values()
-            with suppress(ValueError):  # the redraw meets it again, and shows it
-                learned = self._learned(name.value, C.value)
-                move(b, learned.b if moved == "data" else b.value, high=_reach(learned))
-                move(delta, learned.delta if moved == "data" else delta.value, high=_reach(learned) / 2)
+        if moved not in ("data", "C"):
+            return
+        try:
+            learned = self._learned()
+        except ValueError:
+            return  # there is nothing to move to, and the redraw says why
+        b = learned.b if moved == "data" else self.controls["b"].value
+        delta = learned.delta if moved == "data" else self.controls["delta"].value
+        move(self.controls["b"], b, high=learned.reach)
+        move(self.controls["delta"], delta, high=learned.reach / 2)
 
-    def _learn(self, name: str, C: float) -> _Learned:
-        split = halves(*self._data[name][:2])
-        pairs, (held, truth) = some_pairs(*split[:2]), some_pairs(*split[2:])
-        verifier = PairVerifier(SEAML(C=C, d_max=20, tol=1e-6)).fit(*pairs, X=split.train)
-        before, after = verifier.distances(held, X=split.test)
-        return _Learned(before, after, truth, max(verifier.threshold_, 0.0), verifier.delta_)
+    def _learned(self) -> _Learned:
+        return _learn(self._chosen_set, self.controls["C"].value)
 
     def _make_axes(self, figure: Figure) -> dict[str, Axes]:
-        margins = {"left": 0.07, "right": 0.98, "bottom": 0.13, "top": 0.86, "wspace": 0.22}
-        axes = figure.subplot_mosaic([["plane", "roc"]], width_ratios=[4, 3], gridspec_kw=margins)
-        axes["plane"].set(xlabel="squared distance before learning", ylabel="after learning")
-        axes["plane"].locator_params(nbins=5)
+        plane = figure.add_axes((0.07, 0.14, 0.47, 0.71))
+        plane.set(xlabel="squared distance before learning", ylabel="after learning")
+        plane.locator_params(nbins=5)
         key = [
             *pair_key(),
             Line2D([], [], label="threshold b", **_THRESHOLD),
             Line2D([], [], label="border of the δ rule", **_BORDER),
             Line2D([], [], label="flipped by the δ rule", **_RING),
         ]
-        figure.legend(handles=key, loc=(0.06, 0.87), ncols=3)
-        key = [Line2D([], [], label=label, **style) for label, style in _CURVES.items()]
-        axes["roc"].legend(handles=key, loc="lower right")
-        axes["roc"].set(xlim=(-2, 102), ylim=(-2, 102), title="ROC, with the present decisions marked")
-        axes["roc"].set(xlabel="dissimilar pairs accepted, %", ylabel="similar pairs accepted, %")
-        return axes
+        figure.legend(handles=key, loc=(0.06, 0.86), ncols=3)
 
-    def _draw(self, axes: dict[str, Axes], **settings: Any) -> Reading:
-        learned, b, delta = self._learned(settings["data"], settings["C"]), settings["b"], settings["delta"]
-        before, after, similar = learned[:3]
-        scores = two_step_scores(before, after, b, delta)
-        plain, two_step = after <= b, scores > 0
-        flipped = plain != two_step
+        roc = figure.add_axes((0.63, 0.14, 0.35, 0.71), title="ROC, with the present decisions marked")
+        roc.set(xlim=(-2, 102), xlabel="dissimilar pairs accepted, %")
+        roc.set(ylim=(-2, 102), ylabel="similar pairs accepted, %")
+        curves = [Line2D([], [], **style) for style in (_EUCLIDEAN, _ONE_STEP, _TWO_STEPS)]
+        roc.legend(handles=curves, loc="lower right")
+        return {"plane": plane, "roc": roc}
 
-        plane, roc = axes["plane"], axes["roc"]
-        # Every pair that can flip is in view.
-        plane.set(xlim=(0, 1.05 * before.max()), ylim=(0, max(_reach(learned), 1.05 * (b + delta))))
-        draw_decision_regions(plane, b, delta)
-        draw_pair_distances(plane, before, after, similar)
-        plane.plot(before[flipped], after[flipped], **_RING)
+    def _draw(self, axes: dict[str, Axes]) -> Reading:
+        learned = self._learned()
+        b = self.controls["b"].value
+        delta = self.controls["delta"].value
+        scores = two_step_scores(learned.before, learned.after, b, delta)
+        one_step = learned.after <= b
+        two_steps = scores > 0
 
-        for values, style in zip((-before, -after, scores), _CURVES.values(), strict=True):
-            false_accepts, true_accepts, _ = roc_curve(similar, values)
-            roc.plot(100 * false_accepts, 100 * true_accepts, **style)
-        roc.plot(*_rates(plain, similar), "o", color=method_style("SEAML")["color"], ms=7, mec="white")
-        roc.plot(*_rates(two_step, similar), "o", ms=11, mfc="none", mec=BLACK, mew=1.2)
-
-        mended, spoiled = (int(np.sum(flipped & (right == similar))) for right in (two_step, plain))
-        alone, both = (100 * np.mean(decisions == similar) for decisions in (plain, two_step))
-        sentence = (
-            f"The threshold b = {b:.3g} alone decides {alone:.1f}% of {len(similar)} held-out pairs rightly. "
-            f"With δ = {delta:.3g}, Eq. (13) mends {mended} and spoils {spoiled}, which gives {both:.1f}%. "
-            f"The training pairs choose b = {learned.b:.3g} and δ = {learned.delta:.3g}."
-        )
-        numbers = {"b": b, "delta": delta, "mended": mended, "spoiled": spoiled}
-        return Reading(sentence, numbers | {"threshold alone, %": alone, "with the delta rule, %": both})
-
-
-def _reach(learned: _Learned) -> float:
-    """How far the picture and the slider for b extend."""
-    return float(max(np.percentile(learned.after, 85), 2 * learned.b)) or 1.0
+        _draw_plane(axes["plane"], learned, b, delta, flipped=one_step != two_steps)
+        roc = axes["roc"]
+        _draw_roc_curve(roc, learned.similar, -learned.before, _EUCLIDEAN)
+        _draw_roc_curve(roc, learned.similar, -learned.after, _ONE_STEP)
+        _draw_roc_curve(roc, learned.similar, scores, _TWO_STEPS)
+        roc.plot(*_roc_point(one_step, learned.similar), "o", color=_ONE_STEP["color"], ms=7, mec="white")
+        roc.plot(*_roc_point(two_steps, learned.similar), "o", ms=11, mfc="none", mec=BLACK, mew=1.2)
+        return _reading(learned, b, delta, one_step, two_steps)

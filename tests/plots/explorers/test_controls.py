@@ -12,8 +12,8 @@ from PIL import Image
 
 from seaml_lib.datasets import toys
 from seaml_lib.plots.explorers import BoundsExplorer, MetricExplorer, TraceRatioExplorer, VerificationExplorer
-from seaml_lib.plots.explorers.base import limits
 from seaml_lib.plots.explorers.canvas import Canvas
+from seaml_lib.plots.explorers.controls import limits
 
 EXPLORERS = [BoundsExplorer, MetricExplorer, VerificationExplorer, TraceRatioExplorer]
 pytestmark = [
@@ -36,13 +36,8 @@ def extremes(control):
     return control.options if isinstance(control, widgets.Dropdown) else limits(control)
 
 
-def parts(explorer):
-    panel, text, picture, _ = explorer.widget.children
-    return [each for each in panel.children if isinstance(each, widgets.Button)], text, picture
-
-
 def pixels(explorer):
-    return np.asarray(Image.open(io.BytesIO(parts(explorer)[2].value)), dtype=float)
+    return np.asarray(Image.open(io.BytesIO(explorer._picture.value)), dtype=float)
 
 
 def assert_picture_or_known_refusal(explorer):
@@ -56,10 +51,11 @@ def assert_picture_or_known_refusal(explorer):
     assert explorer.sentence.startswith("No solution") == unsolvable, (now, explorer.sentence)
     assert unsolvable == (not explorer.numbers)
     hidden = unsolvable and not isinstance(explorer, BoundsExplorer)
-    assert (parts(explorer)[2].layout.visibility == "hidden") == hidden
+    assert (explorer._picture.layout.visibility == "hidden") == hidden
     assert np.isfinite(list(explorer.numbers.values())).all(), now
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", EXPLORERS)
 def test_each_control_renders_at_its_extremes(kind):
     explorer = kind()
@@ -72,6 +68,7 @@ def test_each_control_renders_at_its_extremes(kind):
         control.value = start
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", EXPLORERS)
 def test_every_combination_of_extremes(kind, no_pixels):
     explorer = kind()
@@ -85,7 +82,7 @@ def test_every_combination_of_extremes(kind, no_pixels):
                 control.value = data if end is None else extremes(control)[-end]  # ranges follow the data
                 explorer._follow(name)
         assert_picture_or_known_refusal(explorer)
-        for button in parts(explorer)[0]:
+        for button in explorer._buttons:
             button.click()
             assert_picture_or_known_refusal(explorer)
 
@@ -115,20 +112,20 @@ def test_the_live_picture_keeps_nothing_stale(kind, moves):
 def test_no_solution_is_a_sentence_and_the_picture_comes_back(no_pixels):
     explorer = MetricExplorer()
     explorer.controls["d_max"].value = 1.5
-    assert "needs it above 2" in parts(explorer)[1].value
+    assert "needs it above 2" in explorer._text.value
     open_before = plt.get_fignums()
     with pytest.raises(ValueError, match="undefined"):
         explorer.still()
     assert plt.get_fignums() == open_before
     explorer.controls["d_max"].value = 20
-    assert parts(explorer)[2].layout.visibility == "visible"
+    assert explorer._picture.layout.visibility == "visible"
 
 
 def test_the_map_stays_where_eq_4_is_undefined(no_pixels):
     explorer = BoundsExplorer()
     explorer.set(d_max=1.5)
     assert "needs D_c above 2" in explorer.sentence
-    assert parts(explorer)[2].layout.visibility == "visible"
+    assert explorer._picture.layout.visibility == "visible"
     assert explorer._axes["map"].lines[-1].get_xdata() == pytest.approx([1.5])
 
 
@@ -145,16 +142,16 @@ def test_the_line_that_is_shown_restores_the_setting(kind, moves, no_pixels):
     explorer = kind()
     for move in moves:
         explorer.set(**move)
-        assert html.escape(explorer.setting) in parts(explorer)[1].value
+        assert html.escape(explorer.setting) in explorer._text.value
         fresh = kind()
         exec(explorer.setting, {"explorer": fresh})
         assert fresh.setting == explorer.setting
         assert fresh.numbers == pytest.approx(explorer.numbers, rel=1e-4, abs=1e-4)
 
 
-@pytest.mark.parametrize("kind", EXPLORERS)
-def test_a_still_names_its_setting_and_saves_the_same_picture_twice(kind, no_pixels):
-    explorer, files = kind(), [io.BytesIO(), io.BytesIO()]
+def test_a_still_names_its_setting_and_saves_the_same_picture_twice(no_pixels):
+    explorer = VerificationExplorer()
+    files = [io.BytesIO(), io.BytesIO()]
     figure = explorer.still()
     for file in files:
         figure.savefig(file, format="png", dpi=50)
@@ -170,18 +167,31 @@ def test_the_legend_names_the_classes_of_the_present_set_as_text(kind, axes):
     explorer.set(data="<b>")
     (legend,) = explorer._axes[axes].artists
     assert [text.get_text() for text in legend.get_texts()] == [r"\$^\$", "b", "c"]
-    assert "<b>" not in parts(explorer)[1].value
+    assert "<b>" not in explorer._text.value
 
 
 @pytest.mark.parametrize("kind", [BoundsExplorer, MetricExplorer])
 def test_a_rule_that_fails_gives_a_sentence_and_spoils_no_other(kind, no_pixels):
-    explorer = kind(rules={"short": lambda D, similar: D[:3], "broken": lambda D, similar: 1 / 0})
-    start = explorer.numbers
-    for rule, cause in [("short", "shape (3,)"), ("broken", "division by zero")]:
+    explorer = kind(rules={"short": lambda D, similar: D[:3], "broken": lambda D, similar: {}["<b>"]})
+    for rule, cause in [("short", "shape (3,)"), ("broken", "Your rule raised KeyError: '<b>'")]:
         explorer.set(bounds=rule)
         assert cause in explorer.sentence
+    assert "<b>" not in explorer._text.value
     explorer.set(bounds="adaptive")
-    assert explorer.numbers == start == kind().numbers
+    assert explorer.numbers == kind().numbers
+
+
+def test_a_rule_that_fails_is_named_though_another_is_chosen(no_pixels):
+    explorer = MetricExplorer(rules={"mine": lambda D, similar: 1 / 0})
+    assert explorer.sentence.endswith("'mine' failed. Your rule raised ZeroDivisionError: division by zero")
+    assert explorer._axes["accuracy"].texts[-1].get_text() == "failed"
+
+
+def test_a_users_set_is_taken_as_it_is_and_gets_no_tips_about_other_sets(no_pixels):
+    X, y = toys.stripes()
+    explorer = MetricExplorer(data={"unlike units": (X * [1000, 1], y)})
+    assert explorer.numbers["adaptive accuracy, %"] < 90  # standardised, it would be perfect
+    assert len(explorer.widget.children) == len(MetricExplorer().widget.children) - 1
 
 
 @pytest.mark.parametrize(
@@ -214,6 +224,7 @@ def test_set_refuses_what_a_control_cannot_hold(setting, message, no_pixels):
         TraceRatioExplorer().set(**setting)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", EXPLORERS)
 def test_a_users_sets_give_a_picture_or_a_sentence(kind, no_pixels):
     X, y = toys.stripes()

@@ -15,7 +15,7 @@ import pytest
 sync_api = pytest.importorskip("playwright.sync_api", reason="needs playwright, from the test extra")
 pytest.importorskip("jupyterlab", reason="needs the lab extra")
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")]
 
 ROOT = Path(__file__).resolve().parents[3]
 # What a browser leaves of a 1366 x 768 screen, and what JupyterLab leaves of that for a notebook.
@@ -58,6 +58,7 @@ def server(tmp_path_factory):
         shutil.copytree(ROOT / folder, home / folder)
     (home / "figures").mkdir()
     shutil.copy(ROOT / "figures" / "report.md", home / "figures")
+    shutil.copy(ROOT / "playground.html", home)
     for name, settings in LAB_SETTINGS.items():
         path = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True)
@@ -157,6 +158,7 @@ def tab(page, request, tmp_path, wait_for):
     """An explorer after Run All, which must leave all of it in view. It must fit the pane after use too."""
     opened = Tab(page, request.param)
     wait_for(opened.is_in_view)
+    sync_api.expect(opened.explorer.locator(".seaml-tip")).to_contain_text("Tip 1 of")
     heights = [opened.explorer.bounding_box()["height"]]
     yield opened
     heights.append(opened.explorer.bounding_box()["height"])
@@ -182,11 +184,18 @@ def test_the_start_notebook_opens_first_and_leads_to_the_manual_and_the_report(p
         sync_api.expect(page.locator(".jp-MarkdownViewer h1", has_text=heading)).to_be_visible()
 
 
-def test_the_last_lesson_leads_to_the_report(page):
+def test_the_last_lesson_leads_to_its_step_of_the_tour_and_to_the_report(page):
     page.evaluate(OPEN, "notebooks/learn/07_honest_evaluation.ipynb")
-    page.evaluate("tab.content.scrollToItem(tab.content.widgets.length - 2)")
+    page.evaluate("tab.content.scrollToItem(tab.content.widgets.length - 5)")
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="The tour's verdict").click()
+    tour = opened.value
+    tour.locator(".seaml-playground svg:visible").first.wait_for()
+    assert "tour=verdict" in tour.url
+    tour.close()
+
     page.get_by_role("link", name="report", exact=True).first.click()
-    sync_api.expect(page.locator(".jp-MarkdownViewer h1", has_text="report")).to_be_visible()
+    page.wait_for_function("jupyterapp.shell.currentWidget.context.path === 'figures/report.md'")
     page.evaluate("tab.sessionContext.shutdown().then(() => tab.dispose())")
 
 
@@ -231,6 +240,8 @@ def test_the_scale_redraws_the_bounds_until_they_are_undefined(tab, wait_for):
     tab.slide("Scale D_max", 1.1)
     tab.says("D_c=1000, N_d=499")  # N_d still follows: the kernel's moves are not taken for the user's
     wait_for(lambda: tab.look() != first)
+    tab.root.get_by_role("button", name="Next tip").click()
+    tab.says("With D_c = 2.01, the promise 0 ≤ f_s < D_c < f_d fails")
 
 
 @opens("metric")

@@ -1,10 +1,11 @@
-"""What the explorers show is right, and so is what their notebooks tell the reader to look for."""
+"""What the explorers show is right, and so is what their tips say."""
 
 import re
 from functools import partial
 
 import numpy as np
 import pytest
+from ipywidgets import FloatLogSlider
 from matplotlib.figure import Figure
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import KNeighborsClassifier
@@ -29,6 +30,11 @@ BROKEN = "pairs where the promise fails"
 @pytest.fixture(autouse=True)
 def _no_pixels(monkeypatch):
     monkeypatch.setattr(Canvas, "png", lambda self: b"")
+
+
+def halves_of(name):
+    points = built_in(name)
+    return halves(points.X, points.y)
 
 
 def read(explorer, **settings):
@@ -64,8 +70,10 @@ def test_the_constants_follow_eq_4_until_they_are_moved():
 
 
 def test_the_accuracy_is_that_of_the_estimator_on_held_out_points():
-    train, labels, test, truth = halves(*built_in("breast")[:2])
-    learner = SEAML(C=1.0, d_max=20.0, tol=1e-6).fit_pairs(*some_pairs(train, labels), X=train)
+    train, labels, test, truth = halves_of("breast")
+    learner = SEAML(C=1.0, d_max=20.0, tol=1e-6, standardize=False).fit_pairs(
+        *some_pairs(train, labels), X=train
+    )
     wanted = (
         KNeighborsClassifier(3).fit(learner.transform(train), labels).score(learner.transform(test), truth)
     )
@@ -89,8 +97,8 @@ def test_a_users_rule_is_drawn_and_solved():
     D, f_s, _ = curves(explorer)
     np.testing.assert_allclose(f_s, D / 2)
 
-    split = halves(*built_in("wine")[:2])
-    learner = SEAML(C=1e-3, bounds=halve_or_double, d_max=20, tol=1e-6)
+    split = halves_of("wine")
+    learner = SEAML(C=1e-3, bounds=halve_or_double, d_max=20, tol=1e-6, standardize=False)
     learner.fit_pairs(*some_pairs(*split[:2]), X=split.train)
     explorer = MetricExplorer(rules={"mine": halve_or_double})
     numbers = read(explorer, data="wine", bounds="mine", C=1e-3)
@@ -98,80 +106,8 @@ def test_a_users_rule_is_drawn_and_solved():
     assert spectrum(explorer)[0] == pytest.approx(np.sum(learner.components_[0] ** 2) / learner.scale_)
 
 
-def test_the_bounds_explorers_tips_in_order():
-    explorer = BoundsExplorer()
-    assert read(explorer, d_max=1000)["median f_s / D"] == pytest.approx(0.999)
-
-    assert read(explorer, d_max=3.17)["N_d"] > 1 > read(explorer, d_max=3.15)["N_d"]
-    assert read(explorer, d_max=2.2)[BROKEN] == 0 < read(explorer, d_max=2.01)[BROKEN]
-    assert read(explorer, d_max=2) == {}
-
-    assert read(explorer, d_max=20)[BROKEN] == 0 < read(explorer, N_d=6)[BROKEN]
-
-    D, _, lower = curves(explorer)
-    explorer.set(N_d=50)
-    np.testing.assert_array_equal(curves(explorer)[2] > lower, D > 1)
-
-    explorer.set(d_max=3, N_s=3)
-    assert curves(explorer)[1][0] < 0
-
-    explorer.set(N_s=1, d_max=20, D_c=5)
-    assert curves(explorer)[1].max() > 5
-    assert explorer.numbers[BROKEN] > 0
-
-
 def spectrum(explorer):
     return explorer._axes["spectrum"].lines[-1].get_ydata()
-
-
-def test_the_metric_explorers_tips_in_order():
-    explorer, largest = MetricExplorer(), []
-    numbers = read(explorer, C=1e-4)
-    assert (numbers["similar shrunk, %"], numbers["dissimilar expanded, %"]) == (100, 0)
-    for C in (0.01, 100, 1):
-        explorer.set(C=C)
-        largest.append(spectrum(explorer)[0])
-    assert largest[0] < largest[2] < largest[1]
-
-    adaptive = spectrum(explorer)
-    explorer.set(bounds="fixed")
-    assert spectrum(explorer)[1] / spectrum(explorer)[0] < 0.1 * adaptive[1] / adaptive[0]
-
-    for data in ("arcs", "rings"):
-        numbers = read(explorer, data=data)
-        assert numbers["adaptive accuracy, %"] > numbers["fixed accuracy, %"]
-
-    assert read(explorer, pair_rule="near")["fixed accuracy, %"] > numbers["fixed accuracy, %"]
-
-    assert read(explorer, data="wine", pair_rule="random", C=1e-3)["rank"] > read(explorer, C=100)["rank"]
-
-    assert read(explorer, data="stripes", bounds="adaptive", C=1)["adaptive accuracy, %"] == 100
-    assert int(re.search(r"violates (\d+)%", explorer.sentence)[1]) > 50
-
-
-def test_the_verification_explorers_tips_in_order():
-    explorer, rates = VerificationExplorer(), []
-    fitted = explorer.numbers
-    for b in (5, 15, fitted["b"]):
-        explorer.set(delta=0, b=b)
-        rates.append(explorer._axes["roc"].lines[-2].get_xydata()[0])
-    assert (rates[0] < rates[2]).all() and (rates[2] < rates[1]).all()
-
-    explorer.set(delta=5)
-    before, after = explorer._axes["plane"].lines[-1].get_data()
-    assert len(after) and (abs(after - b) <= 5).all() and ((after <= b) != (after <= before)).all()
-
-    assert read(explorer, delta=0, b=8)["threshold alone, %"] > fitted["threshold alone, %"]
-
-    explorer.calibrate()
-    numbers = read(explorer, C=100)
-    assert (numbers["b"], numbers["delta"]) == (fitted["b"], fitted["delta"])
-    lowered = read(explorer, b=fitted["b"] - fitted["delta"], delta=0)
-    assert numbers["with the delta rule, %"] == pytest.approx(lowered["threshold alone, %"], abs=1)
-
-    explorer.set(delta=1)
-    explorer.calibrate()
-    assert explorer.numbers["delta"] == 0
 
 
 @pytest.mark.parametrize(("C", "b", "delta"), [(1e-3, 1, 1), (0.01, 20, 10), (100, 30, 15)])
@@ -182,23 +118,6 @@ def test_flipped_pairs_are_drawn_where_they_are_and_within_the_axes(C, b, delta)
     before, after = plane.lines[-1].get_data()
     assert len(before) == numbers["mended"] + numbers["spoiled"] > 0
     assert before.max() < plane.get_xlim()[1] and after.max() < plane.get_ylim()[1]
-
-
-def test_a_new_d_or_ridge_stays_at_the_root_where_a_higher_ratio_is_no_better_classifier():
-    explorer = TraceRatioExplorer()
-    assert read(explorer, data="digits") == {}
-    found = [read(explorer, d=9), *(read(explorer, ridge=ridge) for ridge in (0.1, 10))]
-    assert [numbers["rho"] for numbers in found] == [numbers["optimum"] for numbers in found]
-    assert found[0]["rho"] > found[1]["rho"] > found[2]["rho"]
-    assert found[0]["accuracy, %"] < 60 < found[1]["accuracy, %"] < 90 < found[2]["accuracy, %"]
-
-
-def test_the_classes_tighten_as_rho_grows():
-    explorer = TraceRatioExplorer()
-    found = [read(explorer, rho=rho) for rho in (0, 3, 6, 10)]
-    # The tangent's slope is minus the within-class scatter of the projection.
-    within = [numbers["f"] / (numbers["next rho"] - numbers["rho"]) for numbers in found]
-    assert np.all(np.diff(within) < 0)
 
 
 def test_a_solver_that_stops_short_gives_a_sentence(monkeypatch):
@@ -240,15 +159,135 @@ def test_newton_rises_to_the_optimum_from_either_side(start):
     assert "This is the root" in explorer.sentence
 
 
-def test_the_trace_ratio_equals_lda_for_one_direction_and_beats_it_for_two():
-    explorer = TraceRatioExplorer()
-    assert explorer.numbers["optimum"] > 1.01 * explorer.numbers["LDA's ratio"]
-    numbers = read(explorer, d=1)
-    assert numbers["optimum"] == pytest.approx(numbers["LDA's ratio"])
-
-
 def test_lda_is_scikit_learns():
-    train, labels, test, truth = halves(*built_in("breast")[:2])
+    train, labels, test, truth = halves_of("breast")
     lda = LinearDiscriminantAnalysis().fit(train, labels)
     wanted = KNeighborsClassifier(3).fit(lda.transform(train), labels).score(lda.transform(test), truth)
     assert read(TraceRatioExplorer(), data="breast")["LDA's accuracy, %"] == pytest.approx(100 * wanted)
+
+
+def along(explorer, name, start, stop):
+    """Move a slider to three places, which must span a stretch of its track that a hand can find."""
+    control = explorer.controls[name]
+    scale = np.log10 if isinstance(control, FloatLogSlider) else float
+    assert abs(scale(stop) - scale(start)) >= 0.08 * (control.max - control.min)
+    for value in (start, (start + stop) / 2, stop):
+        yield read(explorer, **{name: value})
+
+
+def next_tip(explorer, opening):
+    explorer._tip_bar.widget.children[-1].click()
+    assert opening in explorer._tip_bar.widget.children[0].value
+    return explorer.numbers
+
+
+def test_the_bounds_explorers_tips():
+    explorer = BoundsExplorer()
+    assert all(numbers["median f_s / D"] < 0.8 for numbers in along(explorer, "d_max", 2.4, 4.5))
+
+    assert next_tip(explorer, "stands at 2.01")[BROKEN] > 20
+    assert not any(numbers[BROKEN] for numbers in along(explorer, "d_max", 2.2, 1000))
+
+    next_tip(explorer, "2 or less")
+    assert not any(along(explorer, "d_max", 1, 2))
+
+    assert next_tip(explorer, "Lower N_d")[BROKEN] == 0
+    assert all(numbers[BROKEN] for numbers in along(explorer, "N_d", 1, 6))
+
+    next_tip(explorer, "Raise N_d from 1")
+    D, _, at_first = curves(explorer)
+    for _ in along(explorer, "N_d", 2, 1000):
+        at_half, at_end = np.interp([0.5, 3], D, curves(explorer)[2] - at_first)
+        assert at_half < -1 and at_end > 0.5
+
+    next_tip(explorer, "Raise N_s")
+    for numbers in along(explorer, "N_s", 3, 10):
+        assert curves(explorer)[1].min() < 0 < numbers[BROKEN]
+
+    next_tip(explorer, "Lower D_c")
+    for numbers in along(explorer, "D_c", 3, 10):
+        assert curves(explorer)[1].max() > numbers["D_c"] and numbers[BROKEN]
+
+    assert next_tip(explorer, "Tip 1 of") == pytest.approx(BoundsExplorer().numbers)
+
+
+def test_the_metric_explorers_tips():
+    explorer = MetricExplorer()
+    for numbers in along(explorer, "C", 1e-4, 5e-4):
+        assert (numbers["similar shrunk, %"], numbers["dissimilar expanded, %"]) == (100, 0)
+    largest = [spectrum(explorer)[0] for _ in along(explorer, "C", 0.01, 2)]
+    assert largest == sorted(largest)
+
+    next_tip(explorer, "Switch the rule to fixed")
+    adaptive = spectrum(explorer)
+    explorer.set(bounds="fixed")
+    assert spectrum(explorer)[1] / spectrum(explorer)[0] < 0.1 * adaptive[1] / adaptive[0]
+
+    numbers = next_tip(explorer, "these rings")
+    assert numbers["adaptive accuracy, %"] > numbers["fixed accuracy, %"] + 5
+
+    next_tip(explorer, "near pairs")
+    assert read(explorer, pair_rule="near")["fixed accuracy, %"] > numbers["fixed accuracy, %"] + 5
+
+    assert next_tip(explorer, "watch the eigenvalues")["rank"] == 13
+    assert all(numbers["rank"] < 10 for numbers in along(explorer, "C", 1, 100))
+
+    assert next_tip(explorer, "hollow marks")["adaptive accuracy, %"] == 100
+    assert int(re.search(r"violates (\d+)%", explorer.sentence)[1]) > 50
+
+
+def test_the_verification_explorers_tips():
+    explorer = VerificationExplorer()
+    fitted = explorer.numbers
+    dots = [explorer._axes["roc"].lines[-2].get_xydata()[0] for _ in along(explorer, "b", 5, 15)]
+    assert np.all(np.diff(dots, axis=0) > 0)
+
+    assert next_tip(explorer, "Widen")["mended"] == 0
+    for numbers in along(explorer, "delta", 2, 8):
+        before, after = explorer._axes["plane"].lines[-1].get_data()
+        assert len(after) > 10 and np.all(abs(after - numbers["b"]) <= numbers["delta"])
+        assert np.all((after <= numbers["b"]) != (after <= before))
+
+    assert next_tip(explorer, "lower b to about 7") == fitted
+    explorer.set(delta=0)
+    assert all(
+        each["threshold alone, %"] > fitted["threshold alone, %"] for each in along(explorer, "b", 6.2, 8)
+    )
+
+    next_tip(explorer, "Raise C to 100")
+    numbers = read(explorer, C=100)
+    assert (numbers["b"], numbers["delta"]) == (fitted["b"], fitted["delta"])
+    lowered = read(explorer, b=fitted["b"] - fitted["delta"], delta=0)
+    assert numbers["with the delta rule, %"] == pytest.approx(lowered["threshold alone, %"], abs=1)
+
+    assert next_tip(explorer, "Press the button")["delta"] > 0
+    explorer.calibrate()
+    assert explorer.numbers["delta"] == 0
+
+
+def height_over_width(ax):
+    width, height = np.ptp(np.vstack([line.get_xydata() for line in ax.lines]), axis=0)
+    return height / width
+
+
+def test_the_trace_ratio_explorers_tips():
+    explorer = TraceRatioExplorer()  # the first tip has a test of its own, above
+    numbers = next_tip(explorer, "beyond the root")
+    assert numbers["next rho"] < 0.95 * numbers["optimum"] < 0.8 * numbers["rho"]
+
+    next_tip(explorer, "flatten to a line")
+    assert height_over_width(explorer._axes["ours"]) > 0.7
+    assert all(height_over_width(explorer._axes["ours"]) < 0.2 for _ in along(explorer, "rho", 7, 9))
+
+    numbers = next_tip(explorer, "Set d to 1")
+    assert numbers["optimum"] > 1.1 * numbers["LDA's ratio"]
+    numbers = read(explorer, d=1)
+    assert numbers["optimum"] == pytest.approx(numbers["LDA's ratio"])
+
+    assert next_tip(explorer, "Lower the ridge to 0")
+    assert read(explorer, ridge=0) == {}
+
+    found = [next_tip(explorer, "Raise the ridge"), read(explorer, ridge=0.1), read(explorer, ridge=10)]
+    assert [numbers["rho"] for numbers in found] == [numbers["optimum"] for numbers in found]
+    assert found[0]["rho"] > found[1]["rho"] > found[2]["rho"]
+    assert found[0]["accuracy, %"] < 60 < found[1]["accuracy, %"] < 90 < found[2]["accuracy, %"]
