@@ -65,13 +65,11 @@ def _span_of_data(grid: Grid, shape: DataShape, request: Request) -> range:
             "one sample a row, with one plain number a cell."
         )
     last = len(rows) - 1
-    while last > first and (not shape.is_data(rows[last]) or _is_total(rows[last], shape, request)):
+    while last > first:
+        if shape.is_data(rows[last]) and not shape.is_total(rows[last], may_be_new_sample=request.new_rows):
+            break
         last -= 1
     return range(first, last + 1)
-
-
-def _is_total(row: Row, shape: DataShape, request: Request) -> bool:
-    return shape.is_total(row) and not (request.new_rows and shape.could_be_sample(row))
 
 
 def _reason_to_skip(index: int, shape: DataShape, header: int | None, data: range, request: Request) -> str:
@@ -88,14 +86,15 @@ def _reason_to_skip(index: int, shape: DataShape, header: int | None, data: rang
         return ""
     if index < data.start and not shape.count_numbers(row) and shape.is_words(row):
         return "text above the data"
-    if index >= data.stop and _is_total(row, shape, request):
+    if index >= data.stop and shape.is_total(row, may_be_new_sample=request.new_rows):
         return "a total"
     return "a comment" if shape.is_comment(row) else ""
 
 
 def _is_sample_of_gaps(row: Row, shape: DataShape, request: Request) -> bool:
     """Whether the row is a sample of which nothing was measured. With empty cells it could be a footnote."""
-    if not shape.has_only_gaps(row):
+    is_row_of_no_units = set(row) <= {"", "-"}
+    if is_row_of_no_units or not shape.has_only_gaps(row):
         return False
     gaps_are_marked = any(shape.numeric_cells(row))
     is_prose = any(":" in cell or cell.count(" ") > 1 or cell.startswith("# ") for cell in row)

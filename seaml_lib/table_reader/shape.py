@@ -3,7 +3,9 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import zip_longest
+from statistics import fmean
 
 from seaml_lib.table_reader.grid import Row
 from seaml_lib.table_reader.numbers import is_missing, is_number, is_numeric, read_number
@@ -49,11 +51,6 @@ class DataShape:
             return len(self.used) > 1
         return 2 * self.count_numbers(row) > len(self.numeric)
 
-    def could_be_sample(self, row: Row) -> bool:
-        """Whether the row has a number or a gap in each column of numbers."""
-        cells = self.numeric_cells(row)
-        return len(cells) == len(self.numeric) and all(is_number(cell) or is_missing(cell) for cell in cells)
-
     def has_only_gaps(self, row: Row) -> bool:
         """Whether the row could be a sample of which nothing was measured."""
         cells = self.numeric_cells(row)
@@ -76,31 +73,37 @@ class DataShape:
         is_one_cell = len(row) - row.count("") == 1 and len(self.used) > 1
         return (is_marked or is_one_cell) and not self.count_numbers(row) and self.is_words(row)
 
-    def is_total(self, row: Row) -> bool:
-        """Whether the row is called a total or a mean, and is no sample that happens to have that name."""
+    def is_total(self, row: Row, *, may_be_new_sample: bool) -> bool:
+        """Whether the row is called a total or a mean, and is no sample that happens to have that name.
+
+        A new sample may have gaps, and may well be a mean of others. It is never their sum.
+        """
         places = [j for j, cell in enumerate(row) if TOTAL_WORD.fullmatch(cell)]
         if all(self.recurs(row, j) for j in places):  # there is no such word, or it is a class
             return False
-        has_empty_cells = any(j >= len(row) or not row[j] for j in self.used)
-        if has_empty_cells or self.count_numbers(row) < len(self.numeric):
+        if len(row) != self.width or set(places) & set(self.numeric) or self._holds(sum, row):
             return True
-        n_sums = sum(self._sums_up(row, j, ".") or self._sums_up(row, j, ",") for j in self.numeric)
-        return 2 * n_sums > len(self.numeric)
+        has_empty_cells = not all(row[j] for j in self.used)
+        return not may_be_new_sample and (has_empty_cells or self._holds(fmean, row))
 
-    def _sums_up(self, row: Row, j: int, decimal: str) -> bool:
-        """Whether the row has, to within rounding, the sum or the mean of column ``j``."""
-        samples = [
-            other for other in self.rows if j < len(other) and not any(map(TOTAL_WORD.fullmatch, other))
-        ]
-        readings = [read_number(other[j], decimal) for other in samples]
-        values = [value for value in readings if value is not None]
-        given = read_number(row[j], decimal)
-        if given is None or not values:
-            return False
-        total = sum(values)
-        return any(
-            math.isclose(given, true, rel_tol=0.02, abs_tol=0.01) for true in (total, total / len(values))
-        )
+    def _holds(self, summary: Callable[[list[float]], float], row: Row) -> bool:
+        """Whether most of the row's numbers are, to within rounding, this summary of their columns."""
+        samples = [other for other in self.rows if not any(map(TOTAL_WORD.fullmatch, other))]
+        for decimal in ".,":
+            n_right = 0
+            for j in self.numeric:
+                given = read_number(row[j], decimal)
+                values = _numbers_in_column(samples, j, decimal)
+                if given is not None and len(values) > 1:
+                    n_right += math.isclose(given, summary(values), rel_tol=0.02, abs_tol=0.01)
+            if n_right > self.count_numbers(row) / 2:
+                return True
+        return False
+
+
+def _numbers_in_column(rows: list[Row], j: int, decimal: str) -> list[float]:
+    readings = [read_number(row[j], decimal) for row in rows if j < len(row)]
+    return [value for value in readings if value is not None]
 
 
 def _is_word(cell: str) -> bool:

@@ -184,15 +184,8 @@ def test_verification(tmp_path):
     )
     pairs.to_csv("pairs.csv", index=False)
     options = ["--pairs", "pairs.csv", "--id-column", "name"]
-    assert (
-        seaml(
-            "compare",
-            "rows.csv",
-            *options,
-            *["--group", "day", "--methods", "LDML", "--out", "out", "--jobs", "1"],
-        )
-        == 0
-    )
+    protocol = ["--group", "day", "--methods", "LDML", "--jobs", 1]
+    assert seaml("compare", "rows.csv", *options, *protocol, "--out", "out") == 0
     assert {path.name for path in Path("out").iterdir()} == {RECEIPTS, *file_names(has_pairs=True)}
     assert run_the_reports_command("out") == 0
     pairs.iloc[:, :2].to_csv("pairs.csv", index=False)
@@ -293,10 +286,15 @@ def test_an_output_is_replaced_by_a_rerun_or_by_force_alone(birds, capsys, comma
     assert len(read_csv("out.csv")) == 100
 
 
-@pytest.mark.parametrize("last_row", ["Average,Dream,4100,41", "Total,Dream,8200,82", "Cy,,,", "# 3,,NA,NA"])
+@pytest.mark.parametrize("last_row", ["Average,Dream,4100,41", "Total,Dream,3900,39", "Cy,,,", "# 3,,NA,NA"])
 def test_every_row_gets_a_prediction(birds, last_row):
     Path("new.csv").write_text(f"name,island,mass,bill\nAda,Dream,4000,40\nBo,Dream,4200,42\n{last_row}\n")
     assert predict_table("birds.npz", "new.csv").name.tolist() == ["Ada", "Bo", last_row.split(",")[0]]
+
+
+def test_a_true_total_gets_none(birds):
+    Path("new.csv").write_text("name,island,mass,bill\nAda,Dream,4000,40\nBo,Dream,4200,42\nTotal,,8200,82\n")
+    assert predict_table("birds.npz", "new.csv").name.tolist() == ["Ada", "Bo"]
 
 
 def test_a_footnote_and_a_header_of_numbers_get_none():
@@ -334,3 +332,17 @@ def test_a_result_is_written_in_blocks_under_one_header(birds, monkeypatch):
         read_csv("birds-predicted.csv").predicted.tolist()
         == predict_table("birds.npz", "birds.csv").predicted.tolist()
     )
+
+
+@pytest.mark.slow
+def test_the_manuals_first_example_prints_what_it_shows(capsys):
+    manual = (Path(__file__).parents[2] / "docs/own-data.md").read_text("utf-8")
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
+    assert seaml(*re.search(r"^seaml (compare .*)", manual, re.MULTILINE)[1].split(), "--jobs", 1) == 0
+    shown = re.search(r"```text\n(.*?)```", manual, re.DOTALL)[1].split()
+    printed = capsys.readouterr().out.split()
+    for word_shown, word in zip(shown, printed, strict=False):
+        if word[-1].isdigit() or word.endswith("%"):  # on another processor a row or two may fall otherwise
+            assert float(word.rstrip("%")) == pytest.approx(float(word_shown.rstrip("%")), abs=1.5)
+        else:
+            assert word == word_shown

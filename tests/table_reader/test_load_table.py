@@ -79,6 +79,7 @@ SAME = {
     "group names": "size,size,weight,kind\n" + CLEAN,
     "merged heading": "size,,weight,species\nlength,width,mass,\n" + BODY,
     "units": f"{HEADER}\ncm,mm,g,-\n{BODY}",
+    "no units": f"{HEADER}\n-,-,-,\n{BODY}",
     "empty rows": CLEAN.replace("\n", "\n\n,,,\n"),
     "comment": CLEAN.replace("7.0,", "# second day, after rain\n7.0,"),
     "footnote": CLEAN + "Source: our cellar\n",
