@@ -28,7 +28,9 @@ def three_panels():
     figure = Figure(figsize=(7, 2.6))
     axes = figure.subplots(1, 3, sharey=True)
     for ax in axes:
-        ax.set(title=r"A title so long that it needs a second line, with $a + b$", xlabel="dimension")
+        ax.set(
+            title="A title that is so very long that it needs a second line, with $a + b$", xlabel="dimension"
+        )
     for number in range(6):
         axes[0].errorbar([0, 1], [number, 0], 0.1, marker="o", label=f"method {number}")
     axes[0].set_ylabel("accuracy")
