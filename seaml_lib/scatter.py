@@ -1,10 +1,10 @@
 """Scatter matrices from classes, neighbour graphs and pairs, kept in factored form."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from numpy.typing import ArrayLike, DTypeLike
 from scipy.sparse.linalg import LinearOperator
 
 from seaml_lib.checks import (
@@ -17,7 +17,7 @@ from seaml_lib.checks import (
     check_number,
     class_codes,
 )
-from seaml_lib.linalg import Array, squared_norms
+from seaml_lib.linalg import Array, Matrix, squared_norms
 
 _BLOCK_ENTRIES = 2**21
 
@@ -42,7 +42,9 @@ class Scatter(LinearOperator):
     [[1.5, 2.0], [2.0, 4.5]]
     """
 
-    def __init__(self, rows: Any, *, weights: Any = None, ridge: float = 0.0) -> None:
+    def __init__(
+        self, rows: Matrix, *, weights: sp.sparray | LinearOperator | None = None, ridge: float = 0.0
+    ) -> None:
         self.rows = _as_rows(rows)
         n, m = self.rows.shape
         if weights is not None and weights.shape != (n, n):
@@ -55,15 +57,16 @@ class Scatter(LinearOperator):
         return values if self.weights is None else self.weights @ values
 
     @cached_property
-    def _single_rows(self) -> tuple[Any, Any]:
+    def _single_rows(self) -> tuple[Matrix, Matrix]:
         """X and X' in single precision. SciPy multiplies fastest by a sparse matrix stored by columns."""
         X = self.rows.astype(np.float32)
-        return X.tocsc() if sp.issparse(X) else X, X.T
+        by_columns = X.tocsc() if sp.issparse(X) else X
+        return by_columns, X.T
 
     def _matmat(self, block: Array) -> Array:
         return self.multiply(block)
 
-    def multiply(self, block: Array, *, dtype: Any = np.float64) -> Array:
+    def multiply(self, block: Array, *, dtype: DTypeLike = np.float64) -> Array:
         """This matrix times ``block``, which is faster if ``block`` and ``dtype`` are both float32."""
         X, transposed = self._single_rows if dtype == np.float32 else (self.rows, self.rows.T)
         image = X @ block
@@ -96,7 +99,8 @@ class Scatter(LinearOperator):
         """The dense m x m matrix."""
         n, m = self.rows.shape
         if sp.issparse(self.rows):
-            columns, step = self.rows.tocsc(), max(1, min(m // 2, _BLOCK_ENTRIES // n))
+            columns = self.rows.tocsc()
+            step = max(1, min(m // 2, _BLOCK_ENTRIES // n))
             parts = (columns[:, start : start + step].toarray() for start in range(0, m, step))
             matrix = np.hstack([self.rows.T @ self._weigh(part) for part in parts])
         else:
@@ -114,7 +118,7 @@ class Scatter(LinearOperator):
 class _ClassCentring(LinearOperator):
     """Subtracts from each row the mean of its class."""
 
-    def __init__(self, members: Any) -> None:
+    def __init__(self, members: sp.csr_array) -> None:
         self.members = members  # the class indicators, as rows of unit length
         super().__init__(np.float64, (members.shape[1],) * 2)
 
@@ -123,9 +127,10 @@ class _ClassCentring(LinearOperator):
         return block - members.T @ (members @ block)
 
 
-def _as_rows(X: Any) -> Any:
+def _as_rows(X: Matrix) -> Matrix:
     if sp.issparse(X):
-        X = X if isinstance(X, sp.csr_array) and X.dtype == np.float64 else sp.csr_array(X, dtype=np.float64)
+        if not isinstance(X, sp.csr_array) or X.dtype != np.float64:
+            X = sp.csr_array(X, dtype=np.float64)
         check_finite(X.data, "The stored part of X")
     else:
         X = as_finite_floats(X, "X")
@@ -134,17 +139,17 @@ def _as_rows(X: Any) -> Any:
     return X
 
 
-def _column_sums(X: Any) -> Array:
+def _column_sums(X: Matrix) -> Array:
     return np.asarray(X.sum(axis=0)).ravel()
 
 
-def _class_codes(y: Any, n_rows: int) -> Array:
+def _class_codes(y: ArrayLike, n_rows: int) -> Array:
     if np.shape(y) != (n_rows,):
         raise ValueError(f"y needs one label for each of the {n_rows} rows of X; got shape {np.shape(y)}.")
     return class_codes(as_labels(y))
 
 
-def without_offset(X: Any) -> Any:
+def without_offset(X: Matrix) -> Matrix:
     """X less its column means, since an offset costs digits. Sparse columns with zeros stay as they are."""
     X = _as_rows(X)
     if not sp.issparse(X):
@@ -161,13 +166,13 @@ def without_offset(X: Any) -> Any:
     return sp.csr_array((X.data - offset[X.indices], X.indices, X.indptr), shape=X.shape)
 
 
-def row_products(left: Any, right: Any) -> Array:
+def row_products(left: Matrix, right: Matrix) -> Array:
     """The dense matrix of inner products between the rows of two dense or sparse matrices."""
     products = left @ right.T
     return products.toarray() if sp.issparse(products) else products
 
 
-def row_squares(X: Any) -> Array:
+def row_squares(X: Matrix) -> Array:
     """The squared length of each row of a dense or sparse matrix."""
     return _column_sums(X.multiply(X).T) if sp.issparse(X) else squared_norms(X)
 
@@ -180,7 +185,7 @@ def span_basis(gram: Array) -> tuple[Array, Array]:
     return vectors[:, keep] * lengths, vectors[:, keep] / lengths
 
 
-def class_scatter(X: Any, y: Any) -> tuple[Scatter, Scatter]:
+def class_scatter(X: Matrix, y: ArrayLike) -> tuple[Scatter, Scatter]:
     """Build LDA's scatter between the class means, and within the classes.
 
     Both are sums, not means. Choose them when each class is one cluster. The first's rank is below the number
@@ -213,10 +218,13 @@ def class_scatter(X: Any, y: Any) -> tuple[Scatter, Scatter]:
     between = sums.toarray() if sp.issparse(sums) else sums
     between = between - np.outer(roots, _column_sums(X) / len(classes))
     centring = _ClassCentring(members)
-    return Scatter(between), Scatter(X, weights=centring) if sp.issparse(X) else Scatter(centring @ X)
+    within = Scatter(X, weights=centring) if sp.issparse(X) else Scatter(centring @ X)
+    return Scatter(between), within
 
 
-def pair_scatter(X: Any, pairs: Any, similar: Any, *, sample_weight: Any = None) -> tuple[Scatter, Scatter]:
+def pair_scatter(
+    X: Matrix, pairs: ArrayLike, similar: ArrayLike, *, sample_weight: ArrayLike | None = None
+) -> tuple[Scatter, Scatter]:
     """Build the sums of (x_i - x_j)(x_i - x_j)' over the dissimilar and over the similar pairs.
 
     Parameters
@@ -241,23 +249,25 @@ def pair_scatter(X: Any, pairs: Any, similar: Any, *, sample_weight: Any = None)
     >>> between.toarray().round(6).tolist(), within.toarray().round(6).tolist()
     ([[25.0]], [[1.0]])
     """
-    X, pairs = without_offset(X), np.asarray(pairs)
+    X = without_offset(X)
+    pairs = np.asarray(pairs)
     n = X.shape[0]
     if pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu":
         raise ValueError(f"pairs must be row indices of shape (n_pairs, 2); got {pairs.dtype} {pairs.shape}.")
-    similar, weight = as_similar(similar, len(pairs)), as_weights(sample_weight, len(pairs))
+    is_similar = as_similar(similar, len(pairs))
+    weight = as_weights(sample_weight, len(pairs))
     if pairs.min() < 0 or pairs.max() >= n:
         raise ValueError(f"pairs names rows {pairs.min()} to {pairs.max()}, but X has rows 0 to {n - 1}.")
 
-    def laplacian(chosen: Array) -> Any:
+    def laplacian(chosen: Array) -> sp.csr_array:
         edges = sp.csr_array((weight[chosen], tuple(pairs[chosen].T)), shape=(n, n))
         edges = edges + edges.T
         return sp.csr_array(sp.diags_array(_column_sums(edges)) - edges)
 
-    return Scatter(X, weights=laplacian(~similar)), Scatter(X, weights=laplacian(similar))
+    return Scatter(X, weights=laplacian(~is_similar)), Scatter(X, weights=laplacian(is_similar))
 
 
-def graph_scatter(X: Any, y: Any, *, n_neighbors: int = 5) -> tuple[Scatter, Scatter]:
+def graph_scatter(X: Matrix, y: ArrayLike, *, n_neighbors: int = 5) -> tuple[Scatter, Scatter]:
     """Build the scatter of each point's pairs with its nearest neighbours in other classes, and in its own.
 
     This is the graph embedding of the slides. Choose it for classes of several clusters, or for more useful
@@ -284,22 +294,32 @@ def graph_scatter(X: Any, y: Any, *, n_neighbors: int = 5) -> tuple[Scatter, Sca
     ([[66.0]], [[2.0]])
     """
     X = without_offset(X)
-    n, classes = X.shape[0], _class_codes(y, X.shape[0])
+    n = X.shape[0]
+    classes = _class_codes(y, n)
     k = min(check_count(n_neighbors, "n_neighbors"), n)
-    squares, step, edges = row_squares(X), max(1, _BLOCK_ENTRIES // n), []
+    squares = row_squares(X)
     # Distances are rounded, so that ties break the same way in any units.
     unit = 2.0**-30 * (np.median(squares) or squares.max() or 1.0)
+    step = max(1, _BLOCK_ENTRIES // n)
+    edges = []
     for start in range(0, n, step):
         rows = np.arange(start, min(start + step, n))
-        own = np.arange(len(rows))
         distances = np.round((squares[rows, None] + squares - 2 * row_products(X[rows], X)) / unit)
-        distances[own, rows] = np.inf
+        distances[rows - start, rows] = np.inf
         same = classes[rows, None] == classes
-        for allowed in (same, ~same):
-            left = np.where(allowed, distances, np.inf)
-            for _ in range(k):
-                best = left.argmin(axis=1)
-                edges.append(np.column_stack([rows, best])[np.isfinite(left[own, best])])
-                left[own, best] = np.inf
+        edges += _nearest_pairs(rows, np.where(same, distances, np.inf), k)
+        edges += _nearest_pairs(rows, np.where(same, np.inf, distances), k)
     pairs = np.unique(np.sort(np.vstack(edges), axis=1), axis=0)
     return pair_scatter(X, pairs, classes[pairs[:, 0]] == classes[pairs[:, 1]])
+
+
+def _nearest_pairs(rows: Array, distances: Array, k: int) -> list[Array]:
+    """Each of ``rows`` with its nearest point, then with its next, k times. Overwrites ``distances``."""
+    each = np.arange(len(rows))
+    pairs = []
+    for _ in range(k):
+        nearest = distances.argmin(axis=1)
+        exists = np.isfinite(distances[each, nearest])
+        pairs.append(np.column_stack([rows, nearest])[exists])
+        distances[each, nearest] = np.inf
+    return pairs

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import scipy.linalg
@@ -12,83 +12,120 @@ from seaml_lib.learners.selection import inner_folds
 from seaml_lib.linalg import Array
 from seaml_lib.neighbours import knn_accuracy
 from seaml_lib.scatter import class_scatter, graph_scatter
-from seaml_lib.solvers.trace_ratio.analysis import ratio_trace
-from seaml_lib.solvers.trace_ratio.solve import solve_trace_ratio
+from seaml_lib.solvers.trace_ratio import ratio_trace, solve_trace_ratio
 
-# For each scatter: the ratio-trace method, and the trace-ratio one.
-FAMILIES = {"classes": ("LDA", "trace-ratio LDA"), "graph": ("graph embedding", "trace-ratio graph")}
-_TEST_ROWS = 2_000
+TEST_ROWS = 2_000
+
+
+class Family(NamedTuple):
+    """The two methods that share one scatter."""
+
+    ratio_trace: str
+    trace_ratio: str
+
+
+FAMILIES = {
+    "classes": Family("LDA", "trace-ratio LDA"),
+    "graph": Family("graph embedding", "trace-ratio graph"),
+}
+
+
+class Score(NamedTuple):
+    """A method's 1-NN accuracy in percent at one dimension, and the ridge that it chose. PCA has none."""
+
+    method: str
+    dimension: int
+    accuracy: float
+    ridge: float
+
+
+class Projection(NamedTuple):
+    method: str
+    dimension: int
+    ridge: float
+    W: Array
+
+
+class Split(NamedTuple):
+    """Training and test rows, along all principal axes of the training rows, the strongest first."""
+
+    train: Array
+    train_labels: Array
+    test: Array
+    test_labels: Array
+    n_features: int  # before the change of axes, which sets the unit of a ridge
+
+    @classmethod
+    def of(cls, X: Array, y: Array, train: Array, test: Array, n_features: int) -> "Split":
+        mean = X[train].mean(axis=0)
+        centred = X[train] - mean
+        axes = scipy.linalg.orth(centred.T, rcond=np.sqrt(min(centred.shape) * np.finfo(float).eps))
+        return cls(centred @ axes, y[train], (X[test] - mean) @ axes, y[test], n_features)
+
+    def accuracy(self, W: Array) -> float:
+        return knn_accuracy(self.train @ W, self.train_labels, self.test @ W, self.test_labels, k=1)
+
+    def scatter(self, name: str) -> tuple[Array, Array]:
+        build = class_scatter if name == "classes" else graph_scatter
+        between, within = build(self.train, self.train_labels)
+        return between.toarray(), within.toarray()
+
+    def with_ridge(self, B: Array, ridge: float) -> Array:
+        return B + ridge * np.trace(B) / self.n_features * np.eye(len(B))
 
 
 def recognition_split(
     X: Array, y: Array, per_class: int, dimensions: Sequence[int], seed: int
-) -> list[dict[str, Any]]:
-    """1-NN accuracy in percent of each method at each dimension, on one random split.
+) -> list[Score]:
+    """Score each method at each dimension, on one random split.
 
     ``per_class`` rows of each class train, and up to 2,000 of the others test. Every method works in the span
     of the training rows, and has its ridge chosen for each dimension by three folds of them. LDA has no
     directions beyond one less than the number of classes, and no result there.
-
-    Returns one dict for each method and dimension, with its ``accuracy`` and the ``ridge`` that was chosen.
     """
     rng = np.random.default_rng(seed)
     order = rng.permutation(len(y))
     train = np.concatenate([order[y[order] == label][:per_class] for label in np.unique(y)])
-    test = order[~np.isin(order, train)][:_TEST_ROWS]
-    known, unknown = _principal_coordinates(X[train], X[test])
-    labels, n_features = y[train], X.shape[1]
-
-    def row(method: str, d: int, W: Array, ridge: float = np.nan) -> dict[str, Any]:
-        accuracy = 100 * knn_accuracy(known @ W, labels, unknown @ W, y[test], k=1)
-        return {"method": method, "dimension": d, "accuracy": accuracy, "ridge": ridge, "seed": seed}
-
-    dimensions = [d for d in dimensions if d <= known.shape[1]]
-    rows = [row("PCA", d, np.eye(known.shape[1], d)) for d in dimensions]
-    folds = inner_folds(labels, rng)
-    for scatter, (greedy, _) in FAMILIES.items():
-        scores: dict[tuple[str, int], dict[float, float]] = defaultdict(lambda: defaultdict(float))
-        for fit, held in folds:
-            inner, outer = _principal_coordinates(known[fit], known[held])
-            for method, d, ridge, W in _candidates(scatter, inner, labels[fit], dimensions, n_features):
-                scores[method, d][ridge] += knn_accuracy(inner @ W, labels[fit], outer @ W, labels[held], 1)
-        A, B = _scatter(scatter, known, labels)
-        for (method, d), by_ridge in scores.items():
-            ridge = best_ridge(by_ridge)
-            shifted = _with_ridge(B, ridge, n_features)
-            if method == greedy:
-                rows.append(row(method, d, ratio_trace(A, shifted, d).W, ridge))
-            else:
-                rows.append(row(method, d, solve_trace_ratio(A, shifted, d, tol=1e-9).W, ridge))
-    return rows
+    test = order[~np.isin(order, train)][:TEST_ROWS]
+    split = Split.of(X, y, train, test, X.shape[1])
+    folds = [
+        Split.of(split.train, split.train_labels, fit, held, X.shape[1])
+        for fit, held in inner_folds(split.train_labels, rng)
+    ]
+    rank = split.train.shape[1]
+    dimensions = [d for d in dimensions if d <= rank]
+    projections = [Projection("PCA", d, np.nan, np.eye(rank, d)) for d in dimensions]
+    for scatter in FAMILIES:
+        projections += _tuned(scatter, split, folds, dimensions)
+    return [Score(method, d, 100 * split.accuracy(W), ridge) for method, d, ridge, W in projections]
 
 
-def _principal_coordinates(train: Array, other: Array) -> tuple[Array, Array]:
-    """Both sets along all principal axes of the first, the strongest first."""
-    mean = train.mean(axis=0)
-    axes = scipy.linalg.orth((train - mean).T, rcond=np.sqrt(min(train.shape) * np.finfo(float).eps))
-    return (train - mean) @ axes, (other - mean) @ axes
+def _tuned(scatter: str, split: Split, folds: list[Split], dimensions: list[int]) -> Iterator[Projection]:
+    """A family's projections, each with the ridge that scores best on the folds."""
+    totals: dict[tuple[str, int], dict[float, float]] = defaultdict(lambda: defaultdict(float))
+    for fold in folds:
+        for method, d, ridge, W in _candidates(scatter, fold, dimensions):
+            totals[method, d][ridge] += fold.accuracy(W)
+    A, B = split.scatter(scatter)
+    for (method, d), by_ridge in totals.items():
+        ridge = best_ridge(by_ridge)
+        if method == FAMILIES[scatter].ratio_trace:
+            W = ratio_trace(A, split.with_ridge(B, ridge), d).W
+        else:
+            W = solve_trace_ratio(A, split.with_ridge(B, ridge), d, tol=1e-9).W
+        yield Projection(method, d, ridge, W)
 
 
-def _scatter(name: str, X: Array, labels: Array) -> tuple[Array, Array]:
-    between, within = (class_scatter if name == "classes" else graph_scatter)(X, labels)
-    return between.toarray(), within.toarray()
-
-
-def _with_ridge(B: Array, ridge: float, n_features: int) -> Array:
-    return B + ridge * np.trace(B) / n_features * np.eye(len(B))
-
-
-def _candidates(
-    scatter: str, X: Array, labels: Array, dimensions: Sequence[int], n_features: int
-) -> Iterator[tuple[str, int, float, Array]]:
-    """(method, dimension, ridge, W) for the two methods that share one scatter."""
-    greedy, exact = FAMILIES[scatter]
-    A, B = _scatter(scatter, X, labels)
+def _candidates(scatter: str, fold: Split, dimensions: list[int]) -> Iterator[Projection]:
+    """A family's projections for every ridge and dimension."""
+    family = FAMILIES[scatter]
+    A, B = fold.scatter(scatter)
+    n_classes = len(np.unique(fold.train_labels))
     for ridge in RIDGES:
-        W = ratio_trace(A, _with_ridge(B, ridge, n_features), len(A)).W
+        W = ratio_trace(A, fold.with_ridge(B, ridge), len(A)).W
         for d in dimensions:
-            if scatter == "graph" or d < len(np.unique(labels)):
-                yield greedy, d, ridge, W[:, :d]
+            if scatter == "graph" or d < n_classes:
+                yield Projection(family.ratio_trace, d, ridge, W[:, :d])
     for d in dimensions:
-        for ridge, components in ridge_path(A, B, d, n_features):
-            yield exact, d, ridge, components.T
+        for ridge, components in ridge_path(A, B, d, fold.n_features):
+            yield Projection(family.trace_ratio, d, ridge, components.T)

@@ -1,38 +1,69 @@
 """Inputs and rivals for measuring what the trace ratio costs."""
 
 import numpy as np
+import scipy.linalg
+from sklearn.model_selection import StratifiedKFold
 
 from seaml_lib.linalg import Array
-from seaml_lib.scatter import Scatter, class_scatter
+from seaml_lib.scatter import Scatter, class_scatter, pair_scatter
 from seaml_lib.solvers.trace_ratio.dense import top_eigenpairs
-from seaml_lib.solvers.trace_ratio.preconditioners import conjugate_gradients, scaling
+from seaml_lib.solvers.trace_ratio.preconditioners import conjugate_gradients, damped_scaling
 
 
-def dense_problem(size: int, n_classes: int, seed: int) -> tuple[Array, Array]:
-    """The class scatter of 2 x ``size`` synthetic points, whose variances fall as 1/k along random axes."""
+def dense_problem(
+    size: int, n_classes: int, seed: int, *, ridge: float, full_rank: bool = False, decay: float = 1.0
+) -> tuple[Array, Array]:
+    """A and B for 2 x ``size`` synthetic points, whose variances fall as k^-``decay`` along random axes.
+
+    B is the scatter within the classes, plus ``ridge`` times its mean eigenvalue. A is the scatter between
+    them or, with ``full_rank``, that of pairs of points from different classes.
+    """
     rng = np.random.default_rng(seed)
-    labels = np.arange(2 * size) % n_classes
+    rows = np.arange(2 * size)
+    labels = rows % n_classes
     X = rng.standard_normal((2 * size, size)) + 0.3 * rng.standard_normal((n_classes, size))[labels]
-    axes = np.linalg.qr(rng.standard_normal((size, size)))[0] / np.sqrt(1 + np.arange(size))
-    between, within = class_scatter(X @ axes.T, labels)
-    return between.toarray(), within.toarray()
+    axes = np.linalg.qr(rng.standard_normal((size, size)))[0]
+    X = X @ (axes * (1.0 + np.arange(size)) ** (-decay / 2)).T
+    between, within = class_scatter(X, labels)
+    if full_rank:
+        pairs = np.column_stack([rows, rng.permutation(rows)])
+        between = pair_scatter(X, pairs, labels[pairs[:, 0]] == labels[pairs[:, 1]])[0]
+    return between.toarray(), within.regularised(ridge).toarray()
+
+
+def fold_covariances(pixels: Array, labels: Array, fold: int) -> tuple[Array, Array]:
+    """`covariances` of the training part of one of ten stratified folds."""
+    folds = StratifiedKFold(10, shuffle=True, random_state=0).split(pixels, labels)
+    train = list(folds)[fold][0]
+    return covariances(pixels[train], labels[train])
+
+
+def covariances(pixels: Array, labels: Array) -> tuple[Array, Array]:
+    """The covariance between the classes and the pooled one within them, of pixels over 255."""
+    between, within = class_scatter(pixels, labels)
+    degrees_of_freedom = len(labels) - len(np.unique(labels))
+    return between.toarray() / 255**2 / len(labels), within.toarray() / 255**2 / degrees_of_freedom
+
+
+def low_rank_lda(A: Array, B: Array, d: int) -> tuple[Array, Array]:
+    """The top generalized eigenpairs of a semidefinite A of low rank, by one Cholesky factor of B.
+
+    With A = UU', the eigenvalues are those of the small matrix U'B^-1 U. There are no more than A's rank.
+    """
+    factor, order, rank, _ = scipy.linalg.lapack.dpstrf(A.T, lower=True)
+    U = np.empty((len(A), rank))
+    U[order - 1] = np.tril(factor[:, :rank])
+    solved = scipy.linalg.cho_solve(scipy.linalg.cho_factor(B.T, lower=True), U)
+    values, vectors = top_eigenpairs(U.T @ solved, min(d, rank))
+    return values, solved @ vectors / np.sqrt(values)
 
 
 def matrix_free_lda(between: Scatter, within: Scatter, d: int) -> tuple[Array, Array]:
-    """The top generalized eigenpairs of class scatter, by one conjugate-gradient solve a class.
-
-    With A = UU', the eigenvalues are those of the small matrix U'B^-1 U. This is the strongest rival of
-    Newton-Lanczos on sparse data, and runs on the same compiled products.
-    """
-    U = between.rows.T
-    diagonal = within.diagonal()
+    """As `low_rank_lda`, by one conjugate-gradient solve a class, on the products that our solver uses."""
+    U = np.ascontiguousarray(between.rows.T)
+    no_shifts = np.zeros(U.shape[1])
     solved = conjugate_gradients(
-        within.multiply,
-        np.ascontiguousarray(U),
-        np.zeros(U.shape[1]),
-        scaling(diagonal + 2 * diagonal.mean()),
-        1e-12,
-        5_000,
+        within.multiply, U, no_shifts, damped_scaling(within.diagonal()), 1e-12, 5000
     )
     image = U.T @ solved
     # This form of U'B^-1 U has an error of second order in that of the solves.

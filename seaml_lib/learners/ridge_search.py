@@ -1,14 +1,13 @@
 """Choosing the ridge of ``TraceRatio`` by cross-validation on the training data."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 from seaml_lib.learners.selection import SEARCH_ROWS, cross_validate, linear_map
 from seaml_lib.learners.supervision import LabelledRows, Map, PairedRows, Supervision
-from seaml_lib.linalg import Array
+from seaml_lib.linalg import Array, Matrix
 from seaml_lib.pairs import Pairs
 from seaml_lib.scatter import Scatter, row_products, span_basis, without_offset
 from seaml_lib.solvers.trace_ratio.dense import ratio, top_eigenpairs
@@ -24,16 +23,8 @@ MakeScatter = Callable[[Supervision], tuple[Scatter, Scatter]]
 
 def choose_ridge(data: Supervision, make: MakeScatter, d: int, rng: np.random.Generator) -> float:
     """The ridge with the best held-out score, on a subset of the rows or pairs if there are many."""
-    folds: Iterator[Any]
-    if isinstance(data, LabelledRows):
-        rows = _subset(data.X, rng, data.classes)
-        folds = LabelledRows(_narrow(without_offset(data.X[rows])), data.classes[rows]).folds(rng)
-    else:
-        rows = _subset(data.differences, rng)
-        # Only the differences matter, so each becomes a pair with the origin, which is put in row 0.
-        points = np.pad(_narrow(data.take(rows).differences), ((1, 0), (0, 0)))
-        pairs = Pairs(np.outer(1 + np.arange(len(rows)), [1, 0]), data.pairs.similar[rows])
-        folds = PairedRows(points, pairs, data.weights[rows]).folds(None)
+    sample = _sample_of_rows(data, rng) if isinstance(data, LabelledRows) else _sample_of_pairs(data, rng)
+    folds = sample.folds(rng if isinstance(sample, LabelledRows) else None)
 
     def candidates(train: Supervision) -> Iterator[tuple[float, Map]]:
         between, within = make(train)
@@ -45,30 +36,51 @@ def choose_ridge(data: Supervision, make: MakeScatter, d: int, rng: np.random.Ge
 
 def best_ridge(scores: dict[float, float]) -> float:
     """The best ridge; among equals, the one nearest to the safe one."""
-    return max(scores, key=lambda r: (round(scores[r], 9), -abs(np.log(r / SAFE_RIDGE))), default=SAFE_RIDGE)
+
+    def merit(ridge: float) -> tuple[float, float]:
+        return round(scores[ridge], 9), -abs(np.log(ridge / SAFE_RIDGE))
+
+    return max(scores, key=merit, default=SAFE_RIDGE)
 
 
-def _subset(X: Any, rng: np.random.Generator, classes: Array | None = None) -> Array:
-    count = SEARCH_ROWS if X.shape[1] <= _WIDE_ROWS / 2 else _WIDE_ROWS
-    rows = rng.permutation(X.shape[0])
-    if classes is not None and classes.max() >= count // 6:
+def _sample_of_rows(data: LabelledRows, rng: np.random.Generator) -> LabelledRows:
+    count = _sample_size(data.X)
+    rows = rng.permutation(len(data.classes))
+    n_classes = data.classes.max() + 1
+    if n_classes > count // 6:
         # Of very many classes, take some, so that each keeps enough rows to have neighbours.
-        rows = rows[np.isin(classes[rows], rng.permutation(classes.max() + 1)[: count // 6])]
-    return rows[:count]
+        chosen = rng.permutation(n_classes)[: count // 6]
+        rows = rows[np.isin(data.classes[rows], chosen)]
+    rows = rows[:count]
+    return LabelledRows(_narrow(without_offset(data.X[rows])), data.classes[rows])
 
 
-def _narrow(X: Any) -> Array:
+def _sample_of_pairs(data: PairedRows, rng: np.random.Generator) -> PairedRows:
+    chosen = rng.permutation(len(data.weights))[: _sample_size(data.X)]
+    # Only the differences matter, so each becomes a pair with the origin, which is put in row 0.
+    points = np.pad(_narrow(data.take(chosen).differences), ((1, 0), (0, 0)))
+    indices = np.column_stack([1 + np.arange(len(chosen)), np.zeros_like(chosen)])
+    return PairedRows(points, Pairs(indices, data.pairs.similar[chosen]), data.weights[chosen])
+
+
+def _sample_size(X: Matrix) -> int:
+    return SEARCH_ROWS if X.shape[1] <= _WIDE_ROWS / 2 else _WIDE_ROWS
+
+
+def _narrow(X: Matrix) -> Array:
     """Dense coordinates of the rows, with the same inner products and no more columns than rows."""
     if X.shape[1] <= X.shape[0]:
         return X.toarray() if sp.issparse(X) else X
-    return np.pad(span_basis(row_products(X, X))[0], ((0, 0), (0, 1)))
+    coordinates = span_basis(row_products(X, X))[0]
+    return np.pad(coordinates, ((0, 0), (0, 1)))  # the extra column stands for the directions outside
 
 
 def ridge_path(A: Array, B: Array, d: int, n_features: int) -> Iterator[tuple[float, Array]]:
     """Each ridge with a rough solution, which starts Newton's method for the next."""
     if np.trace(A) <= 0 or np.trace(B) <= 1e-12 * np.trace(A):
         return
-    A, B = A / np.trace(A), B * (n_features / np.trace(B))
+    A = A / np.trace(A)
+    B = B * (n_features / np.trace(B))
     identity = np.eye(len(A))
     W = top_eigenpairs(A, min(d, len(A)))[1]
     for ridge in RIDGES:
@@ -76,6 +88,6 @@ def ridge_path(A: Array, B: Array, d: int, n_features: int) -> Iterator[tuple[fl
         for _ in range(8):
             rho = ratio(A, shifted, W)
             W = top_eigenpairs(A - rho * shifted, W.shape[1])[1]
-            if ratio(A, shifted, W) <= 1.2 * rho:
+            if ratio(A, shifted, W) <= 1.2 * rho:  # near enough to compare ridges
                 break
         yield ridge, W.T

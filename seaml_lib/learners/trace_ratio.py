@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
@@ -15,7 +15,7 @@ from seaml_lib.learners.ridge_search import choose_ridge
 from seaml_lib.learners.supervision import LabelledRows, PairedRows, Supervision
 from seaml_lib.learners.units import Standardize, divide_columns
 from seaml_lib.learners.validation import make_generator
-from seaml_lib.linalg import Array
+from seaml_lib.linalg import Array, Matrix
 from seaml_lib.pairs import sample_pairs
 from seaml_lib.scatter import (
     Scatter,
@@ -41,9 +41,9 @@ class TraceRatio(FitsPairs, MetricLearner):
 
     LDA solves the easier ratio trace instead. Choose the exact trace ratio when the projection should be
     orthogonal, so that it keeps lengths and angles within the subspace, or when the data is sparse or very
-    wide: sparse X stays sparse, and no m x m matrix is needed. It depends on the features' relative units,
-    so standardise features that are not alike. In ``fit_pairs``, A is the scatter of the dissimilar pairs'
-    differences, and B that of the similar pairs'.
+    wide: sparse X stays sparse, and no m x m matrix is needed. Right angles depend on the features' relative
+    units, so W is orthonormal in the units that ``standardize`` chooses. In ``fit_pairs``, A is the scatter
+    of the dissimilar pairs' differences, and B that of the similar pairs'.
 
     Parameters
     ----------
@@ -83,7 +83,10 @@ class TraceRatio(FitsPairs, MetricLearner):
     Attributes
     ----------
     components_ : ndarray of shape (n_components, n_features)
-        W', with orthonormal rows. With a kernel, the coefficients of the landmarks instead.
+        W', with orthonormal rows if ``column_scales_`` is None. Otherwise it includes the division, and
+        ``components_ * column_scales_`` is orthonormal. With a kernel, the coefficients of the landmarks.
+    column_scales_ : ndarray of shape (n_features,) or None
+        What each column was divided by, or None if the columns kept their units.
     rho_ : float
         The ratio reached.
     residual_ : float
@@ -125,33 +128,35 @@ class TraceRatio(FitsPairs, MetricLearner):
     solver: str = "auto"
     tol: float = 1e-9
     max_iter: int = 100
-    random_state: Any = 0
+    random_state: int | np.random.Generator | None = 0
 
-    _positive, _counts = ("tol",), ("max_iter",)
+    _positive = ("tol",)
+    _counts = ("max_iter",)
     _takes_sparse = True
 
     def _fit(self, data: Supervision) -> None:
         rng = make_generator(self.random_state)
         points, to_landmarks = self._features(data.X, rng)
         data = data._replace(X=points)
-        if isinstance(data, LabelledRows):
-            default, seed = int(data.classes.max()), int(rng.integers(2**31))
+        d = self._dimension(data)
+        seed = int(rng.integers(2**31)) if isinstance(data, LabelledRows) else 0
+        if self.ridge == "auto":
+            # The folds are smaller than the data, so they draw the usual number of pairs for their size.
+            ridge = choose_ridge(data, partial(self._scatter, n_pairs=None, seed=seed), d, rng)
         else:
-            default = min(-(-self.n_features_in_ // 2), 50)
-        d = self._dimension(default, points.shape[1])
+            ridge = float(self.ridge)
+        between, within = self._scatter(data, self.n_pairs, seed)
+        self._solve(between, within, d, ridge, to_landmarks)
 
-        def make(part: Supervision) -> tuple[Scatter, Scatter]:
-            if isinstance(part, PairedRows) or self.scatter == "classes":
-                return part.scatter()
-            if self.scatter == "graph":
-                return graph_scatter(*part, n_neighbors=self.n_neighbors or 5)
-            # Only the labels decide the draw: a pair of identical points adds nothing to either scatter.
-            count = self.n_pairs if part is data else None
-            places = np.arange(len(part.classes))[:, None]
-            return pair_scatter(part.X, *sample_pairs(places, part.classes, n_pairs=count, random_state=seed))
-
-        ridge = choose_ridge(data, make, d, rng) if self.ridge == "auto" else self.ridge
-        self._solve(*make(data), d, float(ridge), to_landmarks)
+    def _scatter(self, data: Supervision, n_pairs: int | None, seed: int) -> tuple[Scatter, Scatter]:
+        if isinstance(data, PairedRows) or self.scatter == "classes":
+            return data.scatter()
+        if self.scatter == "graph":
+            return graph_scatter(data.X, data.classes, n_neighbors=self.n_neighbors or 5)
+        # Only the labels decide the draw: a pair of identical points adds nothing to either scatter.
+        places = np.arange(len(data.classes))[:, None]
+        pairs = sample_pairs(places, data.classes, n_pairs=n_pairs, random_state=seed)
+        return pair_scatter(data.X, pairs.indices, pairs.similar)
 
     @property
     def _is_linear(self) -> bool:  # type: ignore[override]
@@ -165,37 +170,44 @@ class TraceRatio(FitsPairs, MetricLearner):
             check_number(self.ridge, "ridge, unless it is 'auto',", at_least=0)
         if self.kernel is not None:
             check_choice(self.kernel, "kernel, unless it is None,", KERNELS)
-        for name, applies, condition in (
-            ("n_neighbors", self.scatter == "graph", "scatter='graph'"),
-            ("n_pairs", self.scatter == "pairs", "scatter='pairs'"),
-            ("n_landmarks", self.kernel is not None, "a kernel"),
-            ("gamma", self.kernel in ("rbf", "poly"), "kernel='rbf' or 'poly'"),
-        ):
-            value = getattr(self, name)
-            if value is None:
-                continue
-            if not applies:
-                raise ValueError(f"{name}={value!r} acts only with {condition}.")
-            if name == "gamma":
-                check_number(value, name, above=0)
-            else:
-                most = limits.MAX_METRIC_FEATURES if name == "n_landmarks" else None
-                check_count(value, name, at_most=most)
+        self._refuse_unless(self.scatter == "graph", "n_neighbors", "scatter='graph'")
+        self._refuse_unless(self.scatter == "pairs", "n_pairs", "scatter='pairs'")
+        self._refuse_unless(self.kernel is not None, "n_landmarks", "a kernel")
+        self._refuse_unless(self.kernel in ("rbf", "poly"), "gamma", "kernel='rbf' or 'poly'")
+        if self.n_neighbors is not None:
+            check_count(self.n_neighbors, "n_neighbors")
+        if self.n_pairs is not None:
+            check_count(self.n_pairs, "n_pairs")
+        if self.n_landmarks is not None:
+            check_count(self.n_landmarks, "n_landmarks", at_most=limits.MAX_METRIC_FEATURES)
+        if self.gamma is not None:
+            check_number(self.gamma, "gamma", above=0)
 
-    def _dimension(self, default: int, available: int) -> int:
+    def _refuse_unless(self, applies: bool, name: str, condition: str) -> None:
+        """Refuse a parameter that is set, but would have no effect."""
+        value = getattr(self, name)
+        if value is not None and not applies:
+            raise ValueError(f"{name}={value!r} acts only with {condition}.")
+
+    def _dimension(self, data: Supervision) -> int:
+        available = data.X.shape[1]
         if self.n_components is None:
+            if isinstance(data, LabelledRows):
+                usual = int(data.classes.max())
+            else:
+                usual = min((self.n_features_in_ + 1) // 2, 50)
             # With more classes than features, keeping them all would be a rotation.
-            return default if default < available else max(3 * available // 4, 1)
+            return usual if usual < available else max(3 * available // 4, 1)
         if self.n_components == available > 1 and self._is_linear:
             message = (
-                f"n_components={available} keeps every feature, so it changes no distance. Ask for fewer."
+                f"n_components={available} keeps every feature, so W changes no distance. Ask for fewer."
             )
             warnings.warn(message, stacklevel=5)
         space = "the kernel's feature space" if self.kernel else "X"
         name = f"n_components, with n_features={available} in {space},"
         return check_count(self.n_components, name, at_most=available)
 
-    def _features(self, X: Any, rng: np.random.Generator) -> tuple[Any, Array | None]:
+    def _features(self, X: Matrix, rng: np.random.Generator) -> tuple[Matrix, Array | None]:
         """X, or its coordinates in the kernel's feature space with the map from kernel values to them."""
         if self.kernel is None:
             return X, None
@@ -203,15 +215,21 @@ class TraceRatio(FitsPairs, MetricLearner):
         centred = without_offset(X)
         variance = row_squares(centred).mean() - np.square(centred.mean(axis=0)).sum()
         self.gamma_ = float(self.gamma or 1 / (2 * variance))
-        self.mean_ = np.zeros(X.shape[1]) if sp.issparse(X) else X.mean(axis=0)
-        # Sparse landmarks are kept as the three plain arrays of CSR, so that a model file needs no pickle.
-        self.landmarks_ = chosen.data if sp.issparse(X) else chosen - self.mean_
-        self.landmark_indices_ = chosen.indices if sp.issparse(X) else np.empty(0, dtype=int)
-        self.landmark_indptr_ = chosen.indptr if sp.issparse(X) else np.empty(0, dtype=int)
+        if sp.issparse(X):
+            # These are kept as the three plain arrays of CSR, so that a model file needs no pickle.
+            self.mean_ = np.zeros(X.shape[1])
+            self.landmarks_ = chosen.data
+            self.landmark_indices_ = chosen.indices
+            self.landmark_indptr_ = chosen.indptr
+        else:
+            self.mean_ = X.mean(axis=0)
+            self.landmarks_ = chosen - self.mean_
+            self.landmark_indices_ = np.empty(0, dtype=int)
+            self.landmark_indptr_ = np.empty(0, dtype=int)
         to_landmarks = span_basis(self._kernel_values(chosen))[1]
         return self._through_kernel(X, to_landmarks), to_landmarks
 
-    def _kernel_values(self, X: Any) -> Array:
+    def _kernel_values(self, X: Matrix) -> Array:
         landmarks = self.landmarks_
         if landmarks.ndim == 1:
             parts = (landmarks, self.landmark_indices_, self.landmark_indptr_)
@@ -224,11 +242,11 @@ class TraceRatio(FitsPairs, MetricLearner):
             return np.exp(-self.gamma_ * np.maximum(distances, 0.0))
         return (self.gamma_ * products + 1) ** 3 if self.kernel == "poly" else products
 
-    def _through_kernel(self, X: Any, coefficients: Array) -> Array:
+    def _through_kernel(self, X: Matrix, coefficients: Array) -> Array:
         starts = range(0, X.shape[0], _BLOCK_ROWS)
         return np.vstack([self._kernel_values(X[i : i + _BLOCK_ROWS]) @ coefficients for i in starts])
 
-    def _map(self, X: Any) -> Array:
+    def _map(self, X: Matrix) -> Array:
         if self.kernel is None:
             return X @ self.components_.T
         return self._through_kernel(divide_columns(X, self.column_scales_), self.components_.T)
@@ -236,20 +254,26 @@ class TraceRatio(FitsPairs, MetricLearner):
     def _solve(
         self, between: Scatter, within: Scatter, d: int, ridge: float, to_landmarks: Array | None
     ) -> None:
-        # Where each class is one point repeated, B is zero, so A has to set the ridge's unit.
-        unit, other = within.diagonal().mean(), between.diagonal().mean()
-        if unit <= 1e-20 * other:
-            unit, within = other, Scatter(0 * within.rows)  # what is left of B is rounding
-        regularised = Scatter(within.rows, weights=within.weights, ridge=ridge * unit)
-        options: dict[str, Any] = {"solver": self.solver, "tol": self.tol, "max_iter": self.max_iter}
+        unit = within.diagonal().mean()
+        unit_of_a = between.diagonal().mean()
+        if unit <= 1e-20 * unit_of_a:
+            # Each class is one point repeated. B is only rounding, so A has to set the ridge's unit.
+            unit = unit_of_a
+            within = Scatter(0 * within.rows)
+        B = Scatter(within.rows, weights=within.weights, ridge=ridge * unit)
         try:
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # _store gives ours
-                result = solve_trace_ratio(between, regularised, d, **options)
+                result = solve_trace_ratio(
+                    between, B, d, solver=self.solver, tol=self.tol, max_iter=self.max_iter
+                )
         except IllPosed as error:
             raise IllPosed(
                 f"With ridge={ridge:g}, the within scatter is zero in {d} or more directions, so the ratio "
                 "has no maximum. Use a larger ridge, or ridge='auto'."
             ) from error
-        self.rho_, self.residual_, self.ridge_, self.route_ = result.rho, result.residual, ridge, result.route
+        self.rho_ = result.rho
+        self.residual_ = result.residual
+        self.ridge_ = ridge
+        self.route_ = result.route
         W = result.W if to_landmarks is None else to_landmarks @ result.W
-        self._store(W.T.copy(), scale=1.0, converged=result.converged, n_iter=max(result.n_iter, 1))
+        self._store(W.T.copy(), scale=1.0, converged=result.converged, n_iter=result.n_iter)

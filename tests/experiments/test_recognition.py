@@ -5,7 +5,7 @@ from scipy import sparse
 from sklearn.datasets import load_digits
 
 from seaml_lib.experiments.recognition import recognition_split
-from seaml_lib.experiments.trace_ratio_cost import matrix_free_lda
+from seaml_lib.experiments.trace_ratio_cost import covariances, dense_problem, low_rank_lda, matrix_free_lda
 from seaml_lib.scatter import class_scatter
 from seaml_lib.solvers.trace_ratio import ratio_trace
 
@@ -25,3 +25,21 @@ def test_matrix_free_lda_solves_the_generalized_eigenproblem():
     values, W = matrix_free_lda(A, B, 3)
     assert values == pytest.approx(ratio_trace(A, B, 3).eigenvalues, rel=1e-10)
     np.testing.assert_allclose(W.T @ (B @ W), np.eye(3), atol=1e-4)
+
+
+def test_low_rank_lda_solves_it_up_to_the_rank_of_a():
+    A, B = dense_problem(60, 5, seed=0, ridge=0.1)
+    values, W = low_rank_lda(A, B, 7)
+    assert values == pytest.approx(ratio_trace(A, B, 4).eigenvalues, rel=1e-10)
+    np.testing.assert_allclose(A @ W, B @ W * values, atol=1e-9)
+    assert np.linalg.matrix_rank(dense_problem(60, 5, seed=0, ridge=0.1, full_rank=True)[0]) == 60
+
+
+def test_the_pooled_covariance_is_the_mean_of_equal_classes():
+    pixels = np.random.default_rng(0).uniform(0, 255, (40, 3))
+    between, pooled = covariances(pixels, np.arange(40) % 2)
+    even, odd = pixels[::2] / 255, pixels[1::2] / 255
+    np.testing.assert_allclose(pooled, (np.cov(even.T) + np.cov(odd.T)) / 2)
+    np.testing.assert_allclose(
+        between, np.cov([even.mean(axis=0), odd.mean(axis=0)], rowvar=False, bias=True)
+    )

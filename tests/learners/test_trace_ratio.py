@@ -49,7 +49,19 @@ def test_the_default_ridge_avoids_the_collapse():
 
 
 def test_the_search_finds_a_small_ridge_where_units_differ():
-    assert accuracy(TraceRatio(), RAW, y) > accuracy(TraceRatio(ridge=10), RAW, y) + 0.1
+    searched = accuracy(TraceRatio(standardize=False), RAW, y)
+    assert searched > accuracy(TraceRatio(ridge=10, standardize=False), RAW, y) + 0.1
+
+
+def test_w_is_orthonormal_in_the_units_that_standardize_chose():
+    model = TraceRatio().fit(RAW, y)
+    W = model.components_ * model.column_scales_
+    np.testing.assert_allclose(W @ W.T, np.eye(2), atol=1e-12)
+    np.testing.assert_allclose(
+        pdist(model.transform(RAW)), pdist(TraceRatio().fit_transform(X, y)), atol=1e-7
+    )
+    for kept in (TraceRatio(standardize=False).fit(RAW, y), TraceRatio().fit(sp.csr_array(RAW), y)):
+        np.testing.assert_allclose(kept.components_ @ kept.components_.T, np.eye(2), atol=1e-12)
 
 
 def test_grid_search():

@@ -69,9 +69,9 @@ class ShiftedFactor:
         while ceiling.count > 0 and ritz.values[ceiling.count - 1] <= ceiling.level:
             ceiling = estimate_ceiling(ritz, ceiling.count - 1, d, self._caution)
         guard = ritz.values[d]
-        is_much_nearer = ceiling.level - guard < 0.1 * abs(self.ceiling.level - guard)
-        if is_much_nearer and not self.factor(ritz, ceiling):
-            self._caution *= 4
+        if ceiling.level - guard < 0.1 * abs(self.ceiling.level - guard):
+            holds = self.factor(ritz, ceiling)
+            self._caution *= 0.25 if holds else 4
 
     def serves(self, ritz: Ritz) -> Array:
         """For each Ritz pair, whether this factor is a better preconditioner than the inverse of B."""

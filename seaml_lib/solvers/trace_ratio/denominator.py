@@ -6,7 +6,13 @@ import scipy.sparse as sp
 from seaml_lib.scatter import Scatter
 from seaml_lib.solvers.trace_ratio.dense import checked_spectrum
 from seaml_lib.solvers.trace_ratio.factors import Solve, dense_inverse, is_cheap_to_factor, sparse_inverse
-from seaml_lib.solvers.trace_ratio.preconditioners import Preconditioner, deflation, inner_solve, scaling
+from seaml_lib.solvers.trace_ratio.preconditioners import (
+    Preconditioner,
+    damped_scaling,
+    deflation,
+    inner_solve,
+    scaling,
+)
 from seaml_lib.solvers.trace_ratio.problem import (
     EPS,
     INDEFINITE,
@@ -18,6 +24,7 @@ from seaml_lib.solvers.trace_ratio.problem import (
 )
 from seaml_lib.solvers.trace_ratio.subspace import Subspace
 
+_FIRST_STEPS = 30
 _SURVEY_STEPS = 100
 _COUNTING_STEPS = 200
 
@@ -29,9 +36,7 @@ def checked_inverse(B: Matrix, d: int) -> Preconditioner:
         solve = _dense_factor(B, d) if B.is_dense else _sparse_factor(B, d)
         return lambda rows, _: solve(rows.T).T
     if isinstance(source, Scatter) and source.ridge > 0 and source.has_diagonal:
-        # Only the frequent features are scaled down: scaling the rare ones up would spread the spectrum.
-        diagonal = source.diagonal() / B.scale
-        return inner_solve(B, source.ridge / B.scale, scaling(diagonal + 2 * diagonal.mean()))
+        return inner_solve(B, source.ridge / B.scale, damped_scaling(source.diagonal() / B.scale))
     if isinstance(source, Scatter) and source.ridge == 0 and source.rows.shape[0] <= B.size - d:
         raise IllPosed(SINGULAR.format(d=d))
     floor, flatten = _survey(B, d)
@@ -80,12 +85,16 @@ def _survey(B: Matrix, d: int) -> tuple[float, Solve]:
     # With A = 0 and rho = 1, the largest Ritz values of A - rho B are minus the smallest of B.
     only_b = Problem(Matrix(sp.csr_array(B.source.shape), "A"), B, d)
     space = Subspace(only_b, _SURVEY_STEPS)
-    space.add_krylov_space(1.0, np.random.default_rng(1).standard_normal(B.size), _SURVEY_STEPS)
+    row = space.add_krylov_space(1.0, np.random.default_rng(1).standard_normal(B.size), _FIRST_STEPS)
+    values = np.linalg.eigvalsh(space.b)
+    if values[-1] > 10 * values[0]:  # otherwise so few steps have already seen both ends
+        space.add_krylov_space(1.0, row, _SURVEY_STEPS - _FIRST_STEPS)
     values, coefficients = np.linalg.eigh(space.b)
     check_spectrum(values, values[-1], B.size, d)
     if values[0] <= 1e-6 * values[-1]:
         _count_zeros(only_b, values[-1])
     floor = max(values[0] - space.ritz(1.0, 1).norms[0], 0.0)
+    # All but the lowest seventh are deflated. Those are the least exact, and too near to the floor.
     large = values > max(values[len(values) // 7], floor + 1e-6 * values[-1])
     if not large.any():
         return floor, np.copy

@@ -14,7 +14,6 @@ from seaml_lib.solvers.trace_ratio.preconditioners import Preconditioner
 from seaml_lib.solvers.trace_ratio.problem import Problem, magnitude
 from seaml_lib.solvers.trace_ratio.subspace import Ritz, Subspace, unit_rows
 
-GUARDS = 2  # Ritz vectors beyond the d wanted, which show where the rest of the spectrum begins
 _STEPS_PER_NEWTON = 30
 # A Newton step's Lanczos steps end once the residual has fallen to this fraction,
 _TIGHTENING = 0.2
@@ -24,16 +23,17 @@ _PROBE_STEPS = 50
 
 
 class Lanczos(Subspace):
-    """The eigensolver that ``newton_lanczos`` calls. ``max_steps`` limits the steps of the whole run."""
+    """The eigensolver that ``newton_lanczos`` calls, with a ``budget`` of products for the whole run."""
 
     def __init__(
-        self, problem: Problem, start: Array | None, precondition: Preconditioner, max_steps: float = np.inf
+        self, problem: Problem, start: Array | None, precondition: Preconditioner, budget: float
     ) -> None:
-        self.block = min(problem.d + GUARDS, problem.size)
-        # Beside a dense product, a large basis costs little.
-        capacity = 4 * self.block + 80 if problem.B.is_dense else 4 * self.block
-        super().__init__(problem, max(capacity, self.block + _PROBE_STEPS))
-        self.steps_left = max_steps
+        # Guards are Ritz vectors beyond the d wanted, which show where the rest of the spectrum begins.
+        # Beside a dense product, more guards and a larger basis cost little.
+        guards, room = (6, 64) if problem.B.is_dense else (2, 0)
+        self.block = min(problem.d + guards, problem.size)
+        super().__init__(problem, max(4 * self.block + room, self.block + _PROBE_STEPS))
+        self._most_products = problem.products + budget
         self.factor = ShiftedFactor(problem)
         self._precondition = precondition
         self._rng = np.random.default_rng(0)
@@ -53,6 +53,10 @@ class Lanczos(Subspace):
         self.extend(self._precondition(guess + 0.1 * noise, np.zeros(self.block)))
         while self.size < self.block:
             self.extend(self._random_rows(self.block - self.size))
+
+    @property
+    def has_budget(self) -> bool:
+        return self.problem.products < self._most_products
 
     def _random_rows(self, count: int) -> Array:
         return self._rng.standard_normal((count, self.problem.size))
@@ -79,7 +83,7 @@ class Lanczos(Subspace):
                 return True
             is_tighter = np.linalg.norm(self._pending(ritz)) < target
             newton_step = ritz.values[: self.problem.d].sum() / ritz.slope
-            if is_tighter or newton_step > _LARGE_STEP * magnitude(rho) or self.steps_left <= 0:
+            if is_tighter or newton_step > _LARGE_STEP * magnitude(rho) or not self.has_budget:
                 break
         return False
 
@@ -89,7 +93,6 @@ class Lanczos(Subspace):
         return np.where(ritz.norms >= 0.25 * depths, ritz.norms, 0.0)
 
     def _step(self, ritz: Ritz) -> None:
-        self.steps_left -= 1
         pending = self._pending(ritz)
         active = pending >= 0.05 * pending[: self.problem.d + 1].max()  # far smaller residuals can wait
         directions = self._directions(ritz, active)

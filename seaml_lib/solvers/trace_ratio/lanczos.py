@@ -34,7 +34,7 @@ def newton_lanczos(lanczos: Lanczos, progress: Progress) -> Solution:
     rho = _newton_steps(lanczos, float(np.trace(lanczos.a) / np.trace(lanczos.b)))
     progress.begin(rho)
     # WHILE NOT CONVERGED
-    while not certificate.converged and progress.may_continue and lanczos.steps_left > 0:
+    while not certificate.converged and progress.may_continue and lanczos.has_budget:
         # CALL LANCZOS FOR THE d LARGEST EIGENVALUES OF A - rho B, AND THEIR EIGENVECTORS W
         # They stay in V. `accurate` says whether they are exact enough to test for convergence.
         accurate = lanczos.refine(rho, certificate.is_accurate)

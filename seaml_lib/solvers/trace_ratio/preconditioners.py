@@ -53,6 +53,11 @@ def scaling(diagonal: Array) -> Solve:
     return lambda block: block * weights
 
 
+def damped_scaling(diagonal: Array) -> Solve:
+    """For a scatter matrix. It scales only frequent features: to scale up rare ones spreads the spectrum."""
+    return scaling(diagonal + 2 * diagonal.mean())
+
+
 def deflation(values: Array, vectors: Array) -> Solve:
     """Brings B's largest eigenvalues, given ascending with their vectors, down to the least of them."""
     weights = (values[0] / values - 1)[:, None]

@@ -189,6 +189,10 @@ class Problem:
         return self.A.size
 
     @property
+    def products(self) -> int:
+        return self.A.products + self.B.products
+
+    @property
     def unit(self) -> float:
         """What turns a ratio of the scaled matrices into the caller's."""
         return self.A.scale / self.B.scale

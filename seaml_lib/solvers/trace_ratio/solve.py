@@ -14,7 +14,7 @@ from seaml_lib.linalg import Array, fix_signs
 from seaml_lib.scatter import Scatter
 from seaml_lib.solvers.trace_ratio.denominator import checked_inverse
 from seaml_lib.solvers.trace_ratio.dense import newton_dense
-from seaml_lib.solvers.trace_ratio.eigensolver import GUARDS, Lanczos
+from seaml_lib.solvers.trace_ratio.eigensolver import Lanczos
 from seaml_lib.solvers.trace_ratio.factors import Solve
 from seaml_lib.solvers.trace_ratio.lanczos import newton_lanczos
 from seaml_lib.solvers.trace_ratio.preconditioners import from_caller
@@ -24,6 +24,7 @@ from seaml_lib.solvers.trace_ratio.span import Span, span_size
 
 SOLVERS = ("auto", "lanczos", "dense")
 _SMALL = 500  # up to this size, a few dense eigendecompositions beat everything else
+_BUDGET = 3  # products for each row: about the cost of the next route, which is then taken instead
 
 
 @dataclass(frozen=True)
@@ -206,8 +207,7 @@ def _auto(problem: Problem, start: Array | None, progress: Progress) -> Solution
     if size > limits.MAX_METRIC_FEATURES and not all(matrix.is_dense for matrix in given):
         return _lanczos(problem, start, progress)
     if _is_worth_iterating(size, problem.d) and not all(map(_has_dense_entries, given)):
-        # Inner solves make a step dearer, so these get a third of the budget.
-        attempt = _lanczos(problem, start, progress, max_steps=_budget(size, problem.d) // 3)
+        attempt = _lanczos(problem, start, progress, budget=_BUDGET * size)
         if attempt.converged:
             return attempt
         start = attempt.W
@@ -223,7 +223,7 @@ def _with_arrays(problem: Problem, start: Array | None, progress: Progress, *, t
     d = problem.d
     if try_lanczos and _is_worth_iterating(problem.size, d):
         problem = problem.with_arrays()
-        attempt = _lanczos(problem, start, progress, max_steps=_budget(problem.size, d))
+        attempt = _lanczos(problem, start, progress, budget=_BUDGET * problem.size)
         if attempt.converged:
             return attempt
         start = attempt.W
@@ -239,12 +239,12 @@ def _lanczos(
     progress: Progress,
     *,
     preconditioner: MatrixLike | Solve | None = None,
-    max_steps: float = np.inf,
+    budget: float = np.inf,
 ) -> Solution:
     precondition = checked_inverse(problem.B, problem.d)
     if preconditioner is not None:
         precondition = from_caller(preconditioner, problem.size)
-    return newton_lanczos(Lanczos(problem, start, precondition, max_steps), progress)
+    return newton_lanczos(Lanczos(problem, start, precondition, budget), progress)
 
 
 def _has_dense_entries(matrix: Matrix) -> bool:
@@ -252,9 +252,4 @@ def _has_dense_entries(matrix: Matrix) -> bool:
 
 
 def _is_worth_iterating(size: int, d: int) -> bool:
-    return size > max(_SMALL, 12 * (d + GUARDS))
-
-
-def _budget(size: int, d: int) -> int:
-    """Lanczos steps that cost about as much as dense Newton, after which that is done instead."""
-    return min(2 * size // (d + GUARDS), size // 8)
+    return size > max(_SMALL, 12 * (d + 2))

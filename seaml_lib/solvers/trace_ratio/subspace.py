@@ -80,14 +80,15 @@ class Subspace:
                 break  # little cancelled, so one pass has left them orthonormal
         return rows, whitening @ c_rows if C else rows
 
-    def add_krylov_space(self, rho: float, row: Array, steps: int) -> None:
-        """Take so many steps of single-vector Lanczos on A - rho B, unless its space is complete sooner."""
+    def add_krylov_space(self, rho: float, row: Array, steps: int) -> Array:
+        """Take so many steps of single-vector Lanczos on A - rho B, and return the row to go on from."""
         for _ in range(steps):
             if not self.extend(row[None]):
-                return
+                break  # the Krylov space is complete
             last = self.size - 1
             image = self._AV[last] - rho * self._BV[last]
             row = self._solve_c(image[:, None])[:, 0]
+        return row
 
     def top(self, rho: float, count: int) -> Array:
         """The coefficients of the ``count`` best approximations to the top eigenvectors of A - rho B."""

@@ -49,7 +49,7 @@ def test_large_arrays_take_few_products(rank, d, signs, zeros):
     F[:, :zeros] = 0
     A = (U * signs ** np.arange(rank)) @ U.T
     result = solve_trace_ratio(A, F.T @ F, d)
-    assert result.route == "lanczos" and result.n_products < 60 * (d + 2)
+    assert result.route == "lanczos" and result.n_products < 60 * (d + 6)
     assert_optimal(result, A, F.T @ F, d)
 
 
@@ -90,7 +90,7 @@ def test_a_random_graph_is_not_factored():
 
 
 def test_auto_forms_the_matrices_and_then_turns_to_dense_newton_when_lanczos_is_slow(monkeypatch):
-    monkeypatch.setattr(solve, "_budget", lambda size, d: 3)
+    monkeypatch.setattr(solve, "_BUDGET", 0.05)
     rng = np.random.default_rng(0)
     A = Counting(with_spectrum(rng.uniform(0, 1, 510), rng))
     B = Counting(with_spectrum(np.geomspace(1e-3, 1, 510), rng))
