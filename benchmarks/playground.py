@@ -31,13 +31,16 @@ def centre(locator: Locator) -> tuple[float, float]:
 
 def grips(page: Page) -> Iterator[tuple[str, tuple[float, float]]]:
     """A point's move draws the pairs again and solves the baselines too. A curve's solves one problem."""
-    page.get_by_role("application", name="Points").press("Space")
-    yield "a point", centre(page.locator("[aria-label=Points] .mark"))
+
+    def first_point() -> tuple[float, float]:
+        page.get_by_role("application", name="Points").press("Space")
+        return centre(page.locator("[aria-label=Points] .mark"))
+
+    yield "a point", first_point()
     for rule, handle in (("Adaptive", 0), ("Fixed", 1), ("Freehand", 18)):
-        page.get_by_role("button", name=rule).click()
+        page.get_by_role("button", name=rule, exact=True).click()
         yield f"a curve, {rule.lower()}", centre(page.locator(".handle:visible").nth(handle))
-    page.get_by_role("application", name="Points").press("Space")
-    yield "a point, under a drawn rule", centre(page.locator("[aria-label=Points] .mark"))
+    yield "a point, under a drawn rule", first_point()
 
 
 def trace_of_a_drag(page: Page, x: float, y: float) -> pd.DataFrame:
@@ -61,18 +64,22 @@ def milliseconds(trace: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     assert len(moves) == MOVES
     thread = trace[trace["tid"] == moves["tid"].iloc[0]]
     tasks = thread[thread["name"] == "RunTask"]
-    work = pd.concat([moves, thread[thread["name"].isin(["UpdateLayoutTree", "Layout", "Paint"])]])
-    busy = tasks.iloc[sorted(set(tasks["ts"].searchsorted(work["ts"], side="right") - 1))]
+    painting = thread[thread["name"].isin(["UpdateLayoutTree", "Layout", "Paint"])]
+    starts = pd.concat([moves, painting])["ts"]
+    enclosing_tasks = tasks["ts"].searchsorted(starts, side="right") - 1
+    busy = tasks.iloc[sorted(set(enclosing_tasks))]
 
     def by_move(events: pd.DataFrame) -> pd.Series:
         move = moves["ts"].searchsorted(events["ts"] + events["dur"])
-        return events["tdur"].groupby(move).sum().reindex(range(1, MOVES + 1), fill_value=0) / 1000
+        microseconds = events["tdur"].groupby(move).sum()
+        return microseconds.reindex(range(1, MOVES + 1), fill_value=0) / 1000
 
     return by_move(busy), by_move(trace[trace["name"] == "RasterTask"])
 
 
 def run() -> pd.DataFrame:
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
         print("playground: skipped, since it needs chromium on the PATH", file=sys.stderr)
         return pd.DataFrame()
     rows = []
@@ -82,8 +89,10 @@ def run() -> pd.DataFrame:
         page.goto(PAGE.as_uri())
         for name, grip in grips(page):
             paint, raster = milliseconds(trace_of_a_drag(page, *grip))
-            median, whole = paint.median(), (paint + raster).median()
-            rows.append(
-                [f"dragging {name}", "the budget", median, BUDGET_MS, "ms", BUDGET_MS / median, 1.0, whole]
-            )
+            row = {"case": f"dragging {name}", "against": "the budget", "unit": "ms", "target": 1.0}
+            row["ours"] = paint.median()
+            row["theirs"] = BUDGET_MS
+            row["ratio"] = BUDGET_MS / paint.median()
+            row["with_rasterising"] = (paint + raster).median()
+            rows.append(row)
     return pd.DataFrame(rows, columns=[*COLUMNS, "with_rasterising"])

@@ -14,7 +14,7 @@ export class App {
   focus = {};
   /** A tip or a message. It stays until it is closed or replaced. */
   notice = "";
-  /** The state from which the tour was started, to return to. */
+  /** The last state outside the tour, to return to. */
   beforeTour = null;
   #drawers = [];
   #timer;
@@ -35,6 +35,7 @@ export class App {
 
   /** Goes to a state, as a step that can be undone. See Timeline for `gesture`. */
   change(state, { focus = {}, gesture } = {}) {
+    if (this.state.tour === null) this.beforeTour = this.state;
     this.timeline.record(state, gesture);
     this.#solve(focus);
   }

@@ -18,7 +18,11 @@ const linkTo = (state, start, options) => location.href.split("#")[0] + toAddres
 function keepInTab(state, start) {
   const own = ownSettings(state);
   const isSavedInPage = own.every((name) => isSame(state[name], start[name]));
-  history.replaceState(isSavedInPage ? null : picked(state, own), "", linkTo(state, start));
+  const unlinked = isSavedInPage ? null : picked(state, own);
+  // The tour gets an entry of its own in the history, so that Back finds the reader's work even after a reload.
+  const entersTour = state.tour !== null && fromAddress(location.hash, start).state.tour === null;
+  if (entersTour) history.pushState(unlinked, "", linkTo(state, start));
+  else history.replaceState(unlinked, "", linkTo(state, start));
 }
 
 function readFromTab(start) {

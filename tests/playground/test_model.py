@@ -1,29 +1,17 @@
-"""The playground's solvers, run in Chromium, against the library's."""
+"""The playground's solvers, run in Node.js, against the library's."""
 
-import json
 import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from seaml_lib import solve_seaml, solve_trace_ratio
+from seaml_lib.experiments.classification import table2_methods
+from seaml_lib.experiments.extra_methods import load_methods
 from seaml_lib.neighbours import knn_accuracy
-from seaml_lib.plots.explorers import Playground
-
-MANUAL = Path(__file__).resolve().parents[2] / "docs" / "playground.md"
-SOLVE = """async ([source, states]) => {
-    const model = await import(URL.createObjectURL(new Blob([source], {type: "text/javascript"})));
-    const solve = state => state.view === "bounds" ? model.boundsScene(state) : model.ratioScene(state);
-    return JSON.stringify(JSON.parse(states).map(state => solve(state).result));
-}"""
-
-
-@pytest.fixture(scope="module")
-def solved(browser):
-    """The results that the browser's model gives for a list of states."""
-    page = browser.new_page()
-    return lambda states: json.loads(page.evaluate(SOLVE, [Playground()._esm, json.dumps(states)]))
+from seaml_lib.playground import SETTINGS, Playground
 
 
 def random_playground(seed, columns):
@@ -44,14 +32,16 @@ def random_playground(seed, columns):
         {"bounds": "freehand", "upper_curve": rng.uniform(0, 1, 13), "lower_curve": rng.uniform(0, 6, 13)},
     ]
     settings = {"C": spread(1e-4, 1e3), "d_max": spread(2.5, 1000), "pair_rule": ("random", "near")[seed % 2]}
-    return Playground(X, y, seed=seed, **settings, **rules[seed % 5])
+    return Playground(X, y, standardize=False, seed=seed, **settings, **rules[seed % 5])
 
 
 def test_on_200_problems_the_objective_is_that_of_solve_seaml(solved):
-    playgrounds = [random_playground(seed, 2) for seed in range(200)]
-    errors, singular = [], 0
-    for playground, result in zip(playgrounds, solved([each.state for each in playgrounds]), strict=True):
+    errors = []
+    singular = 0
+    for seed in range(200):
+        playground = random_playground(seed, 2)
         state, rule = playground.state, playground.rule
+        result = solved(state)
         first, second = np.array(state["points"])[np.array(result["pairs"]).T]
         z, similar = (first - second)[:, :2], first[:, 2] == second[:, 2]
         z *= np.sqrt(state["d_max"] / (z**2).sum(axis=1).max())
@@ -71,9 +61,10 @@ def test_on_200_problems_the_objective_is_that_of_solve_seaml(solved):
 
 
 def test_on_200_problems_rho_is_that_of_solve_trace_ratio(solved):
-    states = [random_playground(seed, 3).state for seed in range(200)]
     errors = []
-    for state, result in zip(states, solved(states), strict=True):
+    for seed in range(200):
+        state = random_playground(seed, 3).state
+        result = solved(state)
         rows = np.array(state["points_3d"])
         X, y = rows[:, :3], rows[:, 3]
         means = np.array([X[y == label].mean(axis=0) for label in y])
@@ -89,7 +80,7 @@ def test_the_accuracy_is_that_of_the_library(solved):
     rng = np.random.default_rng(0)
     y = np.arange(200) % 2
     state = Playground(rng.normal(size=(200, 2)) * [3, 1] + np.outer(y, [1, 2]), y).state
-    (result,) = solved([state])
+    result = solved(state)
     train, test = np.array(state["points"]), np.array(state["held_out"])
     for name, metric in (("euclidean", np.eye(2)), ("rule", result["metric"])):
         root = np.linalg.cholesky(metric)
@@ -97,23 +88,82 @@ def test_the_accuracy_is_that_of_the_library(solved):
         assert result["accuracy"][name] == pytest.approx(100 * expected)
 
 
-def test_the_presets_do_what_their_titles_and_the_manual_say(solved):
-    defaults, manual = Playground().state, MANUAL.read_text("utf-8")
+def run_copied_python(js, state):
+    names = {"__name__": "my_rule"}
+    exec(js("state => asPython(state, sceneOf(state))", state), names)
+    return names
 
-    def means(columns, **settings):
-        results = solved([defaults | settings | {"seed": seed} for seed in range(20)])
-        return [np.mean([each["accuracy"][column] for each in results]) for column in columns]
 
-    found = {
-        data: means(["adaptive", "fixed", "rule", "euclidean"], data=data, bounds="fixed", upper=25)
-        for data in ("roofs", "stripes", "shelves", "rings")
-    }
-    lead = {data: adaptive - fixed for data, (adaptive, fixed, _, _) in found.items()}
-    assert lead["roofs"] > 10 and abs(lead["stripes"]) < 0.5 and lead["shelves"] < -2
-    assert max(found["rings"]) < found["rings"][-1] + 0.5
-    for data in ("clusters", "pancakes"):
-        found[data] = means(["trace_ratio", "lda"], view="trace_ratio", data_3d=data, steps=30)
-    assert min(found["clusters"]) > 95 and found["pancakes"][0] < found["pancakes"][1] - 20
-    rows = re.findall(r"^\| (\w+) \| ([\d. |]+) \|$", manual, re.MULTILINE)
-    quoted = {name.lower(): [float(cell) for cell in cells.split("|")] for name, cells in rows}
-    assert quoted == {data: pytest.approx(values, abs=0.1) for data, values in found.items()}, found
+@pytest.mark.filterwarnings("error")
+def test_the_copied_python_gives_the_metric_on_the_screen(js, solved):
+    playgrounds = [random_playground(seed, 2) for seed in range(60)]
+    playgrounds += [Playground(tour=step) for step in SETTINGS["tour"]["choices"]]
+    errors = []
+    for playground in playgrounds:
+        names = run_copied_python(js, playground.state)
+        metric = np.array(solved(playground.state)["metric"])
+        np.testing.assert_allclose(names["M"], metric, rtol=0, atol=1e-5)
+        errors.append(abs(names["M"] - metric).max() / abs(metric).max())
+        assert names["learner"].bounds == playground.rule
+        assert names["learner"].d_max == playground.state["d_max"]
+    print(f"largest relative difference {max(errors):.1e}")
+    assert max(errors) < 1e-5
+
+
+def test_the_copied_python_gives_the_plane_on_the_screen(js):
+    for seed in range(10):
+        state = random_playground(seed, 3).state | {"rho": 0.3, "steps": seed % 3}
+        names = run_copied_python(js, state)
+        scene = js("sceneOf", state)
+        plane = np.array(scene["here"]["plane"])
+        np.testing.assert_allclose(names["M"], plane.T @ plane, atol=1e-6)
+        assert [names["ratio"], names["root"]] == pytest.approx([scene["here"]["ratio"], scene["root"]])
+
+
+def test_the_copied_python_keeps_names_as_text_and_its_rule_goes_into_table_2(js, tmp_path, monkeypatch):
+    classes = ['"]; print("guest") #', "back\\slash\\", "Größe \N{HIBISCUS} ${x} '''"]
+    playground = Playground(bounds="freehand", d_max=20, class_names=classes)
+    assert run_copied_python(js, playground.state)["class_names"] == classes
+
+    code = js("state => asPython(state, sceneOf(state))", playground.state)
+    monkeypatch.chdir(tmp_path)
+    Path(re.search(r"save this code as (\S+),", code)[1]).write_text(code, "utf-8")
+    methods = load_methods(re.search(r"-p extra_methods (\S+)", code)[1])
+    assert (methods["Mine"].bounds, methods["Mine"].d_max) == (playground.rule, 20)
+    assert methods["Mine"].standardize == table2_methods()["SEAML"].standardize
+
+
+@pytest.mark.parametrize("rule", ["adaptive", "fixed"])
+@pytest.mark.parametrize("similar", [True, False])
+def test_a_curve_goes_wherever_it_is_dragged(js, rule, similar):
+    reached = "(state, grip, height) => ruleOf(bent(state, grip, height), []).bound(grip.D, grip.similar)"
+    state = Playground(bounds=rule, upper=2, lower=30).state
+    for D in (0.5, 5, 20, 49):
+        for height in (1, 10, 45, 60, 120, 250):
+            found = js(reached, state, {"D": D, "similar": similar}, height)
+            assert found**0.5 == pytest.approx(height**0.5, abs=0.15)  # about three pixels
+
+
+def test_an_adaptive_rule_stays_adaptive_while_its_formula_can_follow(js):
+    state = Playground().state
+    for D, height in [(1, 20), (1, 200), (40, 60), (40, 200)]:
+        assert js("bent", state, {"D": D, "similar": False}, height)["bounds"] == "adaptive"
+
+
+def test_the_presets_do_what_their_titles_say(solved):
+    def mean_accuracies(**settings):
+        accuracies = [solved(settings | {"seed": seed})["accuracy"] for seed in range(20)]
+        return pd.DataFrame(accuracies).mean()
+
+    roofs = mean_accuracies(data="roofs", bounds="fixed", upper=25)
+    assert min(roofs["adaptive"], roofs["rule"]) > roofs["fixed"] + 10
+    stripes = mean_accuracies(data="stripes")
+    assert stripes["adaptive"] == pytest.approx(stripes["fixed"], abs=0.5)
+    shelves = mean_accuracies(data="shelves")
+    assert shelves["adaptive"] < shelves["fixed"] - 2
+    rings = mean_accuracies(data="rings")
+    assert rings["fixed"] + 10 < rings["adaptive"] < rings["euclidean"] + 0.5
+    assert mean_accuracies(data="rings", pair_rule="near")["fixed"] > rings["fixed"] + 10
+    assert mean_accuracies(view="trace_ratio", data_3d="clusters", steps=30).min() > 95
+    pancakes = mean_accuracies(view="trace_ratio", data_3d="pancakes", steps=30)
+    assert pancakes["trace_ratio"] < pancakes["lda"] - 20

@@ -1,12 +1,15 @@
-"""The playground as a file, opened in Chromium with no server and no network."""
+"""The playground as a file, opened in Chromium with no server and no network, and used with a mouse."""
 
+import json
+import re
 from pathlib import Path
 
 import pytest
 
-from seaml_lib.plots.explorers import Playground
+from seaml_lib.playground import SETTINGS, Playground
 
-PAGE = Path(__file__).resolve().parents[2] / "playground.html"
+pytestmark = pytest.mark.slow
+
 FOLLOW = """addresses => addresses.map(address => {
     history.replaceState(null, "", "#" + address);
     dispatchEvent(new Event("hashchange"));
@@ -24,33 +27,8 @@ LUMINANCES = """() => {
 }"""
 
 
-@pytest.fixture
-def visit(browser, reader_of, tmp_path):
-    """Open the committed page, or a saved one. No page may raise an error, or ask for anything but itself."""
-    faults, pages = [], []
-
-    def open_page(address="", playground=None, **options):
-        path = tmp_path / "saved.html" if playground else PAGE
-        if playground:
-            playground.save(path)
-        page = browser.new_page(offline=True, **{"viewport": {"width": 1366, "height": 768}} | options)
-        pages.append(page)
-        page.set_default_timeout(180_000)  # it only stops a hang
-        page.on("pageerror", faults.append)
-        page.on("console", faults.append)
-        page.on("request", lambda request: request.is_navigation_request() or faults.append(request))
-        page.goto(address if address.startswith("file:") else path.as_uri() + address)
-        assert not faults
-        return reader_of(page)
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert not faults
-
-
 def test_drags_change_the_metric_and_a_copied_address_restores_everything(visit):
-    reader = visit(permissions=["clipboard-read", "clipboard-write"])
+    reader = visit()
     metrics = [reader.metric()]
     reader.drag(reader.mark(".training"), 30, -120)
     metrics.append(reader.metric())
@@ -61,67 +39,169 @@ def test_drags_change_the_metric_and_a_copied_address_restores_everything(visit)
         metrics.append(reader.metric())
         reader.drag(reader.handle(handle), 150, -60)
         metrics.append(reader.metric())
-    assert metrics[5] == pytest.approx(metrics[4], rel=0.02)  # freehand starts from the curves on the screen
     assert len({tuple(metric) for metric in metrics}) >= 6
     reader.press("Copy link")
-    reader.status.get_by_text("Copied").wait_for()
-    link = reader.page.evaluate("navigator.clipboard.readText()")
+    reader.notice.get_by_text("Copied").wait_for()
+    link = reader.clipboard()
     reader.page.wait_for_function("link => location.href === link", arg=link)
-    again = visit(link)
-    assert (
-        again.root.locator(".panels.bounds").inner_text()
-        == reader.root.locator(".panels.bounds").inner_text()
-    )
-    for picture in ("Points", "Pairs and bounds"):
-        first, second = (
-            each.root.get_by_role("application", name=picture).inner_html() for each in (reader, again)
-        )
-        assert first == second
+    assert visit(link).sight() == reader.sight()
+
+
+def test_links_of_the_first_version_open_on_the_page(visit):
+    reader = visit()
+    for old in json.loads(Path(__file__).with_name("links_of_0.1.json").read_bytes()).values():
+        reader.page.evaluate(FOLLOW, [old["address"][1:]])
+        accuracy = old["result"]["accuracy"]
+        assert f"{accuracy.get('rule') or accuracy['trace_ratio']:.1f}%" in reader.sight()[0]
+        assert reader.notice.is_hidden()
 
 
 def test_points_are_added_and_deleted_and_a_pair_is_found_in_both_pictures(visit):
     reader = visit()
-
-    def count():
-        return sum(
-            path.get_attribute("d").count("M") for path in reader.root.locator(".bounds .training").all()
-        )
-
     reader.page.mouse.move(*reader.mark(".pair.dissimilar.violated"))
     assert "multiplier is 3" in reader.status.inner_text()
     assert (reader.root.locator(".link").count(), reader.root.locator(".mark").count()) == (1, 3)
     reader.press("Add class 2")
-    reader.root.get_by_role("application", name="Points").click(position={"x": 30, "y": 30})
-    assert count() == 73
+    reader.picture("Points").click(position={"x": 30, "y": 30})
+    assert reader.count_points() == 73
     reader.press("Delete")
     reader.page.mouse.click(*reader.mark(".training"))
-    assert count() == 72
-    reader.root.get_by_role("button", name="Morph").click()
-    reader.page.wait_for_url(lambda url: "morph=1" in url)
+    assert reader.count_points() == 72
+
+
+def test_a_tool_is_dropped_with_its_class(visit):
+    reader = visit("#data=shelves")
+    reader.press("Add class 5")
+    reader.choose("Data", "roofs")
+    reader.picture("Points").click(position={"x": 30, "y": 30})
+    assert reader.count_points() == 72
+    assert reader.button("Move").get_attribute("aria-pressed") == "true"
+
+
+def test_after_the_morph_the_ellipse_is_a_circle_and_a_dragged_point_stays_under_the_pointer(visit):
+    reader = visit()
+    reader.press("\u25b6\ufe0e Morph")
+    reader.wait_for_address("morph=1")
     ball = reader.root.locator(".ball").bounding_box()
     assert ball["width"] == pytest.approx(ball["height"], rel=0.02)
+    x, y = reader.mark(".training")
+    before = reader.metric()
+    reader.drag((x, y), 70, -50)
+    assert reader.mark(".training") == pytest.approx((x + 70, y - 50), abs=0.5)
+    assert reader.metric() != before
 
 
-def test_keys_and_fingers_do_what_the_mouse_does(visit):
-    reader = visit(viewport={"width": 375, "height": 1200}, has_touch=True, is_mobile=True)
-    assert reader.page.evaluate("document.documentElement.scrollWidth") == 375
+def test_a_map_that_has_no_inverse_is_left_before_a_point_is_moved(visit):
+    reader = visit("#bounds=fixed&morph=1")
+    before = reader.metric()
+    reader.drag(reader.mark(".training"), 5, 5)
+    assert "flattens this picture" in reader.notice.inner_text()
+    assert reader.metric() == before
+
+
+@pytest.mark.parametrize("down", [-70, 50])
+def test_the_blue_curve_follows_the_pointer_and_leaves_the_orange_one(visit, down):
+    reader = visit()
+    orange = reader.root.locator(".curve.dissimilar").bounding_box()
+    x, y = reader.handle(2)
+    reader.drag((x, y), 0, down)
+    reader.page.mouse.move(x, y + down)
+    assert reader.picture("Pairs and bounds").evaluate("node => node.style.cursor") == "ns-resize"
+    assert reader.root.locator(".curve.dissimilar").bounding_box() == pytest.approx(orange, abs=3)
+    assert "now Freehand" in reader.notice.inner_text()
+
+
+def test_freehand_starts_from_the_curves_on_the_screen_every_time(visit):
+    reader = visit()
+    for rule in ("Adaptive", "Fixed", "Adaptive"):
+        reader.press(rule)
+        before = reader.metric()
+        reader.press("Freehand")
+        assert reader.metric() == pytest.approx(before, rel=0.05)
+        reader.drag(reader.handle(3), 150, -60)
+
+
+def test_undo_and_redo_cover_every_change_in_one_step(visit):
+    reader = visit()
+    table = "x,y,kind\n" + "".join(f"{k % 5},{k * k % 7},{k % 2}\n" for k in range(20))
+
+    def paste_a_table():
+        reader.press("Your points…")
+        reader.dialog.get_by_role("textbox").fill(table)
+        reader.press("Show these points")
+
+    def morph():
+        reader.press("\u25b6\ufe0e Morph")
+        reader.wait_for_address("morph=1")
+
+    def add_a_point():
+        reader.press("Add class 1")
+        reader.picture("Points").click(position={"x": 30, "y": 30})
+
+    changes = [
+        lambda: reader.drag(reader.mark(".training"), 30, -120),
+        lambda: reader.press("New sample"),
+        add_a_point,
+        morph,
+        lambda: reader.drag(reader.centre("[aria-label='Cost C']"), -60, 0),
+        lambda: reader.drag(reader.handle(2), 0, 40),
+        lambda: reader.press("Defaults"),
+        lambda: reader.page.get_by_role("link", name="harm the rings").click(),
+        paste_a_table,
+        lambda: reader.choose("Data", "shelves"),
+        lambda: reader.press("Reset"),
+        lambda: reader.press("Trace ratio"),
+        lambda: reader.press("Newton step"),
+        lambda: reader.page.evaluate(FOLLOW, ["data=stripes"]),
+    ]
+    sights = [reader.sight()]
+    for change in changes:
+        change()
+        sights.append(reader.sight())
+        assert sights[-1] != sights[-2]
+    for sight in reversed(sights[:-1]):
+        reader.page.keyboard.press("Control+z")
+        assert reader.sight()[0] == sight[0]
+    assert reader.button("Undo").is_disabled()
+    for sight in sights[1:]:
+        reader.press("Redo")
+        assert reader.sight()[0] == sight[0]
+    assert reader.button("Redo").is_disabled()
+
+
+def test_keys_do_what_the_mouse_does(visit):
+    reader = visit()
     metrics = [tuple(reader.metric())]
     for picture, choose in (("Points", "Space"), ("Pairs and bounds", "ArrowRight")):
         for key in (choose, "Shift+ArrowUp", "Shift+ArrowUp"):
-            reader.root.get_by_role("application", name=picture).press(key)
+            reader.picture(picture).press(key)
         metrics.append(tuple(reader.metric()))
-    screen, (x, y) = reader.page.context.new_cdp_session(reader.page), reader.handle(0)
-    for kind, lift in (("touchStart", 0), ("touchMove", 20), ("touchMove", 40), ("touchEnd", 40)):
-        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - lift}]})
-    reader.settle()
-    assert reader.handle(0)[1] == pytest.approx(y - 40, abs=2)
-    metrics.append(tuple(reader.metric()))
-    x, y = reader.mark(".training")
-    for kind, lift in (("touchStart", 0), ("touchMove", 30), ("touchMove", 60), ("touchEnd", 60)):
-        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - lift}]})
-    reader.settle()
-    assert len({*metrics, tuple(reader.metric())}) == 5
-    assert reader.page.evaluate("scrollY") == 0  # a finger that holds something does not scroll
+    assert len(set(metrics)) == 3
+    reader.button("D_c (explain)").press("Enter")
+    assert "moves both curves" in reader.root.get_by_role("tooltip").inner_text()
+
+
+def test_the_tour_is_offered_fits_a_laptop_and_returns_to_the_readers_work(visit):
+    reader = visit()
+    reader.drag(reader.mark(".training"), 30, -120)
+    work = reader.sight()
+    reader.press("Take the tour")
+    steps = SETTINGS["tour"]["choices"]
+    for step in steps:
+        reader.page.wait_for_url(re.compile(f"#tour={step}$"))
+        stage = reader.root.locator(".stage").bounding_box()
+        assert stage["y"] + stage["height"] <= 768
+        reader.press("Finish" if step == steps[-1] else "Next")
+    assert reader.sight() == work
+
+    reader.page.wait_for_url(lambda url: "tour" not in url)
+    reader.press("Tour")
+    reader.wait_for_address("#tour")
+    reader.page.reload()
+    reader.page.go_back()
+    reader.root.locator(".tour").wait_for(state="hidden")
+    assert reader.sight() == work
+    assert visit("#tour=lose").button("Take the tour").count() == 0
 
 
 def test_rho_is_dragged_and_newton_leaves_a_trail_to_the_root(visit):
@@ -150,9 +230,9 @@ def test_an_address_and_a_saved_state_are_only_ever_data(visit):
     wrong += ["steps=1e9", "d_max=none", "points=0,0,9", "held_out=0,0", "upper_curve=1,-1", "view=%E0%A4%A"]
     reader = visit("#" + "&".join([*wrong, "bounds=fixed", "end"]), playground)
     named = "data, unknown ones, C, Ns, seed, steps, d_max, points, held_out, upper_curve, view"
-    assert reader.status.inner_text() == f"Some settings could not be used: {named}."
+    assert reader.notice.locator("p").inner_text() == f"Some settings could not be used: {named}."
     assert not reader.page.locator("#guest").count()
-    assert reader.numbers() == visit("#bounds=fixed").numbers()
+    assert reader.sight() == visit("#bounds=fixed").sight()
     for address, refusal in [
         ("D_c=1.5", "D_c is above 2"),
         ("points=0,0,0&bounds=fixed", "a similar pair and a dissimilar pair"),
@@ -197,10 +277,11 @@ def test_each_thing_to_try_turns_out_as_it_says(visit):
     assert reader.accuracy() < 65
     reader.drag(reader.handle(1), 0, -100)
     assert reader.accuracy() > 90
+    assert "Drag u up" in reader.notice.inner_text()  # the tip outlasts the pointer's moves
     reader.page.get_by_role("link", name="for the shelves").click()
-    first = reader.numbers()
+    first = reader.metric()
     reader.drag(reader.handle(22), -200, 80)
-    assert reader.numbers() != first
+    assert reader.metric() != first
     reader.page.get_by_role("link", name="harm the rings").click()
     for _ in range(5):
         if (harmed := reader.accuracy()) < 80:

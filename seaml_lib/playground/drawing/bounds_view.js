@@ -7,7 +7,7 @@ import { dataControls, picturePanel } from "./panels.js";
 import { morphControls, toolControls } from "./point_controls.js";
 import { PointsPlot } from "./points_plot.js";
 import { richElement } from "./rich_text.js";
-import { ruleChoice, ruleConstants } from "./rule_controls.js";
+import { ruleChoice, ruleConstants, tourRuleChoice } from "./rule_controls.js";
 import { scorePanel } from "./scores.js";
 
 const PAIR_RULES = { random: "Random", near: "Near" };
@@ -23,16 +23,16 @@ function pointsPanel(app, controls, plot) {
   const key = richElement("span", "large: [training]; small: [held out]");
   const tools = controls.part("tools", toolControls(app, controls, plot));
   const morph = controls.part("morph", morphControls(app, controls));
-  return picturePanel(controls, { name: "points", title: "Points", key, plot }, tools, morph);
+  return picturePanel({ name: "points", title: "Points", key, plot }, tools, morph);
 }
 
 function pairsPanel(app, controls, plot) {
   const key = controls.text("span", {}, ({ pairs }) => {
     return `${pairs.length} in all; hollow: [violated]; [axes|squared distance]`;
   });
-  const choice = controls.part("rule", ruleChoice(app, controls));
+  const choice = controls.part("constants", ruleChoice(app, controls));
   const constants = controls.part("constants", ruleConstants(app, controls));
-  return picturePanel(controls, { name: "pairs", title: "[Pairs|pair]", key, plot }, choice, constants);
+  return picturePanel({ name: "pairs", title: "[Pairs|pair]", key, plot }, choice, constants);
 }
 
 /** A view has `settings` for the top row, `panels`, `draw(scene)`, and `status(scene)` for a scene that was solved. */
@@ -40,6 +40,7 @@ export function boundsView(app, controls) {
   const points = new PointsPlot(app);
   const pairs = new PairsPlot(app);
   const settings = [
+    tourRuleChoice(app, controls),
     ...dataControls(app, controls, "bounds"),
     controls.part("pair_rule", controls.menu("Pairs", "pair", PAIR_RULES, controls.setting("pair_rule"))),
     controls.part("C", controls.slider("C", { label: "Cost C", caption: "[Cost C|C]" })),

@@ -34,7 +34,7 @@ export function cameraOf(scene, morph, size) {
   const { weak, squeeze } = axesOf(scene);
   const factor = 1 - morph * (1 - squeeze);
   let zoom = plainZoom(scene, size);
-  if (morph > 0) zoom *= ((1 - 0.1 * morph) * extentOf(scene, weak, 1)) / extentOf(scene, weak, factor);
+  if (morph > 0) zoom *= ((1 - 0.18 * morph) * extentOf(scene, weak, 1)) / extentOf(scene, weak, factor);
 
   function place(point) {
     const [x, y] = squeezed(point, weak, factor);

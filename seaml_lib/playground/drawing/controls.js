@@ -3,6 +3,7 @@ import { specOf } from "../state/settings.js";
 import { short } from "../words/numbers.js";
 import { TOUR } from "../words/tour.js";
 import { box, button, element, option } from "./elements.js";
+import { rangeInput } from "./range_input.js";
 import { rich, richElement } from "./rich_text.js";
 
 export class Controls {
@@ -66,14 +67,9 @@ export class Controls {
     return { read: () => this.app.state[name], choose: (value) => this.app.edit({ [name]: value }) };
   }
 
-  /** A slider from 0 to 1. `move(share, gesture)` edits the state, and one pull of the slider is one gesture. */
+  /** A slider from 0 to 1, which shows `read(scene)`. See rangeInput for `move`. */
   range(label, step, { read, move }) {
-    const input = element("input", { type: "range", max: 1, step, "aria-label": label });
-    let gesture = Symbol("pull");
-    input.addEventListener("input", () => move(input.valueAsNumber, gesture));
-    input.addEventListener("change", () => {
-      gesture = Symbol("pull");
-    });
+    const input = rangeInput(label, step, move);
     this.follow((scene) => {
       input.value = read(scene);
     });

@@ -51,7 +51,10 @@ async function pngBlob(plot) {
   return new Promise((done) => canvas.toBlob(done, "image/png"));
 }
 
-function offerFile(blob, name) {
+function offerFile(app, blob, name) {
+  // A server that sandboxes its pages, as JupyterLab's does, stops their downloads without a word.
+  const isSandboxed = window.origin === "null" && location.protocol !== "file:";
+  if (isSandboxed) app.tell("If no file arrives, this server forbids downloads. Open playground.html from your disk.");
   const address = URL.createObjectURL(blob);
   element("a", { href: address, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(address), 60_000); // by when the browser has read it
@@ -59,8 +62,8 @@ function offerFile(blob, name) {
 
 /** Two buttons, which save the plot as `stem`.svg and `stem`.png. */
 export function downloadButtons(plot, stem) {
-  const saveSvg = () => offerFile(new Blob([svgText(plot)], { type: "image/svg+xml" }), `${stem}.svg`);
-  const savePng = async () => offerFile(await pngBlob(plot), `${stem}.png`);
+  const saveSvg = () => offerFile(plot.app, new Blob([svgText(plot)], { type: "image/svg+xml" }), `${stem}.svg`);
+  const savePng = async () => offerFile(plot.app, await pngBlob(plot), `${stem}.png`);
   const labelled = (format) => {
     const label = `Download ${plot.label} as ${format}`;
     return { "aria-label": label, title: label };

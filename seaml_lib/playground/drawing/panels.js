@@ -6,7 +6,7 @@ import { box, button, element } from "./elements.js";
 import { richElement } from "./rich_text.js";
 
 /** A plot under its `title`, with a `key` to its marks and with its downloads. `name` names their files. */
-export function picturePanel(controls, { name, title, key = "", plot }, ...below) {
+export function picturePanel({ name, title, key = "", plot }, ...below) {
   const downloads = downloadButtons(plot, name);
   const heading = box("heading", richElement("h2", title), element("small", {}, key), downloads);
   return element("section", { class: name }, heading, plot.node, ...below);

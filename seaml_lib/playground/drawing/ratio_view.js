@@ -45,7 +45,7 @@ function planePanel(controls, picture, read) {
     element("span", {}, ...rich("[Trace ratio|trace ratio] "), ratio),
     element("span", {}, ...rich("[Held-out|held out] [accuracy] "), accuracy),
   );
-  return picturePanel(controls, picture, figures);
+  return picturePanel(picture, figures);
 }
 
 function rhoPanel(app, controls, plot) {
@@ -56,7 +56,7 @@ function rhoPanel(app, controls, plot) {
     controls.text("small", {}, () => `[Steps|Newton step]: ${app.state.steps}`),
   );
   const key = richElement("span", "the best plane’s [A − ρB|f]");
-  return picturePanel(controls, { name: "f_of_rho", title: "[f(ρ)|f]", key, plot }, actions);
+  return picturePanel({ name: "f_of_rho", title: "[f(ρ)|f]", key, plot }, actions);
 }
 
 function remarks(app, controls) {

@@ -1,6 +1,7 @@
 // The controls under the pairs: the choice of rule, and its constants.
 import { traced } from "../model/bending.js";
 import { DEFAULTS, picked, specOf } from "../state/settings.js";
+import { TOUR } from "../words/tour.js";
 import { box, button, element } from "./elements.js";
 import { richElement } from "./rich_text.js";
 
@@ -20,7 +21,14 @@ export function ruleChoice(app, controls) {
 
   const switches = controls.switches("Bound rule", RULE_TITLES, { read: () => app.state.bounds, choose });
   const choice = box("row", richElement("small", "[Rule|rule]"), switches);
-  return box("row spread", choice, controls.part("constants", button("Defaults", restoreDefaults)));
+  return box("row spread", choice, button("Defaults", restoreDefaults));
+}
+
+/** The tour offers just the two rules that it compares, above the pictures. */
+export function tourRuleChoice(app, controls) {
+  const titles = picked(RULE_TITLES, ["adaptive", "fixed"]);
+  const switches = controls.switches("Bound rule", titles, controls.setting("bounds"));
+  return controls.shownIf(() => TOUR[app.state.tour]?.shows.includes("rule") === true, switches);
 }
 
 export function ruleConstants(app, controls) {

@@ -9,7 +9,7 @@ import { box, button, element, option, showDialog } from "./elements.js";
 
 const INTRODUCTION =
   "Open, drop or paste a CSV table with one row for each point: two or three columns of numbers, and one of " +
-  "classes. It stays on your computer.";
+  "classes. The playground uploads nothing.";
 const CANNOT_BE_SOLVED = {
   bounds: "At least one class needs two training points that differ. Every second row is held out, so add rows.",
   trace_ratio: "These three columns do not vary independently within the classes. Choose others, or only two.",

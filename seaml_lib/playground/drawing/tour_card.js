@@ -14,14 +14,12 @@ const STEPS = specOf("tour").choices;
 const WITH_A_FINGER = " To drag a thing with a finger, tap it first.";
 
 export function startTour(app) {
-  app.beforeTour = app.state;
   app.open(tourScene(STEPS[0]));
 }
 
 /** Returns to the reader's own work. One who came by a step's address has none, and keeps that step's scene. */
 function leaveTour(app) {
   app.open({ ...(app.beforeTour ?? app.state), tour: null });
-  app.beforeTour = null;
 }
 
 export function tourNavigation(app, controls) {
@@ -30,8 +28,9 @@ export function tourNavigation(app, controls) {
 
   function go(by) {
     app.open(tourScene(STEPS[number() + by]));
-    navigation.parentNode.scrollIntoView({ block: "nearest" });
-    navigation.nextSibling.scrollIntoView({ block: "nearest" });
+    const stage = navigation.parentNode;
+    const isScrolledPast = stage.getBoundingClientRect().top < 0;
+    if (isScrolledPast) stage.scrollIntoView();
   }
 
   const back = button("Back", () => go(-1));
@@ -121,7 +120,7 @@ export function tourCard(app, controls, root) {
     card.hidden = name === null;
     card.replaceChildren(...(name === null ? [] : contentOf(app, liveControls, name)));
     root.classList.toggle("on-tour", name !== null);
-    root.classList.toggle("pairs-first", TOUR[name]?.startsWithPairs === true);
+    root.dataset.first = TOUR[name]?.first ?? "points";
   }
 
   controls.watch(() => app.state.tour, showStep);

@@ -78,7 +78,7 @@ function aboutPair(scene, k) {
 /** On a phone the bars are out of sight, so the status line repeats the accuracy. */
 export function boundsStatus(scene, { pair, point, grip }, { isOnTour, hasFinger }) {
   const { rule, euclidean } = scene.result.accuracy;
-  const score = `[Accuracy|accuracy] is ${percent(rule)}, against ${percent(euclidean)} by ordinary distance.`;
+  const score = `[Accuracy|accuracy]: ${percent(rule)} learned, ${percent(euclidean)} ordinary.`;
   if (pair !== undefined) return aboutPair(scene, pair);
   if (point !== undefined) return `Point ${point + 1} and its pairs are marked. ${score}`;
   if (grip !== undefined) return `This is the [bound] for ${grip.similar ? "similar" : "dissimilar"} pairs. ${score}`;

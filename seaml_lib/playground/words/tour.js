@@ -1,6 +1,6 @@
 // The tour's text. settings.json has the scene of each step, and a test checks each sentence against the model.
 //
-// `shows` names the parts of the page that a step needs. On a phone, `startsWithPairs` puts the pairs' picture first.
+// `shows` names the parts of the page that a step needs. On a phone, `first` names the panel that comes first.
 
 export const TOUR = {
   distance: {
@@ -28,7 +28,7 @@ export const TOUR = {
     watch: "The triangles rise after it, though many stay below.",
     point: "Bounds are wishes. The learned distance is a compromise between them.",
     shows: ["pairs"],
-    startsWithPairs: true,
+    first: "pairs",
   },
   adaptive: {
     title: "Adaptive bounds depend on the pair",
@@ -41,7 +41,7 @@ export const TOUR = {
     point:
       "Adaptive bounds ask little of a similar pair: it need only shrink a bit. A dissimilar pair must still end beyond D_max.",
     shows: ["pairs", "d_max"],
-    startsWithPairs: true,
+    first: "pairs",
   },
   "which-pairs": {
     title: "A bound decides whether its pair counts",
@@ -54,7 +54,7 @@ export const TOUR = {
     watch: "More circles fill, and stop pulling. Leaving out all pairs with room to spare never changes M.",
     point: "Choosing bounds is choosing which pairs count.",
     shows: ["pairs"],
-    startsWithPairs: true,
+    first: "pairs",
   },
   collapse: {
     title: "Where fixed bounds collapse",
@@ -77,7 +77,8 @@ export const TOUR = {
     action: "Press Fixed. Press New sample a few times, to rule out luck. Then lower the cost [C] to 0.1.",
     watch: "Among the grey bars, Fixed is nearly always ahead of Adaptive.",
     point: "Adaptive bounds lose where a whole direction should be thrown away.",
-    shows: ["pairs", "rule", "rivals", "sample", "C"],
+    shows: ["rule", "rivals", "sample", "C"],
+    first: "scores",
   },
   "trace-difference": {
     title: "When every pair counts",
@@ -89,7 +90,7 @@ export const TOUR = {
     watch: "At first M does not change. The two tables part only when some triangles fill.",
     point: "With equal pulls, the method is a classical one, the [trace difference]. Bounds only reweight its pairs.",
     shows: ["pairs", "C"],
-    startsWithPairs: true,
+    first: "pairs",
   },
   verdict: {
     title: "So when do adaptive bounds help?",
@@ -102,5 +103,6 @@ export const TOUR = {
     watch: "Compare the grey bars of Adaptive and Fixed.",
     point: "Adaptive bounds are insurance against asking for the impossible.",
     shows: ["data", "sample", "pair_rule", "C", "rivals"],
+    first: "scores",
   },
 };
