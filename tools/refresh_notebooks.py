@@ -14,7 +14,7 @@ from nbclient import NotebookClient
 
 from seaml_lib.files import write_text
 from seaml_lib.suite.kernel import Kernel
-from seaml_lib.suite.notebooks import find_notebook, list_notebooks, notebook_root
+from seaml_lib.suite.notebooks import find_notebook, notebook_paths, notebook_root
 
 METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
@@ -23,6 +23,7 @@ METADATA = {
 
 
 def refresh(path: Path) -> None:
+    """Execute a notebook in its own folder, as nbval does, and save it."""
     notebook = nbformat.read(path, as_version=4)
     with tempfile.TemporaryDirectory() as scratch:
         NotebookClient(
@@ -41,8 +42,15 @@ def refresh(path: Path) -> None:
     print("refreshed", path.stem)
 
 
-if __name__ == "__main__":
+def main(names: list[str]) -> None:
     start = notebook_root() / "start.ipynb"  # it has no results, so it is not among the suite's notebooks
-    chosen = [start if name == "start" else find_notebook(name).path for name in sys.argv[1:]]
+    if names:
+        paths = [start if name == "start" else find_notebook(name).path for name in names]
+    else:
+        paths = [start, *notebook_paths().values()]
     with ThreadPoolExecutor(joblib.cpu_count()) as pool:
-        list(pool.map(refresh, chosen or [start, *(notebook.path for notebook in list_notebooks())]))
+        list(pool.map(refresh, paths))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

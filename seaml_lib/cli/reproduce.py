@@ -66,11 +66,8 @@ def reproduce(
         "scheduler": _reachable(scheduler),
     }
     out_dir = _output_folder(out or DEFAULT_OUT[profile])
-    sheet = _style_sheet(style)
-    executions = []
-    for notebook in chosen:
-        request = Request(folder_for=notebook.name, only_new=only_new, offline=offline, style=sheet)
-        executions.append(Execution(notebook, notebook.accepted(settings), out_dir, request))
+    request = Request(only_new=only_new, offline=offline, style=_style_sheet(style))
+    executions = [Execution(notebook, notebook.accepted(settings), out_dir, request) for notebook in chosen]
     _publish(executions, out_dir, at_once)
 
 
@@ -114,7 +111,7 @@ def run(
     values = {key: parse_value(key, text, notebook.defaults[key]) for key, text in texts.items()}
     values |= notebook.accepted({"data_dir": data_folder(data or values.get("data_dir"))})
     out_dir = _output_folder(out or Path(values.get("out_dir") or CUSTOM_OUT))
-    request = Request(folder_for=notebook.name, offline=offline, style=_style_sheet(style))
+    request = Request(offline=offline, style=_style_sheet(style))
     _publish([Execution(notebook, values, out_dir, request)], out_dir, at_once=1)
 
 

@@ -4,8 +4,6 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from pathlib import Path
-from typing import Any
 
 from nbformat import NotebookNode
 from tqdm import tqdm
@@ -13,7 +11,7 @@ from tqdm import tqdm
 from seaml_lib.suite.execute import Execution
 from seaml_lib.suite.failures import NotebookFailed
 from seaml_lib.suite.gallery import duration
-from seaml_lib.suite.notebooks import READERS, Notebook
+from seaml_lib.suite.notebooks import REPORT
 
 REDRAW_SECONDS = 0.5
 LOG_SECONDS = 60  # between progress lines when they go to a file, not a terminal
@@ -21,29 +19,14 @@ LOG_SECONDS = 60  # between progress lines when they go to a file, not a termina
 Outcome = NotebookNode | NotebookFailed
 
 
-def run_notebook(notebook: Notebook, parameters: dict[str, Any], out_dir: Path) -> NotebookNode:
-    """Run one notebook, with its files at the top of `out_dir`. Return it, or raise NotebookFailed."""
-    (outcome,) = run_batch([Execution(notebook, parameters, out_dir)], quiet=True)
-    if isinstance(outcome, NotebookFailed):
-        raise outcome
-    return outcome
-
-
 def run_batch(
-    executions: Sequence[Execution],
-    *,
-    at_once: int = 1,
-    on_success: Callable[[], object] = lambda: None,
-    quiet: bool = False,
+    executions: Sequence[Execution], *, at_once: int = 1, on_success: Callable[[], object] = lambda: None
 ) -> list[Outcome]:
-    """Run all, those that read other notebooks' tables last. One notebook's failure does not stop the rest.
-
-    With `quiet`, the progress bar leaves no lines behind.
-    """
-    writers = [each for each in executions if each.notebook.name not in READERS]
-    readers = [each for each in executions if each.notebook.name in READERS]
-    readers.sort(key=lambda each: READERS.index(each.notebook.name))
-    display = _Display(len(executions), quiet)
+    """Run all, those that read other notebooks' tables last. One failure does not stop the rest."""
+    writers = [each for each in executions if not each.notebook.reads_tables]
+    readers = [each for each in executions if each.notebook.reads_tables]
+    readers.sort(key=lambda each: each.notebook.name == REPORT)  # it reads the other readers' tables too
+    display = _Display(len(executions))
     outcomes: dict[Execution, Outcome] = {}
     with display.bar:
         for group in [writers, *([reader] for reader in readers)]:
@@ -90,11 +73,10 @@ def _outcome_of(execution: Execution) -> Outcome:
 class _Display:
     """A progress bar on a terminal, and a line now and then anywhere else."""
 
-    def __init__(self, total: int, quiet: bool) -> None:
+    def __init__(self, total: int) -> None:
         layout = "{percentage:3.0f}%|{bar:20}| {elapsed} {desc}"
         self.bar = tqdm(total=total, bar_format=layout, dynamic_ncols=True, leave=False, disable=None)
         self._total = total
-        self._quiet = quiet
         self._n_finished = 0
         self._started: dict[Execution, float] = {}  # those that are running, and since when
         self._last_line = time.monotonic()
@@ -118,5 +100,4 @@ class _Display:
 
     def _say(self, line: str) -> None:
         self._last_line = time.monotonic()
-        if not self._quiet:
-            tqdm.write(line, file=sys.stderr)
+        tqdm.write(line, file=sys.stderr)

@@ -59,7 +59,7 @@ class Execution:
             stage.temporary_folder(Path(tempfile.gettempdir()), "seaml_kernel") as scratch,
             closing(ensure_event_loop()),  # papermill would leave this thread's loop and its sockets open
         ):
-            self._stage = Stage.create(Path(folder), self.request)
+            self._stage = Stage.create(Path(folder), self.notebook.name, self.request)
             self._kernel = Kernel(Path(scratch), self._environment(self._stage))
             if self._cancelled:
                 self._kernel.kill()

@@ -18,7 +18,6 @@ GROUPS = {
     "trace_ratio": "The trace ratio",
 }
 REPORT = "report"
-READERS = ("extensions", "why_the_paper_differs", REPORT)  # these use other notebooks' results, so run last
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,13 @@ class Notebook:
 
     @property
     def has_records(self) -> bool:
+        """Whether `seaml verify` has anything to check in it."""
         return "run.check(" in self.path.read_text("utf-8")
+
+    @property
+    def reads_tables(self) -> bool:
+        """Whether it uses what other notebooks wrote, and so must run after them."""
+        return "run.read_table" in self.path.read_text("utf-8")
 
     def check_names(self, names: Iterable[str]) -> None:
         """Refuse a misspelt parameter, which papermill would only log."""
@@ -91,11 +96,11 @@ def read_notebook(path: Path) -> Notebook:
 
 
 def notebook_paths() -> dict[str, Path]:
-    """The suite's notebooks by name, group by group, but with the readers last."""
+    """The suite's notebooks by name, group by group, but with the report last."""
     paths = []
     for group in GROUPS:
         paths += sorted((notebook_root() / group).glob("*.ipynb"))
-    paths.sort(key=lambda path: path.stem in READERS)
+    paths.sort(key=lambda path: path.stem == REPORT)
     return {path.stem: path for path in paths}
 
 

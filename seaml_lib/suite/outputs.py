@@ -27,7 +27,7 @@ class Outputs:
         self._out_dir = out_dir
         self._stage = stage
         self._folder = stage.files if stage and out_dir else out_dir
-        self._notebook = stage.request().folder_for if stage else ""
+        self._notebook = stage.notebook_name() if stage else ""  # only a command knows it
 
     def save_table(
         self, name: str, frame: pd.DataFrame, caption: str, display: pd.DataFrame, bold: pd.DataFrame | None

@@ -28,9 +28,9 @@ def parse_value(name: str, text: str, default: Any) -> Any:
         return _any_value(text)
     if isinstance(default, list | tuple):
         return type(default)(_parse_item(name, item, default) for item in _items(text))
-    if type(default) not in READERS:
+    if type(default) not in PARSERS:
         raise ValueError(f"The parameter {name} must be changed in the notebook itself.")
-    read, expected = READERS[type(default)]
+    read, expected = PARSERS[type(default)]
     try:
         return read(text.strip())
     except (KeyError, SyntaxError, ValueError):
@@ -62,7 +62,7 @@ def _dictionary(text: str) -> dict[Any, Any]:
     return value
 
 
-READERS: dict[type, tuple[Callable[[str], Any], str]] = {
+PARSERS: dict[type, tuple[Callable[[str], Any], str]] = {
     bool: (_truth, "true or false"),
     int: (_whole_number, "a whole number"),
     float: (_finite_number, "a finite number"),

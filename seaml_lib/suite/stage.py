@@ -25,7 +25,6 @@ VARIABLE = "SEAML_STAGE"
 class Request:
     """What a command asks of a notebook, beyond its parameters."""
 
-    folder_for: str = ""  # the notebook whose folder gets the side results; if empty, all go to the top
     only_new: bool = False
     sample: int = 0  # `seaml verify` asks for this many tasks, drawn with `seed`
     seed: int = 0
@@ -52,7 +51,8 @@ class Stage:
         self.files = folder / "files"
 
     @classmethod
-    def create(cls, folder: Path, request: Request) -> Self:
+    def create(cls, folder: Path, notebook_name: str, request: Request) -> Self:
+        write_text(folder / "notebook.txt", notebook_name)
         write_text(folder / "request.json", json.dumps(asdict(request)))
         write_text(folder / "report.json", json.dumps(asdict(Report())))
         return cls(folder)
@@ -63,6 +63,9 @@ class Stage:
         if VARIABLE not in os.environ:
             return None
         return cls(Path(os.environ[VARIABLE]))
+
+    def notebook_name(self) -> str:
+        return (self.folder / "notebook.txt").read_text(encoding="utf-8")
 
     def request(self) -> Request:
         return Request(**json.loads((self.folder / "request.json").read_bytes()))
