@@ -1,8 +1,7 @@
 """The explorers' median redraw on their default data: from a control's new value to the finished PNG."""
 
 import time
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -15,13 +14,15 @@ from seaml_lib.plots.explorers.base import Explorer
 BUDGET_MS = 200.0
 
 
-def sweeps() -> Iterator[tuple[Explorer, str, Any]]:
+def sweeps() -> Iterator[tuple[Explorer, str, Iterable[float]]]:
     """No value repeats, so a redraw that needs a solve cannot find one in a cache."""
-    bounds, metric, verification = BoundsExplorer(), MetricExplorer(), VerificationExplorer()
+    bounds = BoundsExplorer()
     yield bounds, "d_max", np.geomspace(3, 1000, 11)
     yield bounds, "N_d", np.geomspace(0.1, 1000, 11)
+    metric = MetricExplorer()
     yield metric, "C", np.geomspace(1e-4, 1e3, 11)
     yield metric, "d_max", np.geomspace(3, 1000, 11)
+    verification = VerificationExplorer()
     yield verification, "delta", np.linspace(0.05, 1, 11) * verification.controls["delta"].max
     yield verification, "C", np.geomspace(1e-3, 100, 10)
     trace_ratio = TraceRatioExplorer()

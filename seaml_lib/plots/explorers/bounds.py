@@ -1,5 +1,7 @@
 """The shrinkage-expansion rule over real pair distances, and where its promises hold."""
 
+from functools import lru_cache
+
 import ipywidgets as widgets
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,10 +11,10 @@ from matplotlib.patches import Patch
 
 from seaml_lib.bounds import AdaptiveBounds, FixedBounds, apply_rule
 from seaml_lib.linalg import Array, squared_norms
-from seaml_lib.pairs import scaled_to
+from seaml_lib.pairs import Pairs, scaled_to
 from seaml_lib.plots.explorers.base import Reading, RuleExplorer
 from seaml_lib.plots.explorers.controls import Control, log_slider, look, menu, move
-from seaml_lib.plots.explorers.data import some_pairs
+from seaml_lib.plots.explorers.data import Labelled, some_pairs
 from seaml_lib.plots.explorers.tips import Scene, Tip
 from seaml_lib.plots.geometry import DISSIMILAR, NOTE_COLOUR, SIMILAR, Style, log_axes, note
 from seaml_lib.plots.style import BLACK, GREY, method_style
@@ -132,6 +134,11 @@ def draw_guarantee_map(ax: Axes, D_c: float, N_d: float) -> None:
     ax.plot(D_c, np.clip(N_d, *ax.get_ylim()), "o", color=BLACK, ms=8, mec="white")
 
 
+@lru_cache(maxsize=8)
+def _pairs_of(points: Labelled) -> Pairs:
+    return some_pairs(points.X, points.y)
+
+
 def _median_factor(bounds: Array, distances: Array) -> float:
     """The median of bound over distance, among the pairs of distinct points."""
     apart = distances > 0
@@ -245,7 +252,10 @@ class BoundsExplorer(RuleExplorer):
         d_max = self.controls["d_max"].value
         D_c = self.controls["D_c"].value
         N_d = self.controls["N_d"].value
-        distances, similar = self._pair_distances(d_max)
+        pairs = _pairs_of(self._chosen_set)
+        differences, _ = scaled_to(pairs.differences(self._chosen_set.X), d_max)
+        distances = squared_norms(differences)
+        similar = pairs.similar
 
         # The height grows with D_c in doublings, so that the axis does not move at every step.
         doublings = np.ceil(np.log2(max(D_c / d_max, 1)) - 1e-9)
@@ -267,10 +277,3 @@ class BoundsExplorer(RuleExplorer):
             bounds = apply_rule(rule, distances, similar)
             draw_formula(axes["rule"], rule, d_max, D_c)
         return _reading(chosen, distances, similar, bounds, D_c, N_d)
-
-    def _pair_distances(self, d_max: float) -> tuple[Array, Array]:
-        """The squared distances of the chosen set's pairs, scaled to ``d_max``, and which are similar."""
-        points = self._chosen_set
-        pairs = some_pairs(points.X, points.y)
-        differences, _ = scaled_to(pairs.differences(points.X), d_max)
-        return squared_norms(differences), pairs.similar

@@ -21,7 +21,7 @@ class Canvas:
         self.figure = Figure(figsize=size, dpi=100)
         self.figure.set_layout_engine("none")
         self._agg = FigureCanvasAgg(self.figure)
-        self._limits: dict[Axes, tuple[float, ...]] = {}  # as they are in the background
+        self._limits: dict[Axes, tuple[float, float, float, float]] = {}  # as they are in the background
         self._moving: list[Axes] = []
 
     def clear(self) -> None:

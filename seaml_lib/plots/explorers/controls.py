@@ -1,13 +1,14 @@
 """The explorers' menus and sliders, and how the kernel checks and moves them."""
 
 import math
+from typing import TypeAlias
 
 import ipywidgets as widgets
 
 from seaml_lib.checks import check_number
 
-Slider = widgets.FloatSlider | widgets.FloatLogSlider | widgets.IntSlider
-Control = Slider | widgets.SelectionSlider | widgets.Dropdown | widgets.Checkbox
+Slider: TypeAlias = widgets.FloatSlider | widgets.FloatLogSlider | widgets.IntSlider
+Control: TypeAlias = Slider | widgets.SelectionSlider | widgets.Dropdown | widgets.Checkbox
 Value = str | float | bool
 
 THIRD_OF_A_ROW = {"width": "32%"}

@@ -1,6 +1,7 @@
 """Eq. (6), solved again whenever a control moves."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from seaml_lib.linalg import Array, fix_signs, squared_norms
 from seaml_lib.pairs import Pairs, scaled_to
 from seaml_lib.plots.explorers.base import Reading, RuleExplorer, exact_fit
 from seaml_lib.plots.explorers.controls import Control, log_slider, menu
-from seaml_lib.plots.explorers.data import Labelled, halves, some_pairs
+from seaml_lib.plots.explorers.data import Halves, Labelled, halves, some_pairs
 from seaml_lib.plots.explorers.tips import Scene, Tip
 from seaml_lib.plots.geometry import draw_ball, draw_framed, draw_pair_distances, log_axes, note, pair_key
 from seaml_lib.plots.style import GREY, method_style, plain_text
@@ -63,6 +64,12 @@ class _Moved(NamedTuple):
     after: Array
     similar: Array
     violated: Array
+
+
+@lru_cache(maxsize=8)
+def _halves_and_pairs(points: Labelled, pair_rule: str) -> tuple[Halves, Pairs]:
+    split = halves(points.X, points.y)
+    return split, some_pairs(split.train, split.train_labels, pair_rule)
 
 
 def _move_pairs(differences: Array, similar: Array, L: Array, rule: BoundRule) -> _Moved:
@@ -212,8 +219,7 @@ class MetricExplorer(RuleExplorer):
         chosen = self.controls["bounds"].value
         d_max = self.controls["d_max"].value
         points = self._chosen_set
-        split = halves(points.X, points.y)
-        pairs = some_pairs(split.train, split.train_labels, self.controls["pair_rule"].value)
+        split, pairs = _halves_and_pairs(points, self.controls["pair_rule"].value)
 
         maps, failures = self._learn_maps(split.train, pairs)
         if chosen in failures:
