@@ -13,10 +13,14 @@ class DataWarning(UserWarning):
     """The data was used, but something about it makes a poor result likely."""
 
 
+class NothingToSeparate(ValueError):
+    """The rows or pairs are so alike that no metric can be learned from them."""
+
+
 def check_spread(size: float) -> None:
     """Refuse rows whose largest difference, ``size``, is zero or cannot be squared."""
     if size == 0:
-        raise ValueError("All rows are identical, so no metric can separate them.")
+        raise NothingToSeparate("All rows are identical, so no metric can separate them.")
     if not 1e-100 < size < 1e100:
         raise ValueError(f"Differences of size {size:.1e} cannot be squared safely. Rescale the data.")
 

@@ -1,48 +1,59 @@
-"""The self-tuning estimator."""
+"""The self-tuning estimator. ``recipes.py`` lists its candidates, and ``race.py`` chooses among them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, cast
 
 import numpy as np
 from sklearn import config_context
-from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import normalize
+from sklearn.utils import gen_batches
 
+from seaml_lib.checks import check_number, is_auto
 from seaml_lib.learners.base import FitsPairs
-from seaml_lib.learners.recipes import PROBES, Fitter, Recipe, describe, recipes_for
-from seaml_lib.learners.seaml import SEARCH_OPTIONS
-from seaml_lib.learners.selection import best
+from seaml_lib.learners.embeddings import choose_weight, looks_like_embeddings, with_original
+from seaml_lib.learners.fitter import Blend
+from seaml_lib.learners.matches import complete_matches
+from seaml_lib.learners.race import Race
+from seaml_lib.learners.recipes import Recipe, recipes_for
 from seaml_lib.learners.supervision import PairedRows, Supervision, separating_axes
-from seaml_lib.learners.units import Standardize
-from seaml_lib.learners.validation import make_generator
+from seaml_lib.learners.units import Standardize, check_standardize
+from seaml_lib.learners.validation import RandomState, make_generator
 from seaml_lib.linalg import Array
 from seaml_lib.solvers.threads import threads_for
 
-FINAL_TOL = 1e-2  # a smaller duality gap gives the same neighbours
-# After each fold, a candidate is dropped if it is this many standard errors behind the best of its family,
-# or behind the best of all.
-_BEHIND_FAMILY, _BEHIND_ALL = 1.0, 4.0
+# Kernel features take far more memory than the output, so only this many rows have them at a time.
+_BLOCK_ROWS = 2_000
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class AutoMetric(FitsPairs):
     """A metric for nearest neighbours, retrieval and verification, with nothing to set.
 
-    This is the learner to try first, on tables and on embeddings, with class labels or with pairs. It clips
-    gross outliers, and standardises the features if that scores better than their own units. It then scores
-    a few candidates by cross-validation on at most 1,500 rows or 15,000 pairs, dropping poor ones after each
-    fold. They come in three families: linear maps (Euclidean distance, LDA, and SEAML with or without
-    whitening and unit length), SEAML on kernel features, and LDA on kernel features. The best of each family
-    that is left is fitted on all the data, and their squared distances are added.
+    This is the learner to try first, on tables and on embeddings, with class labels, with pairs, or with
+    matches alone. It clips gross outliers, and scores a few candidates by cross-validation on at most 1,500
+    rows or 15,000 pairs, dropping poor ones after each fold. They come in three families: linear maps
+    (Euclidean distance, LDA, and SEAML with or without whitening and unit length), SEAML on kernel features,
+    and LDA on kernel features. The best of each family that is left is fitted on all the data, and their
+    squared distances are added. For embeddings the original distance is added too, so that classes that it
+    was never taught can still be found.
 
-    The map is not linear, so there is no Mahalanobis matrix. Use ``SEAML`` or ``RCA`` if you need one.
+    The maps' outputs stand side by side, so ``transform`` usually returns more columns than it is given. The
+    map is not linear, and there is no Mahalanobis matrix. Use ``SEAML`` or ``RCA`` if you need one.
 
     Parameters
     ----------
     n_components : int, default=None
-        Keep at most this many directions of the output: those in which the classes lie furthest apart.
+        Keep at most this many directions of the output: those in which the classes lie furthest apart or,
+        beside the original distance, those in which the rows vary most.
+    standardize : "auto" or bool, default="auto"
+        Whether to compress the columns' tails and scale them alike. "auto" does so if that scores as well as
+        their own units.
+    original_weight : float or "auto", default="auto"
+        The spread of the original cosine distance, as a multiple of the learned one's. A positive number
+        declares the rows to be embeddings, and 0 a table. "auto" takes them for embeddings if they have unit
+        length, or are wide and are ranked well by cosine. It then chooses the weight on held-out classes, or
+        takes 1.6 if there are fewer than 15 classes.
     budget : int, default=22
-        The most candidates to try. There are 11 for class labels and 13 for pairs.
+        The most candidates to try. The default tries them all: 11 for class labels, and 13 for pairs.
     verbose : bool, default=False
         Print each candidate's mean score as the folds go by.
     random_state : int, Generator or None, default=None
@@ -54,11 +65,15 @@ class AutoMetric(FitsPairs):
         Each candidate's mean score over the folds that it took part in, by name: a 3-NN score for class
         labels, and the area under the ROC curve for pairs. Empty if the data was too small to split.
     chosen_ : list of str
-        The names of the candidates in use, the best first.
+        The names of the candidates in use, the best first, and then "original distance" if that is kept.
     members_ : list of Pipeline
-        Their fitted maps, which take ``X - mean_``.
+        Their fitted maps, which take the rows less ``mean_``.
     weights_ : ndarray of shape (n_members,)
-        The factor on each map, which makes their spreads within the classes equal.
+        The factor on each map. The learned maps' factors make their spreads within the classes equal.
+    embeddings_ : bool
+        Whether the rows were taken for embeddings. If so, every row is first scaled to unit length.
+    original_weight_ : float
+        The weight of the original distance; 0 if it is not kept.
     mean_ : ndarray of shape (n_features,)
         The centre of the training rows: each column's median, which an outlier cannot move.
     projection_ : ndarray of shape (n_components, n_member_outputs) or None
@@ -88,82 +103,89 @@ class AutoMetric(FitsPairs):
     original_weight: float | str = "auto"
     budget: int = 22
     verbose: bool = False
-    random_state: Any = None
+    random_state: RandomState = None
 
     _counts = ("budget",)
-    projection_ = cast(Any, None)  # files saved before there was n_components have none
+    _needs_dissimilar = False
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_standardize(self.standardize)
+        if not is_auto(self.original_weight):
+            check_number(self.original_weight, "original_weight, unless it is 'auto',", at_least=0)
+
+    def _prepare(self, data: Supervision) -> Supervision:
+        """Pairs get one row for each point, so that a point in many pairs counts once."""
+        return data.distinct() if isinstance(data, PairedRows) else data
 
     def _fit(self, data: Supervision) -> None:
+        rng = make_generator(self.random_state)
+        if isinstance(data, PairedRows) and data.pairs.similar.all():
+            data = complete_matches(data, rng)
         with threads_for(data.X.shape[1]), config_context(transform_output="default"):
-            search = Search(data, make_generator(self.random_state), self.verbose)
-            chosen, scores = search.race(recipes_for(data, self.budget))
-            self.members_, self.weights_ = search.refit(chosen)
-        self.mean_, self.chosen_, self.projection_ = search.centre, list(map(describe, chosen)), None
-        self.scores_ = {describe(recipe): score for recipe, score in scores.items()}
-        self.converged_ = all(getattr(step, "converged_", True) for each in self.members_ for step in each)
+            self.embeddings_ = self._takes_for_embeddings(data)
+            X = normalize(data.X) if self.embeddings_ else data.X
+            self.mean_ = np.median(X, axis=0)
+            centred = data.with_rows(X - self.mean_)
+
+            race = Race(centred, rng, standardize=self.standardize, verbose=self.verbose)
+            standings = race.run(recipes_for(centred, self.budget))
+            blend = race.refit(standings.winners)
+
+            self.original_weight_ = self._original_weight(centred, race, standings.winners, rng)
+            if self.original_weight_ > 0:
+                race.say(f"Keeping the original distance, with weight {self.original_weight_:g}")
+                blend = with_original(blend, centred, self.original_weight_)
+        self.scores_ = {recipe.name: score for recipe, score in standings.scores.items()}
+        self._keep(blend)
         if self.n_components is not None:
-            between, within = data._replace(X=self._map(data.X)).scatter()
-            self.projection_ = separating_axes(between.toarray(), within.toarray(), self.n_components)
+            self.projection_ = self._leading_axes(data, self.n_components)
+
+    def _takes_for_embeddings(self, data: Supervision) -> bool:
+        if is_auto(self.original_weight):
+            return looks_like_embeddings(data)
+        return float(self.original_weight) > 0
+
+    def _original_weight(
+        self, data: Supervision, race: Race, winners: list[Recipe], rng: np.random.Generator
+    ) -> float:
+        if not self.embeddings_:
+            return 0.0
+        if is_auto(self.original_weight):
+            return choose_weight(data, race, winners, rng)
+        return float(self.original_weight)
+
+    def _keep(self, blend: Blend) -> None:
+        """Store the blend as plain attributes, which a model file can hold."""
+        self.chosen_ = blend.names
+        self.members_ = blend.members
+        self.weights_ = np.array(blend.weights)
+        self.projection_: Array | None = None
+        steps = [step for member in blend.members for step in member]
+        self.converged_ = all(getattr(step, "converged_", True) for step in steps)
+
+    def _leading_axes(self, data: Supervision, count: int) -> Array:
+        """The directions of the output that ``n_components`` keeps."""
+        between, within = data.with_rows(self._map(data.X)).scatter()
+        if self.original_weight_ > 0:
+            # What separates new classes lies in the scatter within the known ones too.
+            return separating_axes(between.toarray() + within.toarray(), within.toarray(), count)
+        return separating_axes(between.toarray(), within.toarray(), count)
 
     def _map(self, X: Array) -> Array:
-        mapped = blend(self.members_, self.weights_, X - self.mean_)
+        if len(X) <= _BLOCK_ROWS:
+            return self._map_block(X)
+        mapped = np.empty((len(X), self._n_features_out))
+        for block in gen_batches(len(X), _BLOCK_ROWS):
+            mapped[block] = self._map_block(X[block])
+        return mapped
+
+    def _map_block(self, X: Array) -> Array:
+        if self.embeddings_:
+            X = normalize(X)
+        mapped = Blend(self.chosen_, self.members_, list(self.weights_)).transform(X - self.mean_)
         return mapped if self.projection_ is None else mapped @ self.projection_.T
 
     @property
     def _n_features_out(self) -> int:
-        return self._map(self.mean_[None]).shape[1]
-
-
-def blend(members: list[Any], weights: Array, centred: Array) -> Array:
-    """The members' maps side by side, so that their squared distances add up."""
-    with config_context(transform_output="default"):
-        return np.hstack(
-            [weight * each.transform(centred) for weight, each in zip(weights, members, strict=True)]
-        )
-
-
-class Search:
-    """One training set's folds. Fits and scores are kept, so that several races can share them."""
-
-    def __init__(self, data: Supervision, rng: np.random.Generator, verbose: bool = False) -> None:
-        data = data.distinct() if isinstance(data, PairedRows) else data
-        self.centre, self.say = np.median(data.X, axis=0), print if verbose else lambda line: None
-        data, seed = data._replace(X=data.X - self.centre), int(rng.integers(2**31))
-        folds: list[tuple[Any, Any]] = list(data.folds(rng))
-        rough = {
-            standardise: [Fitter(*fold, standardise, seed=seed, **SEARCH_OPTIONS) for fold in folds]
-            for standardise in (True, False)
-        }
-        scores = {
-            (key, probe): sum(fold.score(probe) for fold in rough[key]) for key in rough for probe in PROBES
-        }
-        standardise = best(scores, (True, ()))[0]
-        self.say("Standardising the features" if standardise else "Keeping the features' own units")
-        self.folds, self.final = rough[standardise], Fitter(data, None, standardise, seed=seed, tol=FINAL_TOL)
-
-    def race(self, families: Mapping[Recipe, str]) -> tuple[list[Recipe], dict[Recipe, float]]:
-        """The winner of each family that keeps up, the best first, and every recipe's mean score."""
-        left, scores, n_held = list(families), dict[Recipe, float](), 0
-        for count, fold in enumerate(self.folds, start=1):
-            for recipe in left:
-                scores[recipe] = sum(each.score(recipe) for each in self.folds[:count]) / count
-                self.say(f"Fold {count} of {len(self.folds)}: {scores[recipe]:.3f} for {describe(recipe)}")
-            left.sort(key=lambda recipe: -round(scores[recipe], 9))
-            n_held += len(fold.held.weights if isinstance(fold.held, PairedRows) else fold.held.classes)
-            top = scores[left[0]]
-            # One more mistake is counted, so that a perfect score on a few rows still has an error.
-            error = np.sqrt((top * (1 - top) + 1 / n_held) / n_held)
-            leaders = {families[recipe]: scores[recipe] for recipe in reversed(left)}
-            least = {
-                name: max(lead - _BEHIND_FAMILY * error, top - _BEHIND_ALL * error)
-                for name, lead in leaders.items()
-            }
-            left = [recipe for recipe in left if scores[recipe] >= least[families[recipe]]]
-        winners = {families[recipe]: recipe for recipe in reversed(left if scores else left[:1])}
-        return [recipe for recipe in left if recipe in winners.values()], scores
-
-    def refit(self, recipes: list[Recipe]) -> tuple[list[Any], Array]:
-        """The recipes fitted on all the data, and their weights."""
-        self.say(f"Fitting on all the data: {'; '.join(map(describe, recipes))}")
-        members = [make_pipeline(*self.final.fit(recipe)[0]) for recipe in recipes]
-        return members, np.array([self.final.weight(recipe) for recipe in recipes])
+        return self._map_block(self.mean_[None]).shape[1]

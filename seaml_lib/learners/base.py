@@ -12,7 +12,7 @@ asks for. It extends one of these classes:
 
 import warnings
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,13 +21,17 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from seaml_lib.checks import as_similar, as_weights, check_count, check_number, check_spread
+from seaml_lib.checks import as_weights, check_count, check_number, check_spread, is_auto
 from seaml_lib.learners import validation
+from seaml_lib.learners.outliers import without_strays
 from seaml_lib.learners.supervision import LabelledRows, PairedRows, Supervision, separating_axes
 from seaml_lib.learners.units import Standardize, check_standardize, column_scales, divide_columns
+from seaml_lib.learners.validation import RandomState
 from seaml_lib.limits import check_metric_size
 from seaml_lib.linalg import Array, Matrix, components_from_metric, squared_norms
 from seaml_lib.pairs import Pairs, scaled_to
+from seaml_lib.solvers.baselines.result import BaselineResult
+from seaml_lib.solvers.seaml import SEAMLResult
 
 
 class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -42,7 +46,7 @@ class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     converged_: bool
 
     @validation.all_or_nothing
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Learn from class labels.
 
         Parameters
@@ -57,13 +61,13 @@ class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self : object
             The fitted estimator.
         """
-        X = validation.check_features(self, X, reset=True, sparse=self._takes_sparse)
-        data = LabelledRows(X, validation.check_classes(y, X.shape[0]))
-        self._check_ready(X)
+        rows = validation.check_features(self, X, reset=True, sparse=self._takes_sparse)
+        data = LabelledRows(rows, validation.check_classes(y, rows.shape[0]))
+        self._check_ready(rows)
         self._fit(self._prepare(data))
         return self
 
-    def transform(self, X: Any) -> Array:
+    def transform(self, X: ArrayLike) -> Array:
         """Map rows to the space in which Euclidean distance is the learned distance.
 
         Parameters
@@ -77,9 +81,10 @@ class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             The mapped rows.
         """
         check_is_fitted(self)
-        return self._map(validation.check_features(self, X, reset=False, sparse=self._takes_sparse))
+        rows = validation.check_features(self, X, reset=False, sparse=self._takes_sparse)
+        return self._map(rows)
 
-    def squared_distances(self, pairs: ArrayLike, *, X: Any = None) -> Array:
+    def squared_distances(self, pairs: ArrayLike, *, X: ArrayLike | None = None) -> Array:
         """Compute the learned squared distance of each pair.
 
         Parameters
@@ -95,14 +100,18 @@ class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             The squared distances.
         """
         check_is_fitted(self)
-        X, indices = validation.check_pair_points(self, pairs, X, reset=False, sparse=self._takes_sparse)
-        # A linear map of the differences loses no digits to an offset in the data.
-        points = X if self._is_linear else self._map(X)
-        differences = points[indices[:, 0]] - points[indices[:, 1]]
-        return squared_norms(self._map(differences) if self._is_linear else differences)
+        rows, indices = validation.check_pair_points(self, pairs, X, reset=False, sparse=self._takes_sparse)
+        first, second = indices.T
+        if self._is_linear:
+            # Mapping the differences loses no digits to an offset in the data.
+            return squared_norms(self._map(rows[first] - rows[second]))
+        mapped = self._map(rows)
+        return squared_norms(mapped[first] - mapped[second])
 
-    def _check_ready(self, X: Any) -> None:
-        check_spread((X.max(axis=0) - X.min(axis=0)).max())
+    def _check_ready(self, X: Matrix) -> None:
+        """Refuse rows from which nothing can be learned, and parameters that are out of range."""
+        ranges = X.max(axis=0) - X.min(axis=0)
+        check_spread(ranges.max())
         if not self._takes_sparse:
             check_metric_size(X.shape[1])
         self._check_parameters()
@@ -117,23 +126,24 @@ class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             check_number(getattr(self, name), name, above=0)
         for name in self._counts:
             check_count(getattr(self, name), name)
-        # A kernel's feature space may have more dimensions than X.
         if self.n_components is not None:
+            # A kernel's feature space may have more dimensions than X.
             most = self.n_features_in_ if self._is_linear else None
             name = f"n_components, with n_features={self.n_features_in_},"
             check_count(self.n_components, name, at_most=most)
 
-    def _fit(self, data: Any) -> None:
+    def _fit(self, data: Supervision) -> None:
         """Learn from checked ``LabelledRows`` or ``PairedRows``, and set ``converged_``."""
         raise NotImplementedError
 
-    def _map(self, X: Any) -> Array:
+    def _map(self, X: Matrix) -> Array:
         """Transform checked rows."""
         raise NotImplementedError
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required, tags.input_tags.sparse = True, self._takes_sparse
+        tags.target_tags.required = True
+        tags.input_tags.sparse = self._takes_sparse
         return tags
 
 
@@ -144,7 +154,12 @@ class FitsPairs(Learner):
 
     @validation.all_or_nothing
     def fit_pairs(
-        self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None, sample_weight: ArrayLike | None = None
+        self,
+        pairs: ArrayLike,
+        similar: ArrayLike,
+        *,
+        X: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Learn from given pairs.
 
@@ -153,7 +168,8 @@ class FitsPairs(Learner):
         pairs : array-like of shape (n_pairs, 2, n_features) or (n_pairs, 2)
             The pairs' points, or their row indices into ``X``.
         similar : array-like of shape (n_pairs,)
-            True, or 1, for a same-class pair; False, 0 or -1 otherwise.
+            True, or 1, for a same-class pair; False, 0 or -1 otherwise. ``AutoMetric`` and ``RCA`` also learn
+            from matches alone, where all are true.
         X : array-like of shape (n_samples, n_features), default=None
             The rows that index pairs refer to.
         sample_weight : array-like of shape (n_pairs,), default=None
@@ -164,11 +180,12 @@ class FitsPairs(Learner):
         self : object
             The fitted estimator.
         """
-        X, indices = validation.check_pair_points(self, pairs, X, reset=True, sparse=self._takes_sparse)
-        labels = as_similar(similar, len(indices), need_both=self._needs_dissimilar)
-        self._check_ready(X)
+        rows, indices = validation.check_pair_points(self, pairs, X, reset=True, sparse=self._takes_sparse)
+        labels = validation.check_pair_labels(similar, len(indices), need_dissimilar=self._needs_dissimilar)
+        self._check_ready(rows)
         validation.warn_of_unused_sampling(self)
-        data = PairedRows(X, Pairs(indices, labels), as_weights(sample_weight, len(labels))).usable()
+        weights = as_weights(sample_weight, len(labels))
+        data = PairedRows(rows, Pairs(indices, labels), weights).usable()
         self._fit(self._prepare(data))
         return self
 
@@ -180,9 +197,10 @@ class MetricLearner(Learner):
     ----------
     components_ : ndarray of shape (n_components, n_features)
         The map G, in the data's own units. The metric is M = G'G.
+    column_scales_ : ndarray of shape (n_features,) or None
+        What the columns were divided by before learning; None if they kept their units.
     scale_ : float
-        The factor by which squared distances were multiplied before learning. It is already part of
-        ``components_``: a pair has shrunk if its learned distance is below ``scale_`` times the Euclidean.
+        The factor by which squared distances were then multiplied. Both are already part of ``components_``.
     converged_ : bool
         Whether the solver reached its tolerance.
     n_iter_ : int
@@ -191,9 +209,9 @@ class MetricLearner(Learner):
 
     _is_linear = True
     # Pairs are scaled to this largest squared distance, so that the data's units do not matter.
-    d_max: Any = 1.0
+    d_max: float | None = 1.0
     standardize: Standardize = "auto"
-    column_scales_: Array | None = None
+    column_scales_: Array | None
 
     def get_mahalanobis_matrix(self) -> Array:
         """Compute the matrix M for which the learned squared distance is (x - y)'M(x - y).
@@ -208,28 +226,25 @@ class MetricLearner(Learner):
             raise ValueError("With a kernel the map is not linear in X. Use transform or squared_distances.")
         return self.components_.T @ self.components_
 
-    def _map(self, X: Any) -> Array:
+    def _map(self, X: Matrix) -> Array:
         return X @ self.components_.T
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
         check_standardize(self.standardize)
 
-    def _scales_for(self, X: Matrix) -> Array | None:
+    def _column_scales(self, X: Matrix) -> Array | None:
         """What this learner divides the columns of X by; None if it leaves them."""
         # With d_max=None the user has asked for the data to be taken as it is.
-        takes_data_as_it_is = self.get_params().get("d_max", "absent") is None
-        if self.standardize == "auto" and takes_data_as_it_is:
+        takes_data_as_it_is = self.d_max is None and "d_max" in self.get_params()
+        if is_auto(self.standardize) and takes_data_as_it_is:
             return None
         return column_scales(X, self.standardize)
 
     def _prepare(self, data: Supervision) -> Supervision:
-        """The data with its columns standardised, if ``standardize`` calls for that."""
-        used = data.X if isinstance(data, LabelledRows) else data.X[np.unique(data.pairs.indices)]
-        self.column_scales_ = self._scales_for(used)
-        X = divide_columns(data.X, self.column_scales_)
-        validation.warn_of_outliers(X)
-        return data._replace(X=X)
+        """The data without stray rows, and with its columns standardised if ``standardize`` calls for it."""
+        self.column_scales_ = self._column_scales(data.X[data.used_rows])
+        return without_strays(data.with_rows(divide_columns(data.X, self.column_scales_)))
 
     def _reduce(self, components: Array, data: Supervision) -> Array:
         """The map cut down to ``n_components`` rows."""
@@ -240,14 +255,17 @@ class MetricLearner(Learner):
 
     def _store(self, components: Array, *, scale: float, converged: bool, n_iter: int) -> None:
         """Keep a map learned on squared distances times ``scale``, and warn if it stopped short."""
-        self.components_: Array = components * np.sqrt(scale)
+        components = components * np.sqrt(scale)
         if self._is_linear:
-            self.components_ = divide_columns(self.components_, self.column_scales_)
-        self.scale_, self.converged_, self.n_iter_ = float(scale), bool(converged), int(n_iter)
+            components = divide_columns(components, self.column_scales_)
+        self.components_: Array = components
+        self.scale_ = float(scale)
+        self.converged_ = bool(converged)
+        self.n_iter_ = int(n_iter)
         if not converged:
             warnings.warn(
                 f"{type(self).__name__} stopped after {n_iter} iterations without reaching tol, and keeps "
-                "its best iterate. Raise max_iter or tol, or standardise the features.",
+                "its best iterate. Raise max_iter or tol, or try standardize=True.",
                 ConvergenceWarning,
                 stacklevel=5,
             )
@@ -271,7 +289,7 @@ class PairLearner(FitsPairs, MetricLearner):
     pair_rule: str = "random"
     n_pairs: int | None = None
     standardize: Standardize = "auto"
-    random_state: Any = None
+    random_state: RandomState = None
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -280,13 +298,14 @@ class PairLearner(FitsPairs, MetricLearner):
 
     def _fit(self, data: Supervision) -> None:
         if isinstance(data, LabelledRows):
-            data = data.draw_pairs(self.pair_rule, self.n_pairs, validation.make_generator(self.random_state))
+            rng = validation.make_generator(self.random_state)
+            data = data.draw_pairs(self.pair_rule, self.n_pairs, rng)
         differences, scale = scaled_to(data.differences, self.d_max)
         result = self._solve(differences, data.pairs.similar, data.weights)
         self.gap_ = result.gap
         components = self._reduce(components_from_metric(result.metric), data)
         self._store(components, scale=scale, converged=result.converged, n_iter=result.n_iter)
 
-    def _solve(self, differences: Array, similar: Array, weights: Array) -> Any:
-        """A ``BaselineResult`` or ``SEAMLResult`` for the scaled pairs."""
+    def _solve(self, differences: Array, similar: Array, weights: Array) -> BaselineResult | SEAMLResult:
+        """Find the metric, given each pair's scaled difference, whether it is similar, and its weight."""
         raise NotImplementedError

@@ -75,7 +75,8 @@ class DMLEig(PairLearner):
     tol: float = 1e-3
     max_iter: int = 2000
 
-    _positive, _counts = ("smoothing", "ridge", "tol"), ("max_iter",)
+    _positive = ("smoothing", "ridge", "tol")
+    _counts = ("max_iter",)
 
     def _solve(self, differences: Array, similar: Array, weights: Array) -> BaselineResult:
         return solve_dml_eig(

@@ -15,16 +15,19 @@ class _LogDetLearner(PairLearner):
     tol: float = 1e-4
     max_iter: int = 1000
 
-    _positive, _counts = ("gamma", "tol"), ("max_iter",)
+    _positive = ("gamma", "tol")
+    _counts = ("max_iter",)
 
     def _solve(self, differences: Array, similar: Array, weights: Array) -> BaselineResult:
         from seaml_lib.solvers.baselines.itml import solve_itml  # loads numba
 
         rule = self._default_rule if self.bounds is None else self.bounds
-        bounds, gamma = apply_rule(rule, squared_norms(differences), similar), self.gamma * weights
+        bounds = apply_rule(rule, squared_norms(differences), similar)
+        gamma = self.gamma * weights
         return solve_itml(differences, similar, bounds, gamma=gamma, tol=self.tol, max_iter=self.max_iter)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class ITML(_LogDetLearner):
     """Information-theoretic metric learning.
 
@@ -37,7 +40,7 @@ class ITML(_LogDetLearner):
     gamma : float, default=1.0
         The price of missing a bound. The time grows with 1 + gamma.
     bounds : callable, default=None
-        The bound rule, in the data's own units. None means ``FixedBounds()``.
+        The bound rule, which sees the pairs after any standardising. None means ``FixedBounds()``.
     tol : float, default=1e-4
         The relative duality gap at which to stop.
     max_iter : int, default=1000

@@ -75,9 +75,11 @@ class LDML(PairLearner):
     max_iter: int = 2000
 
     d_max = 10.0
-    _positive, _counts = ("C", "tol"), ("max_iter",)
+    _positive = ("C", "tol")
+    _counts = ("max_iter",)
 
     def _solve(self, differences: Array, similar: Array, weights: Array) -> BaselineResult:
-        result = solve_ldml(differences, similar, self.C * weights, tol=self.tol, max_iter=self.max_iter)
+        costs = self.C * weights
+        result = solve_ldml(differences, similar, costs, tol=self.tol, max_iter=self.max_iter)
         self.bias_ = result.bias
         return result

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seaml_lib.learners.base import MetricLearner
-from seaml_lib.learners.supervision import LabelledRows
+from seaml_lib.learners.supervision import LabelledRows, Supervision
 from seaml_lib.learners.units import Standardize
 from seaml_lib.linalg import Array, components_from_metric, typical_sizes
 from seaml_lib.neighbours import nearest, snap_to_grid
@@ -71,14 +71,19 @@ class LMNN(MetricLearner):
     tol: float = 1e-4
     max_iter: int = 2000
 
-    _positive, _counts = ("push_weight", "tol"), ("n_neighbors", "max_iter")
+    _positive = ("push_weight", "tol")
+    _counts = ("n_neighbors", "max_iter")
 
-    def _fit(self, data: LabelledRows) -> None:
-        from seaml_lib.solvers.baselines.lmnn import solve_lmnn  # loads numba
-
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
         if self.push_weight >= 1:
             raise ValueError(f"push_weight must be below 1, got {self.push_weight:g}.")
-        targets = target_neighbours(*data, self.n_neighbors)
+
+    def _fit(self, data: Supervision) -> None:
+        from seaml_lib.solvers.baselines.lmnn import solve_lmnn  # loads numba
+
+        assert isinstance(data, LabelledRows)
+        targets = target_neighbours(data.X, data.classes, self.n_neighbors)
         points, units = _without_units(data.X)
         result = solve_lmnn(
             points, data.classes, targets, push_weight=self.push_weight, tol=self.tol, max_iter=self.max_iter
@@ -98,17 +103,20 @@ def _without_units(X: Array) -> tuple[Array, Array]:
     """
     centred = X - np.median(X, axis=0)
     sizes = typical_sizes(centred)
-    relative = 2 ** (np.round(1024 * np.log2(sizes / sizes.max())) / 1024)
-    return np.round(centred / sizes * 2**16) / 2**16 * relative, sizes / relative
+    relative_sizes = 2 ** (np.round(1024 * np.log2(sizes / sizes.max())) / 1024)
+    rounded = np.round(centred / sizes * 2**16) / 2**16
+    return rounded * relative_sizes, sizes / relative_sizes
 
 
 def target_neighbours(X: Array, classes: Array, k: int) -> Array:
     """Each row's ``k`` nearest distinct rows of its own class, padded with -1."""
-    grid, k = snap_to_grid(X), min(k, np.bincount(classes).max() - 1)
+    grid = snap_to_grid(X)
+    k = min(k, np.bincount(classes).max() - 1)
     targets = np.full((len(X), k), -1)
     for label in np.unique(classes):
         rows = np.flatnonzero(classes == label)
-        targets[rows] = np.append(rows, -1)[nearest(grid[rows], grid[rows], k, distinct=True)]
-        if len(rows) > 1 and targets[rows[0], 0] < 0:
+        found = nearest(grid[rows], grid[rows], k, distinct=True)
+        targets[rows] = np.where(found >= 0, rows[found], -1)
+        if len(rows) > 1 and (found < 0).all():
             targets[rows, 0] = np.roll(rows, 1)  # a class of copies of one point has only these
     return targets

@@ -1,8 +1,12 @@
 """Rows that lie so far from the rest that they alone would decide a metric."""
 
+import warnings
+
 import numpy as np
 import scipy.sparse
 
+from seaml_lib.checks import DataWarning
+from seaml_lib.learners.supervision import Supervision
 from seaml_lib.linalg import Array, Matrix
 from seaml_lib.scatter import row_squares
 
@@ -10,6 +14,22 @@ from seaml_lib.scatter import row_squares
 _FAR_OUT = 30
 # If a larger share of the rows is far out, they are a cluster or a long tail, and no accident.
 _STRAY_SHARE = 0.02
+
+
+def without_strays(data: Supervision) -> Supervision:
+    """The data without its stray rows, which a warning names. A whole class that lies far out stays."""
+    used = data.used_rows
+    strays = used[stray_rows(data.X[used])]
+    others = data.without_rows(strays) if len(strays) else None
+    if others is None:
+        return data
+    warnings.warn(
+        f"Left out {len(strays)} row(s) that lie over {_FAR_OUT} times as far from the centre as a typical "
+        f"one, starting with row {strays[0]} (counted from 0). Check their values.",
+        DataWarning,
+        stacklevel=5,
+    )
+    return others
 
 
 def stray_rows(X: Matrix) -> Array:

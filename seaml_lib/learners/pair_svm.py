@@ -1,6 +1,6 @@
 """The SVM baseline of the paper's Table 5."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -55,7 +55,12 @@ class PairSVM(PairClassifier):
 
     @all_or_nothing
     def fit(
-        self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None, sample_weight: ArrayLike | None = None
+        self,
+        pairs: ArrayLike,
+        similar: ArrayLike,
+        *,
+        X: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Learn from labelled pairs.
 
@@ -77,16 +82,17 @@ class PairSVM(PairClassifier):
         """
         check_number(self.C, "C", above=0)
         check_standardize(self.standardize)
-        points, (indices, labels), weights = self._start_fit(pairs, similar, X, sample_weight)
-        used = points[indices[weights > 0].ravel()]
+        data = self._start_fit(pairs, similar, X, sample_weight)
+        used = data.X[data.pairs.indices[data.weights > 0].ravel()]
         self.centre_ = used.mean(axis=0)
         scales = column_scales(used, self.standardize)
         common_scale = float(np.sqrt(used.var(axis=0).mean())) or 1.0
         self.spread_ = common_scale if scales is None else scales
-        self.svm_ = LinearSVC(C=self.C, dual=False).fit(self._describe(points, indices), labels, weights)
+        features = self._pair_features(data.X, data.pairs.indices)
+        self.svm_ = LinearSVC(C=self.C, dual=False).fit(features, data.pairs.similar, data.weights)
         return self
 
-    def decision_function(self, pairs: ArrayLike, *, X: Any = None) -> Array:
+    def decision_function(self, pairs: ArrayLike, *, X: ArrayLike | None = None) -> Array:
         """Score pairs by the SVM's margin.
 
         Parameters
@@ -102,8 +108,10 @@ class PairSVM(PairClassifier):
             Positive for the pairs that are taken to be similar.
         """
         check_is_fitted(self, "svm_")
-        return self.svm_.decision_function(self._describe(*check_pair_points(self, pairs, X, reset=False)))
+        points, indices = check_pair_points(self, pairs, X, reset=False)
+        return self.svm_.decision_function(self._pair_features(points, indices))
 
-    def _describe(self, points: Array, indices: Array) -> Array:
-        first, second = ((points - self.centre_) / self.spread_)[indices.T]
+    def _pair_features(self, points: Array, indices: Array) -> Array:
+        scaled = (points - self.centre_) / self.spread_
+        first, second = scaled[indices.T]
         return np.hstack([np.abs(first - second), first * second])

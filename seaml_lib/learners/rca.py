@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seaml_lib.checks import check_number
+from seaml_lib.checks import NothingToSeparate, check_number
 from seaml_lib.learners.base import FitsPairs, MetricLearner
 from seaml_lib.learners.supervision import LabelledRows, Supervision
 from seaml_lib.learners.units import Standardize
-from seaml_lib.linalg import fix_signs
+from seaml_lib.linalg import Array, fix_signs
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -59,18 +59,35 @@ class RCA(FitsPairs, MetricLearner):
 
     _needs_dissimilar = False
 
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_number(self.ridge, "ridge", at_least=0)
+
     def _fit(self, data: Supervision) -> None:
-        # A difference of two rows has twice the covariance of one row.
-        count = len(data.X) if isinstance(data, LabelledRows) else 2 * data.weights[data.pairs.similar].sum()
-        between, within = data.scatter()
-        values, vectors = np.linalg.eigh(within.toarray() / count)
-        # Where each class is one repeated point, the scatter between them sets the ridge's unit.
-        unit = max(values.mean(), 1e-12 * between.diagonal().mean() / count)
-        values += check_number(self.ridge, "ridge", at_least=0) * unit
-        if values[0] <= 1e-14 * values[-1]:
+        variances, axes = self._covariance_within(data)
+        if variances[0] <= 1e-14 * variances[-1]:
             raise ValueError(
                 f"The covariance within the classes is singular at ridge={self.ridge}. Raise it."
             )
-        scale = np.mean(1 / values)
-        components = self._reduce(fix_signs((vectors / np.sqrt(values * scale)).T), data)
-        self._store(components, scale=scale, converged=True, n_iter=1)
+        scale = np.mean(1 / variances)
+        whitening = fix_signs((axes / np.sqrt(variances * scale)).T)
+        self._store(self._reduce(whitening, data), scale=scale, converged=True, n_iter=1)
+
+    def _covariance_within(self, data: Supervision) -> tuple[Array, Array]:
+        """The eigenvalues of the covariance within the classes, plus the ridge, and its eigenvectors."""
+        count = _rows_in_scatter(data)
+        between, within = data.scatter()
+        variances, axes = np.linalg.eigh(within.toarray() / count)
+        # Where each class is one repeated point, the scatter between them sets the ridge's unit.
+        unit = max(variances.mean(), 1e-12 * between.diagonal().mean() / count)
+        if unit == 0:
+            raise NothingToSeparate("All pairs join identical points, so there is nothing to learn from.")
+        return variances + self.ridge * unit, axes
+
+
+def _rows_in_scatter(data: Supervision) -> float:
+    """What the scatter within the classes is divided by, to give the covariance of one row."""
+    if isinstance(data, LabelledRows):
+        return len(data.X)
+    # A difference of two rows has twice the covariance of one row.
+    return 2 * data.weights[data.pairs.similar].sum()

@@ -1,131 +1,197 @@
-"""The candidates of ``AutoMetric``: short chains of steps, in three families."""
+"""The candidates of ``AutoMetric``. Each is a recipe: a short chain of steps, in one of three families."""
 
-import warnings
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.decomposition import PCA
 from sklearn.kernel_approximation import Nystroem
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 
-from seaml_lib.learners.base import Learner
 from seaml_lib.learners.kissme import KISSME
 from seaml_lib.learners.rca import RCA
-from seaml_lib.learners.robust import RobustColumns
 from seaml_lib.learners.seaml import SEAML
 from seaml_lib.learners.supervision import LabelledRows, Supervision
-from seaml_lib.linalg import Array
 
-# A recipe is its steps in order. A step is a method and its one setting, which ``make_step`` explains.
-Recipe = tuple[tuple[str, float], ...]
-_NEAR, _WHITEN, _LDA, _UNIT = ("SEAML", 3), ("whitening", 1), ("LDA", 0.1), ("unit length", 0)
+# SEAML's time grows with the square of the features, so beyond this many it sees principal components.
+_MOST_SEAML_FEATURES = 200
 
-# Each recipe with its family. The families err in different places, so the best of each is kept.
-# A budget of n tries the first n, so every family and every method appears early.
-RECIPES: dict[Recipe, str] = {
-    (_NEAR,): "linear",
-    (("small kernel", 1), ("SEAML", 30)): "kernel SEAML",
-    (_WHITEN, ("kernel", 1.5), _LDA): "kernel LDA",
-    (): "linear",
-    (_WHITEN, _NEAR): "linear",
-    (("LDA", 1), _UNIT, ("kernel", 1.5), ("LDA", 1), _UNIT): "kernel LDA",
-    (_WHITEN, _UNIT, ("mixed SEAML", 30), _UNIT): "linear",
-    (_NEAR, ("small kernel", 1), ("SEAML", 10)): "kernel SEAML",
-    (("kernel", 0.7), _LDA): "kernel LDA",
-    (("kernel", 3), _LDA): "kernel LDA",
-    (_LDA,): "linear",
-}
+
+class Effort(NamedTuple):
+    """How closely a step is fitted: SEAML's ``tol`` and ``max_iter``."""
+
+    tol: float
+    max_iter: int
+
+
+class Step:
+    """One transformation in a recipe. Its ``str`` is the name that ``AutoMetric.chosen_`` shows."""
+
+    def fit(self, data: Supervision, seed: int, effort: Effort) -> BaseEstimator:
+        """A transformer, fitted on the data as the earlier steps have left it."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Components(Step):
+    """The leading principal components."""
+
+    count: int
+
+    def fit(self, data: Supervision, seed: int, effort: Effort) -> BaseEstimator:
+        return PCA(min(self.count, len(data.X)), random_state=seed).fit(data.X)
+
+    def __str__(self) -> str:
+        return f"PCA ({self.count})"
+
+
+@dataclass(frozen=True)
+class Whitening(Step):
+    """Make the scatter within the classes round. A larger ridge does less."""
+
+    ridge: float
+
+    def fit(self, data: Supervision, seed: int, effort: Effort) -> BaseEstimator:
+        return data.teach(RCA(ridge=self.ridge, standardize=False))
+
+    def __str__(self) -> str:
+        return f"whitening ({self.ridge:g})"
+
+
+@dataclass(frozen=True)
+class UnitLength(Step):
+    """Centre the rows, and scale each to length 1."""
+
+    def fit(self, data: Supervision, seed: int, effort: Effort) -> BaseEstimator:
+        return make_pipeline(StandardScaler(with_std=False), Normalizer()).fit(data.X)
+
+    def __str__(self) -> str:
+        return "unit length"
+
+
+@dataclass(frozen=True)
+class Discriminant(Step):
+    """LDA with shrinkage: whiten, and keep the directions in which the classes differ."""
+
+    ridge: float
+
+    def fit(self, data: Supervision, seed: int, effort: Effort) -> BaseEstimator:
+        if not isinstance(data, LabelledRows):
+            # Pairs do not say how many classes there are, and KISSME finds the rank itself.
+            return data.teach(KISSME(ridge=self.ridge, standardize=False))
+        rank = min(len(np.unique(data.classes)) - 1, data.X.shape[1])
+        return data.teach(RCA(ridge=self.ridge, n_components=rank, standardize=False))
+
+    def __str__(self) -> str:
+        return f"LDA ({self.ridge:g})"
+
+
+@dataclass(frozen=True)
+class Kernel(Step):
+    """Nystroem features of a Gaussian kernel, whose gamma is ``sharpness`` over the mean squared distance."""
+
+    sharpness: float
+    n_landmarks = 400
+
+    def fit(self, data: Supervision, seed: int, effort: Effort) -> BaseEstimator:
+        variance = float(data.X.var(axis=0).sum()) or 1.0
+        gamma = self.sharpness / (2 * variance)
+        n_landmarks = min(self.n_landmarks, len(data.X))
+        return Nystroem(gamma=gamma, n_components=n_landmarks, random_state=seed).fit(data.X)
+
+    def __str__(self) -> str:
+        return f"kernel ({self.sharpness:g})"
+
+
+class SmallKernel(Kernel):
+    """Fewer kernel features, for SEAML, whose time grows with their square."""
+
+    n_landmarks = 80
+
+    def __str__(self) -> str:
+        return f"small kernel ({self.sharpness:g})"
+
+
+@dataclass(frozen=True)
+class Seaml(Step):
+    """SEAML at one multiple of the natural C. ``pair_rule`` says how it draws pairs from class labels."""
+
+    C_factor: float
+    pair_rule: str = "near"
+
+    def fit(self, data: Supervision, seed: int, effort: Effort) -> BaseEstimator:
+        learner = SEAML(
+            C_factors=[self.C_factor],
+            pair_rule=self.pair_rule if isinstance(data, LabelledRows) else "auto",
+            standardize=False,
+            tol=effort.tol,
+            max_iter=effort.max_iter,
+            random_state=seed,
+        )
+        return data.teach(learner)
+
+    def __str__(self) -> str:
+        name = "SEAML" if self.pair_rule == "near" else f"{self.pair_rule} SEAML"
+        return f"{name} ({self.C_factor:g})"
+
+
+Steps = tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A candidate: its family, and its steps in order."""
+
+    family: str
+    steps: Steps
+
+    @property
+    def name(self) -> str:
+        return ", ".join(str(step) for step in self.steps) or "Euclidean"
+
+    def has(self, kind: type[Step]) -> bool:
+        return any(isinstance(step, kind) for step in self.steps)
+
+
+EUCLIDEAN = Recipe("linear", ())
+LDA = Recipe("linear", (Discriminant(ridge=0.1),))
+
+# The families err in different places, so the best of each is kept. A budget of n tries the first n recipes,
+# so every family and every step appears early.
+RECIPES = (
+    Recipe("linear", (Seaml(C_factor=3),)),
+    Recipe("kernel SEAML", (SmallKernel(sharpness=1), Seaml(C_factor=30))),
+    Recipe("kernel LDA", (Whitening(ridge=1), Kernel(sharpness=1.5), Discriminant(ridge=0.1))),
+    EUCLIDEAN,
+    Recipe("linear", (Whitening(ridge=1), Seaml(C_factor=3))),
+    Recipe(
+        "kernel LDA",
+        (Discriminant(ridge=1), UnitLength(), Kernel(sharpness=1.5), Discriminant(ridge=1), UnitLength()),
+    ),
+    Recipe("linear", (Whitening(ridge=1), UnitLength(), Seaml(C_factor=30, pair_rule="mixed"), UnitLength())),
+    Recipe("kernel SEAML", (Seaml(C_factor=3), SmallKernel(sharpness=1), Seaml(C_factor=10))),
+    Recipe("kernel LDA", (Kernel(sharpness=0.7), Discriminant(ridge=0.1))),
+    Recipe("kernel LDA", (Kernel(sharpness=3), Discriminant(ridge=0.1))),
+    LDA,
+)
 # Given pairs are not chosen for being hard, and often join classes that will never be seen again. They call
 # for a smaller C and for fuller whitening.
-_FOR_PAIRS = {(("whitening", ridge), _UNIT, ("SEAML", 0.3)): "linear" for ridge in (0.3, 0.03)}
-# These two decide whether to standardise. A table's own units can flatter Euclidean distance and still hide
-# a narrow feature, which LDA finds.
-PROBES: tuple[Recipe, ...] = ((), (_LDA,))
-# SEAML's time grows with the square of the features, so above _WIDE it sees principal components instead.
-_WIDE, _PCA = 200, ("PCA", 128)
+RECIPES_FOR_PAIRS = (
+    Recipe("linear", (Whitening(ridge=0.3), UnitLength(), Seaml(C_factor=0.3))),
+    Recipe("linear", (Whitening(ridge=0.03), UnitLength(), Seaml(C_factor=0.3))),
+    *RECIPES,
+)
 
 
-def recipes_for(data: Supervision, budget: int) -> dict[Recipe, str]:
-    """The first ``budget`` recipes that suit the data, each with its family."""
-    recipes = RECIPES if isinstance(data, LabelledRows) else _FOR_PAIRS | RECIPES
-    start = (_PCA,) if data.X.shape[1] > _WIDE else ()
-    chosen = list(recipes)[:budget]
-    return {(start + each if "SEAML" in describe(each) else each): recipes[each] for each in chosen}
-
-
-def describe(recipe: Recipe) -> str:
-    return ", ".join(f"{name} ({value:g})" if value else name for name, value in recipe) or "Euclidean"
-
-
-def make_step(name: str, value: float, data: Supervision, seed: int, **solver_options: Any) -> Any:
-    """The unfitted step for the rows that it will see.
-
-    ``value`` is the ridge of whitening and of LDA, the dimension of PCA, SEAML's multiple of the natural C,
-    and a Gaussian kernel's gamma as a multiple of one over the mean squared distance.
-    """
-    n_rows, n_features = data.X.shape
-    match name, data:
-        case "PCA", _:
-            return PCA(min(int(value), n_rows), random_state=seed)
-        case "whitening", _:
-            return RCA(ridge=value, standardize=False)
-        case "unit length", _:
-            return make_pipeline(StandardScaler(with_std=False), Normalizer())
-        case "LDA", LabelledRows():
-            return RCA(
-                ridge=value, n_components=min(len(set(data.classes)) - 1, n_features), standardize=False
-            )
-        case "LDA", _:  # pairs do not say how many classes there are, and KISSME finds the rank itself
-            return KISSME(ridge=value, standardize=False)
-        case "kernel" | "small kernel", _:
-            # SEAML's time grows quickly with the features, so it gets fewer landmarks than LDA.
-            landmarks, spread = 400 if name == "kernel" else 80, float(data.X.var(axis=0).sum()) or 1.0
-            return Nystroem(
-                gamma=value / (2 * spread), n_components=min(landmarks, n_rows), random_state=seed
-            )
-    rule = "auto" if not isinstance(data, LabelledRows) else "mixed" if name == "mixed SEAML" else "near"
-    return SEAML(C_factors=[value], pair_rule=rule, standardize=False, random_state=seed, **solver_options)
-
-
-class Fitter:
-    """Fits recipes on one training set and scores them on held-out data. They share their first steps."""
-
-    def __init__(self, train: Supervision, held: Any, standardise: bool, **options: Any) -> None:
-        self.train, self.held, self.options = train, held, options
-        first = RobustColumns(standardise).fit(train.X)
-        rows = train.X if held is None else np.vstack([train.X, held.X])
-        # For each recipe so far: its fitted steps, and the training and held-out rows after them.
-        self._done: dict[Recipe, tuple[list[Any], Array]] = {(): ([first], first.transform(rows))}
-        self._scores: dict[Recipe, float] = {}
-
-    def fit(self, recipe: Recipe) -> tuple[list[Any], Array]:
-        if recipe not in self._done:
-            steps, rows = self.fit(recipe[:-1])
-            data = self.mapped(recipe[:-1])
-            step = make_step(*recipe[-1], data, **self.options)
-            try:
-                # Rough fits stop short, and doubts about the prepared rows would mean nothing to the user.
-                with warnings.catch_warnings(action="ignore", category=UserWarning):
-                    data.teach(step) if isinstance(step, Learner) else step.fit(data.X)
-            except ValueError:  # the data was checked, so an earlier step has left nothing to separate
-                return steps, rows
-            self._done[recipe] = [*steps, step], step.transform(rows)
-        return self._done[recipe]
-
-    def mapped(self, recipe: Recipe) -> Supervision:
-        """The training data after the recipe."""
-        return self.train._replace(X=self.fit(recipe)[1][: len(self.train.X)])
-
-    def score(self, recipe: Recipe) -> float:
-        if recipe not in self._scores:
-            held = self.held._replace(X=self.fit(recipe)[1][len(self.train.X) :])
-            self._scores[recipe] = self.mapped(recipe).score(held, np.asarray)
-        return self._scores[recipe]
-
-    def weight(self, recipe: Recipe) -> float:
-        """The factor that brings the recipe's scatter within the classes to 1 for each row."""
-        data = self.mapped(recipe)
-        between, within = (scatter.diagonal().sum() / len(data.X) for scatter in data.scatter())
-        spread = max(within, 1e-6 * between)  # a map may collapse each class to a point
-        return float(spread**-0.5) if spread else 0.0
+def recipes_for(data: Supervision, budget: int) -> list[Recipe]:
+    """The first ``budget`` recipes that suit the data."""
+    listed = RECIPES if isinstance(data, LabelledRows) else RECIPES_FOR_PAIRS
+    is_wide = data.X.shape[1] > _MOST_SEAML_FEATURES
+    recipes = []
+    for recipe in listed[:budget]:
+        if is_wide and recipe.has(Seaml):
+            recipe = replace(recipe, steps=(Components(128), *recipe.steps))
+        recipes.append(recipe)
+    return recipes

@@ -1,7 +1,7 @@
 """The first step of ``AutoMetric``, which tames outliers, heavy tails and unlike units."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -21,18 +21,27 @@ class RobustColumns(TransformerMixin, BaseEstimator):
 
     standardise: bool = True
 
-    def fit(self, X: Array, y: Any = None) -> Self:
+    def fit(self, X: Array, y: None = None) -> Self:
         # Rounding inwards leaves out at least one row at each end, however few rows there are.
         low = np.quantile(X, 0.01, axis=0, method="higher")
         high = np.quantile(X, 0.99, axis=0, method="lower")
+        ranges = high - low
         # A column that is nearly constant has no range of its own, but its rare values may matter.
-        margin = np.where(high > low, high - low, (high - low).max() or np.inf) / 2
-        self.low_, self.high_ = low - margin, high + margin
-        self.unit_, self.spread_ = _LINEAR_RANGE * typical_sizes(X), np.ones(X.shape[1])
-        spread = self.transform(X).std(axis=0)
-        self.spread_[spread > 0] = spread[spread > 0]
+        widest = ranges.max() or np.inf
+        margins = np.where(ranges > 0, ranges, widest) / 2
+        self.low_ = low - margins
+        self.high_ = high + margins
+        self.unit_ = _LINEAR_RANGE * typical_sizes(X)
+        spreads = self._compress(self._clip(X)).std(axis=0)
+        self.spread_ = np.where(spreads > 0, spreads, 1.0)
         return self
 
     def transform(self, X: Array) -> Array:
-        clipped = np.clip(X, self.low_, self.high_)
-        return np.arcsinh(clipped / self.unit_) / self.spread_ if self.standardise else clipped
+        clipped = self._clip(X)
+        return self._compress(clipped) / self.spread_ if self.standardise else clipped
+
+    def _clip(self, X: Array) -> Array:
+        return np.clip(X, self.low_, self.high_)
+
+    def _compress(self, X: Array) -> Array:
+        return np.arcsinh(X / self.unit_)

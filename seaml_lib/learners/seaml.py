@@ -1,21 +1,21 @@
 """SEAML as a scikit-learn estimator."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
 from numbers import Real
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from seaml_lib.bounds import BoundRule, apply_rule
-from seaml_lib.checks import as_finite_floats, check_choice, check_count, check_number
+from seaml_lib.checks import as_finite_floats, check_choice, check_count, check_number, is_auto
 from seaml_lib.learners.base import PairLearner
-from seaml_lib.learners.selection import best, cross_validate, linear_map
-from seaml_lib.learners.supervision import LabelledRows, Map, Supervision
+from seaml_lib.learners.selection import cross_validate, linear_map
+from seaml_lib.learners.supervision import LabelledRows, Map, PairedRows, Supervision
 from seaml_lib.learners.validation import make_generator
 from seaml_lib.linalg import Array, components_from_metric, squared_norms
 from seaml_lib.pairs import ALL_PAIR_RULES, PAIR_RULES, scaled_to
@@ -23,7 +23,7 @@ from seaml_lib.solvers.seaml import SOLVERS, SEAMLResult, solve_seaml
 from seaml_lib.solvers.seaml.losses import LOSSES
 from seaml_lib.solvers.threads import WIDE, threads_for
 
-# The values of C that the search tries, as multiples of ``natural_C``, by the origin of the pairs.
+# The values of C that the search tries, as multiples of the natural C, by the origin of the pairs.
 C_FACTORS = {
     "near": (0.3, 3.0, 30.0, 300.0),
     "random": (3.0, 30.0, 300.0, 3000.0),
@@ -31,9 +31,26 @@ C_FACTORS = {
     "given": (0.3, 3.0, 30.0, 300.0),
 }
 # Neighbours settle long before the objective does, so the search solves roughly.
-SEARCH_OPTIONS: dict[str, Any] = {"tol": 2e-2, "max_iter": 50}
+SEARCH_TOL = 2e-2
+SEARCH_MAX_ITER = 50
 # Above WIDE features a fit is dear. The search is rougher still, and stops at a fold of 300 held-out rows.
-_WIDE_SEARCH_TOL, _ROWS_FOR_ONE_FOLD = 0.1, 900
+_WIDE_SEARCH_TOL = 0.1
+_ROWS_FOR_ONE_FOLD = 900
+
+
+class ScaledPairs(NamedTuple):
+    """What the solver learns from: the pairs, with their differences scaled to ``d_max``."""
+
+    differences: Array
+    similar: Array
+    weights: Array
+
+
+class Setting(NamedTuple):
+    """A point of the search: where the pairs come from, and C as a multiple of the natural C."""
+
+    pair_rule: str
+    C_factor: float
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -131,75 +148,113 @@ class SEAML(PairLearner):
     tol: float = 1e-5
     max_iter: int = 20_000
 
-    _positive, _counts = ("tol",), ("max_iter",)
+    _positive = ("tol",)
+    _counts = ("max_iter",)
 
     def _fit(self, data: Supervision) -> None:
         with threads_for(data.X.shape[1]):
             if isinstance(data, LabelledRows):
                 rng = make_generator(self.random_state)
-                rules = PAIR_RULES if self.pair_rule == "auto" else (self.pair_rule,)
                 # The search has its own stream, so that a refit with C_ and pair_rule_ draws the same pairs.
-                rule, self.C_factor_ = self._search(data, rules, np.random.default_rng(rng.integers(2**63)))
-                data = data.draw_pairs(rule, self.n_pairs, rng)
+                search_rng = np.random.default_rng(rng.integers(2**63))
+                rules = PAIR_RULES if self.pair_rule == "auto" else (self.pair_rule,)
+                chosen = self._search(data, rules, search_rng)
+                data = data.draw_pairs(chosen.pair_rule, self.n_pairs, rng)
             else:
                 # Given pairs leave nothing else to chance, so the folds repeat even without a seed.
-                rule, self.C_factor_ = self._search(data, ("given",), make_generator(self.random_state or 0))
-        self.pair_rule_ = None if rule == "given" else rule
+                chosen = self._search(data, ("given",), make_generator(self.random_state or 0))
+        self.pair_rule_ = None if chosen.pair_rule == "given" else chosen.pair_rule
+        self.C_factor_ = chosen.C_factor
         super()._fit(data)
 
-    def _search(self, data: Supervision, rules: Sequence[str], rng: np.random.Generator) -> tuple[str, float]:
-        """The pair rule, and the multiple of the natural C, which counts only if C is "auto"."""
-        grid = {rule: self._factors(rule) for rule in rules}
-        wide = data.X.shape[1] > WIDE
-        options = SEARCH_OPTIONS | {"tol": _WIDE_SEARCH_TOL} if wide else SEARCH_OPTIONS
+    def _search(self, data: Supervision, rules: Sequence[str], rng: np.random.Generator) -> Setting:
+        """The setting with the best score in cross-validation; the first one if the data cannot be split."""
+        settings = [Setting(rule, factor) for rule in rules for factor in self._factors(rule)]
+        if len(settings) == 1:
+            return settings[0]
+        folds: list[tuple[Supervision, Supervision]] = list(data.folds(rng))
+        if not folds:
+            return settings[0]
+        if self._is_wide and isinstance(data, LabelledRows) and len(data.X) >= _ROWS_FOR_ONE_FOLD:
+            folds = folds[:1]
+        scores = cross_validate(folds, partial(self._rough_maps, rules=rules, n_rows=len(data.X), rng=rng))
 
-        def candidates(train: Any) -> Iterator[tuple[tuple[str, float], Map]]:
-            share = None if self.n_pairs is None else max(self.n_pairs * len(train.X) // len(data.X), 2)
-            for rule, factors in grid.items():
-                paired = train if rule == "given" else train.draw_pairs(rule, share, rng)
-                problem = scaled_to(paired.differences, self.d_max)[0], paired.pairs.similar, paired.weights
-                result = None
-                for place, factor in enumerate(factors):  # rough fits for rising C, each from the last
-                    result = self._solve_at(*problem, factor, warm_start=result, **options)
-                    fitted = linear_map(components_from_metric(result.metric)[: self.n_components])
-                    if wide and self.loss == "hinge" and _meets_most_bounds(result, paired.weights):
-                        # A larger C would change little here. The largest comes first and so wins the tie,
-                        # because the final fit has more pairs, and needs a larger C to meet their bounds.
-                        yield from (((rule, larger), fitted) for larger in reversed(factors[place:]))
-                        break
-                    yield (rule, factor), fitted
+        def merit(setting: Setting) -> tuple[float, int, float]:
+            # Among equals the earlier rule wins, and then the smaller C. But on wide data equals share one
+            # fit, and the largest wins: the final fit has more pairs, and needs it to meet their bounds.
+            preferred_C = setting.C_factor if self._is_wide else -setting.C_factor
+            return scores[setting], -rules.index(setting.pair_rule), preferred_C
 
-        one_fold = wide and isinstance(data, LabelledRows) and len(data.X) >= _ROWS_FOR_ONE_FOLD
-        folds = islice(data.folds(rng), 1 if one_fold else None)
-        scores = cross_validate(folds, candidates) if sum(map(len, grid.values())) > 1 else {}
-        return best(scores, (rules[0], grid[rules[0]][0]))
+        return max(settings, key=merit)
 
-    def _factors(self, origin: str) -> Sequence[float]:
-        if self.C != "auto":
+    def _rough_maps(
+        self, train: Supervision, rules: Sequence[str], n_rows: int, rng: np.random.Generator
+    ) -> list[tuple[Setting, Map]]:
+        """Every setting, fitted roughly on one fold of data that has ``n_rows`` in all."""
+        n_pairs = None if self.n_pairs is None else max(self.n_pairs * len(train.X) // n_rows, 2)
+        maps = []
+        for rule in rules:
+            paired = train if isinstance(train, PairedRows) else train.draw_pairs(rule, n_pairs, rng)
+            factors = self._factors(rule)
+            for factor, result in zip(factors, self._rough_path(paired, factors), strict=True):
+                components = components_from_metric(result.metric)[: self.n_components]
+                maps.append((Setting(rule, factor), linear_map(components)))
+        return maps
+
+    def _rough_path(self, data: PairedRows, factors: Sequence[float]) -> list[SEAMLResult]:
+        """A rough solution for each of the rising factors of C, each started from the last."""
+        differences, _ = scaled_to(data.differences, self.d_max)
+        pairs = ScaledPairs(differences, data.pairs.similar, data.weights)
+        tol = _WIDE_SEARCH_TOL if self._is_wide else SEARCH_TOL
+        may_stop_early = self._is_wide and self.loss == "hinge"
+        path: list[SEAMLResult] = []
+        for factor in factors:
+            last = path[-1] if path else None
+            if last is not None and may_stop_early and _meets_most_bounds(last, pairs.weights):
+                path.append(last)  # a larger C would change little
+            else:
+                path.append(self._solve_at(pairs, factor, "auto", tol, SEARCH_MAX_ITER, warm_start=last))
+        return path
+
+    @property
+    def _is_wide(self) -> bool:
+        return self.n_features_in_ > WIDE
+
+    def _factors(self, pair_rule: str) -> Sequence[float]:
+        if not is_auto(self.C):
             return [1.0]  # one fit, at the given C
-        return C_FACTORS[origin] if self.C_factors is None else sorted(self.C_factors)
+        return C_FACTORS[pair_rule] if self.C_factors is None else sorted(self.C_factors)
 
     def _solve(self, differences: Array, similar: Array, weights: Array) -> SEAMLResult:
-        options = {"solver": self.solver, "tol": self.tol, "max_iter": self.max_iter}
+        pairs = ScaledPairs(differences, similar, weights)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # _store gives ours
-            result = self._solve_at(differences, similar, weights, self.C_factor_, **options)
+            result = self._solve_at(pairs, self.C_factor_, self.solver, self.tol, self.max_iter)
         self.C_ = result.C
         return result
 
     def _solve_at(
-        self, differences: Array, similar: Array, weights: Array, factor: float, **options: Any
+        self,
+        pairs: ScaledPairs,
+        C_factor: float,
+        solver: str,
+        tol: float,
+        max_iter: int,
+        warm_start: SEAMLResult | None = None,
     ) -> SEAMLResult:
-        C = factor * self._natural_C(differences, similar, weights) if self.C == "auto" else float(self.C)
+        C = C_factor * self._natural_C(pairs) if is_auto(self.C) else float(self.C)
         return solve_seaml(
-            differences,
-            similar,
+            pairs.differences,
+            pairs.similar,
             C,
+            solver=solver,
+            tol=tol,
+            max_iter=max_iter,
             bounds=self.bounds,
-            sample_weight=weights,
+            sample_weight=pairs.weights,
             loss=self.loss,
             trace_penalty=self.trace_penalty,
             prior=self._prior_matrix(),
-            **options,
+            warm_start=warm_start,
         )
 
     def _prior_matrix(self) -> Array | None:
@@ -213,26 +268,29 @@ class SEAML(PairLearner):
             return prior  # the solver refuses a wrong shape
         return prior * np.outer(self.column_scales_, self.column_scales_)
 
-    def _natural_C(self, differences: Array, similar: Array, weights: Array) -> float:
+    def _natural_C(self, pairs: ScaledPairs) -> float:
         """The C that balances the two terms of Eq. (6), whatever the number of pairs and their scale.
 
         At this C, stretching the Euclidean metric until it meets the lower bounds on average costs about as
         much as violating them in full.
         """
-        distances = squared_norms(differences)
-        weights, lower = weights[~similar], apply_rule(self.bounds, distances, similar)[~similar]
-        stretch = (weights @ lower) / (weights @ distances[~similar])
-        return float(stretch**2 * differences.shape[1] / LOSSES[self.loss].total(lower, weights))
+        distances = squared_norms(pairs.differences)
+        dissimilar = ~pairs.similar
+        weights = pairs.weights[dissimilar]
+        lower_bounds = apply_rule(self.bounds, distances, pairs.similar)[dissimilar]
+        stretch = (weights @ lower_bounds) / (weights @ distances[dissimilar])
+        cost_of_stretching = stretch**2 * self.n_features_in_
+        return float(cost_of_stretching / LOSSES[self.loss].total(lower_bounds, weights))
 
     def _reduce(self, components: Array, data: Supervision) -> Array:
         return components[: self.n_components]
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        if not (isinstance(self.C, str) and self.C == "auto"):
+        if not is_auto(self.C):
             check_number(self.C, "C, if not 'auto',", above=0)
         if self.C_factors is not None:
-            if self.C != "auto" or np.ndim(self.C_factors) != 1 or not len(self.C_factors):
+            if not is_auto(self.C) or np.ndim(self.C_factors) != 1 or not len(self.C_factors):
                 raise ValueError("C_factors must be a list of at least one number, and needs C='auto'.")
             for factor in self.C_factors:
                 check_number(factor, "Each of C_factors", above=0)
@@ -247,5 +305,6 @@ class SEAML(PairLearner):
 
 def _meets_most_bounds(result: SEAMLResult, weights: Array) -> bool:
     """Whether the violated pairs, whose multipliers C holds down, have under a fifth of the total."""
-    beta = result.multipliers
-    return bool(beta[beta > 0.99 * result.C * weights].sum() < 0.2 * beta.sum())
+    multipliers = result.multipliers
+    is_violated = multipliers > 0.99 * result.C * weights
+    return bool(multipliers[is_violated].sum() < 0.2 * multipliers.sum())

@@ -3,67 +3,86 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any, TypeVar
+from contextlib import AbstractContextManager
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 
 from seaml_lib.linalg import Array
-from seaml_lib.neighbours import majority, neighbour_labels
 
-Setting = TypeVar("Setting", bound=Hashable)
 N_FOLDS = 3
 SEARCH_ROWS = 1_500
 SEARCH_PAIRS = 15_000
+# A sample with fewer rows of a class has too few neighbours of the right class to score a search.
+_ROWS_A_CLASS = 6
+
+Map = Callable[[Array], Array]
+Setting = TypeVar("Setting", bound=Hashable)
+
+
+class Scorable(Protocol):
+    """Training data that can score a map on held-out data: ``LabelledRows`` or ``PairedRows``."""
+
+    def score(self, held: Self, transform: Map) -> float: ...
+
+
+Rows = TypeVar("Rows", bound=Scorable)
 
 
 def cross_validate(
-    folds: Iterable[tuple[Any, Any]],
-    candidates: Callable[[Any], Iterable[tuple[Setting, Callable[[Array], Array]]]],
+    folds: Iterable[tuple[Rows, Rows]], fit_all: Callable[[Rows], Iterable[tuple[Setting, Map]]]
 ) -> dict[Setting, float]:
-    """The mean held-out score of each setting, in the order tried; empty if there are no folds.
+    """The mean held-out score of each setting; empty if there are no folds.
 
-    ``folds`` come from ``LabelledRows.folds`` or ``PairedRows.folds``. ``candidates(train)`` yields each
-    setting with its fitted map, so that it can share pairs and warm starts between the settings.
+    ``folds`` come from ``LabelledRows.folds`` or ``PairedRows.folds``. ``fit_all(train)`` gives each setting
+    with its fitted map. It fits them all in one call, so that they can share pairs and warm starts.
     """
     scores: dict[Setting, list[float]] = defaultdict(list)
-    # Rough fits on part of the data stop short or lack pairs. The final fit gives its own warnings.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
+    with quiet_fits():
         for train, held in folds:
-            for setting, transform in candidates(train):
+            for setting, transform in fit_all(train):
                 scores[setting].append(train.score(held, transform))
     return {setting: float(np.mean(values)) for setting, values in scores.items()}
 
 
-def best(scores: dict[Setting, float], default: Setting) -> Setting:
-    """The setting with the highest score, the earliest among equals; ``default`` if none was scored."""
-    return max(scores, key=scores.__getitem__, default=default)
+def quiet_fits() -> AbstractContextManager[object]:
+    """Rough fits on part of the data stop short or lack pairs. The final fit gives its own warnings."""
+    return warnings.catch_warnings(action="ignore", category=UserWarning)
 
 
-def linear_map(components: Array) -> Callable[[Array], Array]:
+def linear_map(components: Array) -> Map:
+    """The function that multiplies rows by ``components``."""
     return lambda X: X @ components.T
 
 
 def inner_folds(
     classes: Array, rng: np.random.Generator | None, max_rows: int = SEARCH_ROWS
 ) -> list[tuple[Array, Array]]:
-    """Stratified (training, held-out) rows, within a random subset of at most ``max_rows``.
+    """Stratified (training, held-out) rows, within a random sample of at most ``max_rows``.
 
     ``rng`` is None for rows that are shuffled already. Folds whose training part lacks a similar or a
     dissimilar pair are left out, so the list may be empty.
     """
-    rows = (np.arange(len(classes)) if rng is None else rng.permutation(len(classes)))[:max_rows]
+    rows = np.arange(len(classes))[:max_rows] if rng is None else sample_rows(classes, rng, max_rows)
     rows = rows[np.argsort(classes[rows], kind="stable")]
-    fold = np.arange(len(rows)) % N_FOLDS
-    splits = [(rows[fold != held], rows[fold == held]) for held in range(N_FOLDS)]
-    return [
-        (train, held) for train, held in splits if len(held) and 1 < len(set(classes[train])) < len(train)
-    ]
+    fold_of_row = np.arange(len(rows)) % N_FOLDS
+    folds = []
+    for fold in range(N_FOLDS):
+        train = rows[fold_of_row != fold]
+        held = rows[fold_of_row == fold]
+        n_classes = len(np.unique(classes[train]))
+        if len(held) > 0 and 1 < n_classes < len(train):
+            folds.append((train, held))
+    return folds
 
 
-def neighbour_score(train: Array, train_classes: Array, held: Array, held_classes: Array) -> float:
-    """The mean of 3-NN accuracy and the share of the three neighbours that are of the right class.
-
-    Accuracy alone ties often on small folds; the share tells such settings apart.
-    """
-    votes = neighbour_labels(train, train_classes, held)
-    return float(np.mean(majority(votes) == held_classes) + np.mean(votes == held_classes[:, None])) / 2
+def sample_rows(classes: Array, rng: np.random.Generator, max_rows: int) -> Array:
+    """At most ``max_rows`` random rows. Of very many classes some are taken, so that rows keep company."""
+    rows = rng.permutation(len(classes))
+    labels, sizes = np.unique(classes, return_counts=True)
+    if len(rows) > max_rows and len(labels) * _ROWS_A_CLASS > max_rows:
+        order = rng.permutation(len(labels))
+        rows_so_far = np.cumsum(np.minimum(sizes[order], _ROWS_A_CLASS))
+        taken = labels[order[rows_so_far <= max_rows]]
+        rows = rows[np.isin(classes[rows], taken)]
+    return rows[:max_rows]

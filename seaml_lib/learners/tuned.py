@@ -1,20 +1,40 @@
 """Give any transformer the inner search that SEAML runs for itself."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import NamedTuple
 
-from sklearn.base import clone
+import numpy as np
+from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import ParameterGrid
 
 from seaml_lib.learners.base import Learner, PairLearner
-from seaml_lib.learners.selection import best, cross_validate
-from seaml_lib.learners.supervision import LabelledRows, Map, Supervision
+from seaml_lib.learners.selection import quiet_fits
+from seaml_lib.learners.supervision import LabelledRows, Supervision
 from seaml_lib.learners.units import divide_columns
-from seaml_lib.learners.validation import make_generator, missing_seeds, sampling_settings
-from seaml_lib.linalg import Array
+from seaml_lib.learners.validation import RandomState, make_generator, missing_seeds, sampling_settings
+from seaml_lib.linalg import Array, Matrix
 from seaml_lib.pairs import PAIR_RULES
+
+Setting = Mapping[str, object]
+Settings = Sequence[Setting] | Mapping[str, Sequence[object]]
+
+
+class Fold(NamedTuple):
+    """A split of the rows, with the examples of its training part: pairs by one rule, or else the rows."""
+
+    train: LabelledRows
+    held: LabelledRows
+    examples: Supervision
+
+
+class Trial(NamedTuple):
+    """A setting, the rule that drew its pairs if the search did, and its mean score over the folds."""
+
+    setting: Setting
+    pair_rule: str | None
+    score: float
 
 
 @dataclass(eq=False, repr=False)
@@ -45,7 +65,7 @@ class Tuned(Learner):
     best_params_ : dict
         The winning setting; the first one if the data is too small to split.
     model_ : estimator
-        The learner, fitted with ``best_params_``.
+        The learner, fitted with ``best_params_``. A clone of it repeats that fit.
     converged_ : bool
         The same attribute of ``model_``; true if it has none.
 
@@ -61,54 +81,76 @@ class Tuned(Learner):
     (['shrinkage'], (150, 2))
     """
 
-    learner: Any
-    settings: Sequence[Mapping[str, Any]] | Mapping[str, Sequence[Any]]
+    learner: BaseEstimator
+    settings: Settings
     _: KW_ONLY
     search_tol: float | None = None
     widen: Mapping[str, Sequence[float]] | None = None
-    random_state: Any = None
+    random_state: RandomState = None
 
-    def _check_ready(self, X: Any) -> None:
+    def _check_ready(self, X: Matrix) -> None:
         """What the rows may be is for the learner to say."""
         if isinstance(self.learner, type) or not hasattr(self.learner, "transform"):
             raise ValueError(f"learner must be a transformer, such as ITML(); got {self.learner!r}.")
         if not len(self.settings):
             raise ValueError("settings is empty. Give at least one, such as [{'gamma': 1.0}].")
 
-    def _fit(self, data: LabelledRows) -> None:
-        rng, learner = make_generator(self.random_state), clone(self.learner)
+    def _fit(self, data: Supervision) -> None:
+        assert isinstance(data, LabelledRows)
+        rng = make_generator(self.random_state)
         settings = listed_settings(self.settings)
-        models = [clone(learner).set_params(**setting) for setting in settings]
-        shares_pairs = isinstance(learner, PairLearner) and not any(map(sampling_settings, models))
-        rough = {} if self.search_tol is None else {"tol": self.search_tol}
-        seed: dict[str, Any] = {"random_state": rng} if shares_pairs else {}
-        if not shares_pairs and (unseeded := missing_seeds(learner)):
-            seed = dict.fromkeys(unseeded, rng.integers(2**31))
+        learner = clone(self.learner)
+        draws_pairs = self._draws_pairs(settings)
+        if draws_pairs:
+            learner.set_params(random_state=rng)
+        elif missing_seeds(learner):
+            learner.set_params(**dict.fromkeys(missing_seeds(learner), rng.integers(2**31)))
 
-        rules, start = PAIR_RULES if shares_pairs else ("",), deepcopy(rng)
+        with quiet_fits():
+            folds = _folds_with_pairs(data, learner, rng) if draws_pairs else _folds_with_labels(data, rng)
+            winner = self._search(learner, settings, folds)
+        self.best_params_ = dict(winner.setting)
+        if winner.pair_rule is not None:
+            self.best_params_["pair_rule"] = winner.pair_rule
 
-        def search(first: int, wanted: Sequence[str], rng: Any) -> dict[tuple[str, int], float]:
-            def candidates(train: LabelledRows) -> Iterator[tuple[tuple[str, int], Map]]:
-                for rule in rules:  # all pairs are drawn, so that a later search draws the same ones
-                    examples: Supervision = train
-                    if rule:
-                        scaled = train._replace(X=divide_columns(train.X, learner._scales_for(data.X)))
-                        examples = scaled.draw_pairs(rule, None, rng)._replace(X=train.X)
-                    for index in range(first, len(settings)) if rule in wanted else ():
-                        model = clone(learner).set_params(**dict(settings[index]) | rough | seed)
-                        yield (rule, index), examples.teach(model).transform
-
-            return cross_validate(data.folds(rng), candidates)
-
-        scores = search(0, rules, rng)
-        rule, index = best(scores, ("", 0))
-        while scores and (further := _beyond_the_edge(settings[index], settings, self.widen or {})):
-            settings.append(further)
-            scores |= search(len(settings) - 1, [rule], deepcopy(start))
-            rule, index = best(scores, ("", 0))
-        self.best_params_ = dict(settings[index]) | ({"pair_rule": rule} if rule else {})
-        self.model_ = data.teach(learner.set_params(**seed | self.best_params_))
+        rng_before_fit = deepcopy(rng)
+        self.model_ = data.teach(learner.set_params(**self.best_params_))
+        if self.model_.get_params().get("random_state") is rng:
+            self.model_.set_params(random_state=rng_before_fit)  # so that a clone repeats this fit
         self.converged_ = getattr(self.model_, "converged_", True)
+
+    def _draws_pairs(self, settings: Sequence[Setting]) -> bool:
+        """Whether the search chooses the pair rule, as it does unless the user said how to draw pairs."""
+        models = [clone(self.learner).set_params(**setting) for setting in settings]
+        user_chose = any(sampling_settings(model) for model in models)
+        return isinstance(self.learner, PairLearner) and not user_chose
+
+    def _search(
+        self, learner: BaseEstimator, settings: list[Setting], folds: Mapping[str | None, list[Fold]]
+    ) -> Trial:
+        """The trial with the best score, and the earliest among equals. ``folds`` are by pair rule."""
+        if not any(folds.values()):
+            return Trial(settings[0], None, np.nan)
+        trials = [self._try(learner, setting, rule, folds[rule]) for rule in folds for setting in settings]
+        while True:
+            winner = max(trials, key=lambda trial: trial.score)
+            tried = [trial.setting for trial in trials]
+            further = _beyond_the_edge(winner.setting, tried, self.widen or {})
+            if further is None:
+                return winner
+            trials.append(self._try(learner, further, winner.pair_rule, folds[winner.pair_rule]))
+
+    def _try(
+        self, learner: BaseEstimator, setting: Setting, pair_rule: str | None, folds: list[Fold]
+    ) -> Trial:
+        model = clone(learner).set_params(**setting)
+        if self.search_tol is not None:
+            model.set_params(tol=self.search_tol)
+        scores = []
+        for fold in folds:
+            fitted = fold.examples.teach(clone(model))
+            scores.append(fold.train.score(fold.held, fitted.transform))
+        return Trial(setting, pair_rule, float(np.mean(scores)))
 
     def _map(self, X: Array) -> Array:
         return self.model_.transform(X)
@@ -118,21 +160,42 @@ class Tuned(Learner):
         return len(self.model_.get_feature_names_out())
 
 
-def listed_settings(settings: Any) -> list[Mapping[str, Any]]:
+def listed_settings(settings: Settings) -> list[Setting]:
     """One dict for each candidate, from either form that ``Tuned`` takes."""
     return list(ParameterGrid(settings) if isinstance(settings, Mapping) else settings)
 
 
+def _folds_with_labels(data: LabelledRows, rng: np.random.Generator) -> dict[str | None, list[Fold]]:
+    return {None: [Fold(train, held, examples=train) for train, held in data.folds(rng)]}
+
+
+def _folds_with_pairs(
+    data: LabelledRows, learner: PairLearner, rng: np.random.Generator
+) -> dict[str | None, list[Fold]]:
+    """For each pair rule, the folds with their pairs, which all the settings then share."""
+    # Which pairs are near depends on the units, so they are drawn in those that the learner will use.
+    scales = learner._column_scales(data.X)
+    folds: dict[str | None, list[Fold]] = {rule: [] for rule in PAIR_RULES}
+    for train, held in data.folds(rng):
+        scaled = train.with_rows(divide_columns(train.X, scales))
+        for rule in PAIR_RULES:
+            pairs = scaled.draw_pairs(rule, None, rng)
+            folds[rule].append(Fold(train, held, examples=pairs.with_rows(train.X)))
+    return folds
+
+
 def _beyond_the_edge(
-    chosen: Mapping[str, Any], tried: Sequence[Mapping[str, Any]], widen: Mapping[str, Sequence[float]]
-) -> dict[str, Any] | None:
+    chosen: Setting, tried: Sequence[Setting], widen: Mapping[str, Sequence[float]]
+) -> Setting | None:
     """``chosen`` moved one of ``widen``'s values outwards, if it lies on an edge of what was ``tried``."""
-    for name, values in widen.items():
+    for name, further_values in widen.items():
         if not all(name in setting for setting in tried):
             raise ValueError(f"To widen {name}, every one of the settings must give it a value.")
-        seen = [setting[name] for setting in tried]
-        if chosen[name] == max(seen) and (above := [value for value in values if value > chosen[name]]):
+        seen = np.array([setting[name] for setting in tried])
+        above = [value for value in further_values if value > seen.max()]
+        below = [value for value in further_values if value < seen.min()]
+        if above and chosen[name] == seen.max():
             return {**chosen, name: min(above)}
-        if chosen[name] == min(seen) and (below := [value for value in values if value < chosen[name]]):
+        if below and chosen[name] == seen.min():
             return {**chosen, name: max(below)}
     return None

@@ -1,7 +1,7 @@
 """Decide whether two points belong to the same class, by any learned metric."""
 
 from copy import deepcopy
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from seaml_lib.checks import as_finite_floats, as_similar, as_weights, check_num
 from seaml_lib.decisions import best_delta, best_threshold, two_step_scores
 from seaml_lib.learners.supervision import PairedRows
 from seaml_lib.learners.units import divide_columns
-from seaml_lib.learners.validation import all_or_nothing, check_pair_points
+from seaml_lib.learners.validation import all_or_nothing, check_pair_labels, check_pair_points
 from seaml_lib.linalg import Array, squared_norms
 from seaml_lib.pairs import Pairs
 
@@ -28,11 +28,11 @@ class PairClassifier(ClassifierMixin, BaseEstimator):
 
     classes_: Array
 
-    def decision_function(self, pairs: ArrayLike, *, X: Any = None) -> Array:
+    def decision_function(self, pairs: ArrayLike, *, X: ArrayLike | None = None) -> Array:
         """A score for each pair, positive if it is taken to be similar."""
         raise NotImplementedError
 
-    def predict(self, pairs: ArrayLike, *, X: Any = None) -> Array:
+    def predict(self, pairs: ArrayLike, *, X: ArrayLike | None = None) -> Array:
         """Decide whether each pair is similar.
 
         Parameters
@@ -51,7 +51,12 @@ class PairClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[accepted.astype(int)]
 
     def score(
-        self, pairs: ArrayLike, similar: ArrayLike, sample_weight: ArrayLike | None = None, *, X: Any = None
+        self,
+        pairs: ArrayLike,
+        similar: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        X: ArrayLike | None = None,
     ) -> float:
         """Compute the accuracy on labelled pairs.
 
@@ -76,16 +81,18 @@ class PairClassifier(ClassifierMixin, BaseEstimator):
         return float(accuracy_score(truth, accepted, sample_weight=sample_weight))
 
     def _start_fit(
-        self, pairs: ArrayLike, similar: ArrayLike, X: Any, weights: ArrayLike | None
+        self, pairs: ArrayLike, similar: ArrayLike, X: ArrayLike | None, weights: ArrayLike | None
     ) -> PairedRows:
+        """Check the training pairs, and note their columns and the coding of their labels."""
         points, indices = check_pair_points(self, pairs, X, reset=True)
-        labels = as_similar(similar, len(indices))
+        labels = check_pair_labels(similar, len(indices))
         self.classes_ = np.unique(np.asarray(similar).tolist())
         return PairedRows(points, Pairs(indices, labels), as_weights(weights, len(labels)))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
+        tags.input_tags.two_d_array = False
+        tags.input_tags.three_d_array = True
         tags.classifier_tags.multi_class = False
         return tags
 
@@ -132,13 +139,18 @@ class PairVerifier(PairClassifier):
     (5.0, [True])
     """
 
-    def __init__(self, learner: Any = None, *, delta_range: float = 0.5) -> None:
+    def __init__(self, learner: BaseEstimator | None = None, *, delta_range: float = 0.5) -> None:
         self.learner = learner
         self.delta_range = delta_range
 
     @all_or_nothing
     def fit(
-        self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None, sample_weight: ArrayLike | None = None
+        self,
+        pairs: ArrayLike,
+        similar: ArrayLike,
+        *,
+        X: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Learn the metric, then b and delta.
 
@@ -164,7 +176,12 @@ class PairVerifier(PairClassifier):
         return self.calibrate(pairs, similar, X=X, sample_weight=sample_weight)
 
     def calibrate(
-        self, pairs: ArrayLike, similar: ArrayLike, *, X: Any = None, sample_weight: ArrayLike | None = None
+        self,
+        pairs: ArrayLike,
+        similar: ArrayLike,
+        *,
+        X: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Choose b and delta again and keep the metric: on held-out pairs, if the learner overfits.
 
@@ -184,15 +201,23 @@ class PairVerifier(PairClassifier):
         self : object
             The fitted estimator.
         """
+        delta_range = check_number(self.delta_range, "delta_range", at_least=0)
         before, after = self.distances(pairs, X=X)
-        labels, weights = as_similar(similar, len(after)), as_weights(sample_weight, len(after))
-        before, after, labels, weights = (each[weights > 0] for each in (before, after, labels, weights))
-        largest = check_number(self.delta_range, "delta_range", at_least=0) * np.sort(after).std()
-        self.threshold_ = best_threshold(after, as_similar(labels, len(labels)), weights)
-        self.delta_ = best_delta(before, after, labels, self.threshold_, largest, weights)
+        labels = as_similar(similar, len(after))
+        weights = as_weights(sample_weight, len(after))
+
+        counts = weights > 0
+        before, after = before[counts], after[counts]
+        labels = check_pair_labels(labels[counts], counts.sum())
+        weights = weights[counts]
+
+        # Sorted, so that rounding cannot make the result depend on the pairs' order.
+        largest_delta = delta_range * np.sort(after).std()
+        self.threshold_ = best_threshold(after, labels, weights)
+        self.delta_ = best_delta(before, after, labels, self.threshold_, largest_delta, weights)
         return self
 
-    def distances(self, pairs: ArrayLike, *, X: Any = None) -> tuple[Array, Array]:
+    def distances(self, pairs: ArrayLike, *, X: ArrayLike | None = None) -> tuple[Array, Array]:
         """Compute each pair's squared distance before and after learning.
 
         Parameters
@@ -205,28 +230,22 @@ class PairVerifier(PairClassifier):
         Returns
         -------
         before : ndarray of shape (n_pairs,)
-            What the learner saw: after a pipeline's earlier steps, times the learner's ``scale_``.
+            What the learner saw: after a pipeline's earlier steps and any standardising,
+            times the learner's ``scale_``.
         after : ndarray of shape (n_pairs,)
             The learned squared distances.
         """
         check_is_fitted(self, "learner_")
         points, indices = check_pair_points(self, pairs, X, reset=False)
-        steps = steps_of(self.learner_)
-        for step in steps[:-1]:
-            points = self._apply(step, points, first=step is steps[0])
-        mapped = self._apply(steps[-1], points, first=len(steps) == 1) if steps else points
-        scale = getattr(steps[-1], "scale_", 1.0) if steps else 1.0
-        if steps:
-            points = divide_columns(points, getattr(steps[-1], "column_scales_", None))
-        before, after = (
-            squared_norms(rows[indices[:, 0]] - rows[indices[:, 1]]) for rows in (points, mapped)
-        )
+        seen, mapped = self._rows_before_and_after(points)
+        first, second = indices.T
+        before = squared_norms(seen[first] - seen[second])
+        after = squared_norms(mapped[first] - mapped[second])
         if not (np.isfinite(before).all() and np.isfinite(after).all()):
             raise ValueError("The pairs' distances are too large to be squared. Rescale the data.")
-        # A scaler has a scale_ too, one for each column, which means something else.
-        return before * (scale if np.isscalar(scale) else 1.0), after
+        return before * self._learners_scale(), after
 
-    def decision_function(self, pairs: ArrayLike, *, X: Any = None) -> Array:
+    def decision_function(self, pairs: ArrayLike, *, X: ArrayLike | None = None) -> Array:
         """Score pairs: b less the learned distance, with the band near b re-sorted by Eq. (13).
 
         Parameters
@@ -244,57 +263,94 @@ class PairVerifier(PairClassifier):
         before, after = self.distances(pairs, X=X)
         return two_step_scores(before, after, self.threshold_, self.delta_)
 
-    def _apply(self, step: Any, points: Array, *, first: bool) -> Array:
-        names = getattr(step, "feature_names_in_", None)
-        if names is None:
-            return _transform(step, points)
-        # The step was fitted on a DataFrame, and warns at a bare array.
-        ours = getattr(self, "feature_names_in_", names) if first else names
-        return _transform(step, _named(points, ours))
+    def _rows_before_and_after(self, points: Array) -> tuple[Array, Array]:
+        """The rows as the last step learned from them, and as it maps them."""
+        steps = steps_of(self.learner_)
+        if not steps:
+            return points, points
+        mapped = points
+        names = getattr(self, "feature_names_in_", None)
+        for step in steps:
+            seen = mapped
+            mapped = _transform(step, _as_step_expects(step, seen, names))
+            names = None  # later steps have columns of their own
+        return divide_columns(seen, getattr(steps[-1], "column_scales_", None)), mapped
+
+    def _learners_scale(self) -> float:
+        """The factor by which the last step multiplied squared distances before it learned."""
+        steps = steps_of(self.learner_)
+        scale = getattr(steps[-1], "scale_", 1.0) if steps else 1.0
+        # A scaler has a scale_ too, one for each column, which means something else.
+        return scale if isinstance(scale, float) else 1.0
 
 
-def _named(points: Array, names: Array | None) -> Any:
-    return points if names is None else pd.DataFrame(points, columns=names)
-
-
-def _transform(step: Any, points: Any) -> Array:
-    return as_finite_floats(step.transform(points), f"The output of {type(step).__name__}")
-
-
-def steps_of(learner: Any) -> list[Any]:
+def steps_of(learner: BaseEstimator | str | None) -> list[BaseEstimator]:
     """The transformers of a learner or pipeline, in order."""
+    if learner is None or learner == "passthrough":
+        return []
     if isinstance(learner, FrozenEstimator) and isinstance(learner.estimator, Pipeline):
         return [FrozenEstimator(step) for step in steps_of(learner.estimator)]
     if isinstance(learner, Pipeline):
         return [inner for _, step in learner.steps for inner in steps_of(step)]
-    return [] if learner is None or learner == "passthrough" else [learner]
+    return [learner]
 
 
-def _fit_learner(learner: Any, data: PairedRows, names: Array | None) -> Any:
+def _as_step_expects(step: BaseEstimator, points: Array, names: Array | None) -> Array | pd.DataFrame:
+    """A step that was fitted on a DataFrame warns at a bare array, and checks ``names`` against its own."""
+    if not hasattr(step, "feature_names_in_"):
+        return points
+    return pd.DataFrame(points, columns=step.feature_names_in_ if names is None else names)
+
+
+def _transform(step: BaseEstimator, points: Array | pd.DataFrame) -> Array:
+    return as_finite_floats(step.transform(points), f"The output of {type(step).__name__}")
+
+
+def _fit_learner(
+    learner: BaseEstimator | None, data: PairedRows, names: Array | None
+) -> BaseEstimator | None:
+    """A copy of the learner: fitted on the pairs if it can learn from them, and otherwise as it is."""
     steps = steps_of(learner)
     if not steps:
         return None
     if any(isinstance(step, type) or not hasattr(step, "transform") for step in steps):
         raise ValueError(f"learner must be a metric learner such as SEAML(), or a Pipeline; got {learner!r}.")
     if isinstance(steps[-1], FrozenEstimator) or not hasattr(steps[-1], "fit_pairs"):
-        try:
-            for step in steps:
-                check_is_fitted(step)
-        except NotFittedError:
-            raise ValueError(
-                f"{type(step).__name__} is not fitted, and this learner cannot learn from pairs. Fit it on "
-                "class labels first and pass FrozenEstimator(fitted), or use a pair learner such as SEAML()."
-            ) from None
+        for step in steps:
+            _check_fitted_already(step)
         return deepcopy(learner)
-    learner, last = clone(learner), len(steps) - 1
-    data = data.distinct() if last else data.take(np.arange(len(data.weights)))
-    for number, step in enumerate(steps_of(learner)):
-        table = _named(data.X, names if number == 0 < last else None)  # columns may be picked by name
-        if hasattr(step, "fit_pairs"):
-            weights = {} if (data.weights == 1).all() else {"sample_weight": data.weights}
-            step.fit_pairs(*data.pairs, X=table, **weights)
-        else:
-            step.fit(table, None)
-        if number < last:
-            data = data._replace(X=_transform(step, table))
-    return learner
+    fitted = clone(learner)
+    _fit_steps(steps_of(fitted), data, names)
+    return fitted
+
+
+def _check_fitted_already(step: BaseEstimator) -> None:
+    try:
+        check_is_fitted(step)
+    except NotFittedError:
+        raise ValueError(
+            f"{type(step).__name__} is not fitted, and this learner cannot learn from pairs. Fit it on "
+            "class labels first and pass FrozenEstimator(fitted), or use a pair learner such as SEAML()."
+        ) from None
+
+
+def _fit_steps(steps: list[BaseEstimator], data: PairedRows, names: Array | None) -> None:
+    """Fit each step on the output of the one before it."""
+    *earlier_steps, last_step = steps
+    # A scaler or PCA should count each point once, however many pairs it is in.
+    data = data.distinct() if earlier_steps else data.take(np.arange(data.n_examples))
+    for step in earlier_steps:
+        table = data.X if names is None else pd.DataFrame(data.X, columns=names)
+        _fit_step(step, data.with_rows(table))
+        data = data.with_rows(_transform(step, table))
+        names = None  # only the first step may pick columns by name
+    _fit_step(last_step, data)
+
+
+def _fit_step(step: BaseEstimator, data: PairedRows) -> None:
+    if not hasattr(step, "fit_pairs"):
+        step.fit(data.X, None)
+    elif (data.weights == 1).all():  # a user's own learner need not take weights
+        step.fit_pairs(data.pairs.indices, data.pairs.similar, X=data.X)
+    else:
+        data.teach(step)

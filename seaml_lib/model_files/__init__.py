@@ -1,1 +1,1 @@
-"""Fitted estimators in files, without pickle: ``archive`` is the file, and ``codec`` what it holds."""
+"""Model files. ``archive`` is the file, ``codec`` its JSON, and ``parts`` its classes."""

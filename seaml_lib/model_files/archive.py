@@ -6,8 +6,10 @@ docs/model-format.md describes the format. A file of any earlier version must ke
 import hashlib
 import json
 import os
+import zipfile
+import zlib
 from pathlib import Path
-from typing import Any
+from tokenize import TokenError
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -16,20 +18,33 @@ from sklearn.utils.validation import check_is_fitted
 
 from seaml_lib.files import atomic_write
 from seaml_lib.limits import TooLarge, check_model_size
-from seaml_lib.model_files.codec import UnknownPart, decode, encode
+from seaml_lib.model_files.codec import Arrays, UnknownPart, decode, encode
 
 FORMAT_VERSION = 2
 _UPGRADE = "Upgrade seaml-lib to open it."
+# What zipfile, zlib and numpy raise on damaged bytes.
+_READ_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    TokenError,
+    OSError,
+    EOFError,
+    MemoryError,
+    RuntimeError,
+    SyntaxError,
+    ValueError,
+)
 
 
-def save_model(model: Any, path: str | os.PathLike[str]) -> None:
+def save_model(model: BaseEstimator, path: str | os.PathLike[str]) -> None:
     """Write a fitted learner, verifier or pipeline to ``path``, replacing it in one step.
 
     Parameters
     ----------
     model : estimator
         Any estimator of this library. A pipeline may also hold StandardScaler, Normalizer, SimpleImputer,
-        PCA and Nystroem. Unlike a pickle, the file runs no code and opens in later versions.
+        PCA, Nystroem and LogisticRegression. Unlike a pickle, the file runs no code and opens in later
+        versions.
     path : path
         Used as given: no suffix is added.
 
@@ -45,19 +60,23 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
     """
     if not isinstance(model, BaseEstimator):
         raise ValueError(f"model must be a fitted estimator, as in save_model(model, path); got {model!r}.")
-    arrays: dict[str, Any] = {}
+    arrays: Arrays = {}
     description = json.dumps(encode(model, arrays))
     try:
         check_is_fitted(model)
     except NotFittedError:
         raise NotFittedError(f"This {type(model).__name__} is not fitted. Fit it before saving.") from None
     check_model_size(sum(array.nbytes for array in arrays.values()), "The model")
-    arrays |= {"description": description, "sha256": _digest(description, arrays)}
+    entries = {
+        "format_version": FORMAT_VERSION,
+        "description": description,
+        "sha256": _digest(description, arrays),
+    }
     with atomic_write(Path(path).expanduser(), "wb") as file:
-        np.savez(file, format_version=FORMAT_VERSION, **arrays)
+        np.savez(file, **(entries | arrays))
 
 
-def load_model(path: str | os.PathLike[str]) -> Any:
+def load_model(path: str | os.PathLike[str]) -> BaseEstimator:
     """Read what ``save_model`` wrote. No code in the file is run.
 
     Parameters
@@ -85,39 +104,55 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     [True]
     """
     name = os.fspath(path)
-    damaged = f"The model file {name} is cut off or damaged, or is not from save_model. Get a fresh copy."
+    entries = _read_entries(name)
+    _check_version(name, entries.pop("format_version", None))
+    description = str(entries.pop("description", ""))
+    digest = str(entries.pop("sha256", ""))
+    if digest != _digest(description, entries):
+        raise _damaged(name)
     try:
-        arrays = _read_arrays(Path(path).expanduser())
-        version = int(arrays.pop("format_version"))
+        return decode(json.loads(description), entries)
+    except UnknownPart as part:
+        raise ValueError(f"The model file {name} holds {part}, from a newer version. {_UPGRADE}") from None
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise _damaged(name) from error
+
+
+def _damaged(name: str) -> ValueError:
+    return ValueError(
+        f"The model file {name} is cut off or damaged, or is not from save_model. Get a fresh copy."
+    )
+
+
+def _read_entries(name: str) -> Arrays:
+    """Every array of the archive, by name."""
+    try:
+        with (
+            open(Path(name).expanduser(), "rb") as file,
+            np.lib.npyio.NpzFile(file, allow_pickle=False) as archive,
+        ):
+            members = archive.zip.infolist() if archive.zip else []
+            check_model_size(sum(member.file_size for member in members), f"The model file {name}")
+            return {key: np.asarray(array) for key, array in archive.items()}
     except TooLarge:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise ValueError(f"The model file {name} cannot be opened ({error.strerror}).") from error
-    except Exception as error:  # zipfile, zlib and numpy fail in many ways on damaged bytes
-        raise ValueError(damaged) from error
+    except _READ_ERRORS as error:
+        raise _damaged(name) from error
+
+
+def _check_version(name: str, version: np.ndarray | None) -> None:
+    if version is None or version.shape != () or version.dtype.kind not in "iu" or version < 1:
+        raise _damaged(name)
     if version > FORMAT_VERSION:
         raise ValueError(f"The model file {name} has format version {version}, which is newer. {_UPGRADE}")
-    description, digest = (str(arrays.pop(key, "")) for key in ("description", "sha256"))
-    if version < 1 or digest != _digest(description, arrays):
-        raise ValueError(damaged)
-    try:
-        return decode(json.loads(description), arrays)
-    except UnknownPart as part:
-        raise ValueError(f"The model file {name} holds {part}, from a newer version. {_UPGRADE}") from None
-    except (ValueError, TypeError, KeyError, RecursionError) as error:
-        raise ValueError(damaged) from error
 
 
-def _read_arrays(path: Any) -> dict[str, np.ndarray]:
-    with np.lib.npyio.NpzFile(path, allow_pickle=False) as file:
-        members = file.zip.infolist() if file.zip else []
-        check_model_size(sum(member.file_size for member in members), f"The model file {path}")
-        return {name: np.asarray(array) for name, array in file.items()}
-
-
-def _digest(description: str, arrays: dict[str, np.ndarray]) -> str:
+def _digest(description: str, arrays: Arrays) -> str:
     """The zip's own checksums miss an array that is absent, or was replaced by another program."""
     digest = hashlib.sha256(description.encode(errors="replace"))
     for name, array in sorted(arrays.items()):
-        digest.update(f"{name} {array.dtype.str} {array.shape}".encode() + array.tobytes())
+        digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
+        digest.update(array.tobytes())
     return digest.hexdigest()

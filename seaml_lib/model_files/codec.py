@@ -1,65 +1,31 @@
-"""An estimator as JSON and arrays, and back. Only the classes listed here are ever built."""
+"""An estimator as JSON and arrays, and back. docs/model-format.md lists the forms."""
 
 import dataclasses
 import inspect
-import re
 import warnings
-from importlib import import_module
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
+import pandas as pd
 import scipy.sparse
 from sklearn.base import BaseEstimator
+from sklearn.frozen import FrozenEstimator
+from sklearn.impute import SimpleImputer
+from sklearn.kernel_approximation import Nystroem
+from sklearn.pipeline import Pipeline
 
-from seaml_lib.bounds import AdaptiveBounds, DrawnBounds, FixedBounds
-from seaml_lib.learners.catalogue import METHODS
-from seaml_lib.learners.categories import CategoryEncoder
-from seaml_lib.learners.neighbour_pipeline import NeighbourPipeline
-from seaml_lib.learners.pair_svm import PairSVM
-from seaml_lib.learners.robust import RobustColumns
-from seaml_lib.learners.tuned import Tuned
-from seaml_lib.learners.verifier import PairVerifier
+from seaml_lib.model_files.parts import BY_NAME, OURS, THEIRS, added_later, is_stored
 
-# The classes' names are part of the format, so none may be renamed.
-_STEPS = (RobustColumns, CategoryEncoder, NeighbourPipeline)
-_PARTS = (*_STEPS, Tuned, PairVerifier, PairSVM, AdaptiveBounds, FixedBounds, DrawnBounds)
-OURS = {part.__name__: part for part in (*(method.learner for method in METHODS.values()), *_PARTS)}
-# scikit-learn's steps, with the documented attributes that are kept of each.
-THEIRS = {
-    "Pipeline": ("pipeline", ""),
-    "FrozenEstimator": ("frozen", ""),
-    "StandardScaler": ("preprocessing", "mean_ var_ scale_ n_samples_seen_"),
-    "Normalizer": ("preprocessing", ""),
-    "SimpleImputer": ("impute", "statistics_"),
-    "PCA": (
-        "decomposition",
-        "components_ mean_ explained_variance_ explained_variance_ratio_ singular_values_ noise_variance_ "
-        "n_components_ n_samples_",
-    ),
-    "Nystroem": ("kernel_approximation", "components_ component_indices_ normalization_"),
-    "LinearSVC": ("svm", "coef_ intercept_ classes_"),
-    "LogisticRegression": ("linear_model", "coef_ intercept_ classes_"),
-}
-_FITTED_NAME = re.compile(r"[A-Za-z]\w*(?<!_)_")
+Arrays = dict[str, np.ndarray]
 
 
 class UnknownPart(ValueError):
     """A stored class or parameter that this version does not have."""
 
 
-def _class(name: str) -> Any:
-    if name not in OURS and name not in THEIRS:
-        raise UnknownPart(f"the class {name!r}")
-    return OURS[name] if name in OURS else getattr(import_module(f"sklearn.{THEIRS[name][0]}"), name)
-
-
-def encode(value: Any, arrays: dict[str, np.ndarray], place: str = "model") -> Any:
+def encode(value: object, arrays: Arrays, place: str = "model") -> object:
     """``value`` as JSON, with its arrays added to ``arrays`` under their dotted ``place``."""
-
-    def items(values: Any) -> list[Any]:
-        return [encode(item, arrays, f"{place}.{i}") for i, item in enumerate(values)]
-
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float) and not np.isfinite(value):
@@ -67,98 +33,146 @@ def encode(value: Any, arrays: dict[str, np.ndarray], place: str = "model") -> A
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, list):
-        return items(value)
+        return _encode_items(value, arrays, place)
     if isinstance(value, tuple):
-        return {"tuple": items(value)}
+        return {"tuple": _encode_items(value, arrays, place)}
     if isinstance(value, dict):
-        return {"dict": items([list(item) for item in value.items()])}
+        return {"dict": _encode_items(map(list, value.items()), arrays, place)}
     if isinstance(value, np.random.Generator | np.random.RandomState):
         return None  # it has been drawn from, so it could not repeat the fit
-    if scipy.sparse.issparse(value):
-        csr = scipy.sparse.csr_array(value)
-        return {"csr": items([csr.data, csr.indices, csr.indptr, list(csr.shape)])}
-    if isinstance(value, np.ndarray) or type(value).__name__ == "DataFrame":
-        array = np.asarray(value)
-        if array.dtype == object:
-            return {"objects": items(array)}
-        arrays[place] = array
-        return {"array": place}
+    if isinstance(value, np.ndarray | pd.DataFrame) or scipy.sparse.issparse(value):
+        return _encode_array(value, arrays, place)
     return _encode_object(value, arrays, place)
 
 
-def _encode_object(value: Any, arrays: dict[str, np.ndarray], place: str) -> dict[str, Any]:
-    name = type(value).__name__
-    if name not in OURS | THEIRS or type(value) is not _class(name):
+def _encode_items(items: Iterable[object], arrays: Arrays, place: str) -> list[object]:
+    return [encode(item, arrays, f"{place}.{number}") for number, item in enumerate(items)]
+
+
+def _encode_fields(fields: Mapping[str, object], arrays: Arrays, place: str) -> dict[str, object]:
+    return {name: encode(item, arrays, f"{place}.{name}") for name, item in fields.items()}
+
+
+def _encode_array(value: object, arrays: Arrays, place: str) -> dict[str, object]:
+    if scipy.sparse.issparse(value):
+        csr = scipy.sparse.csr_array(value)
+        return {"csr": _encode_items([csr.data, csr.indices, csr.indptr, list(csr.shape)], arrays, place)}
+    array = np.asarray(value)
+    if array.dtype == object:
+        return {"objects": _encode_items(array, arrays, place)}
+    arrays[place] = array
+    return {"array": place}
+
+
+def _encode_object(value: object, arrays: Arrays, place: str) -> dict[str, object]:
+    """An estimator or a bound rule."""
+    part = type(value)
+    if part not in BY_NAME.values():
+        their_names = ", ".join(each.__name__ for each in THEIRS)
         raise ValueError(
-            f"Cannot save {place}, a {name}, without pickle. A model file holds seaml_lib's estimators and "
-            f"bound rules, and {', '.join(THEIRS)}. Leave that part out: slice it off a pipeline, or reset "
-            "the parameter with set_params."
+            f"Cannot save {place}, a {part.__name__}, without pickle. A model file holds seaml_lib's "
+            f"estimators and bound rules, and {their_names}. Leave that part out: slice it off a pipeline, "
+            "or reset the parameter with set_params."
         )
-    if name == "SimpleImputer" and value.add_indicator:
+    if isinstance(value, SimpleImputer) and value.add_indicator:
         raise ValueError(f"Cannot save {place}, a SimpleImputer with add_indicator. Fit it without.")
-    if name == "FrozenEstimator":
-        parameters, fitted = {"estimator": value.estimator}, {}
-    else:
-        is_rule = not isinstance(value, BaseEstimator)
-        parameters = dataclasses.asdict(value) if is_rule else value.get_params(deep=False)
-        fitted = {key: item for key, item in vars(value).items() if _is_kept(name, key)}
-    if name.endswith("Pipeline"):
-        parameters = {"steps": value.steps}
+    fitted = {name: item for name, item in vars(value).items() if is_stored(part, name)}
     return {
-        "class": name,
-        "parameters": {key: encode(item, arrays, f"{place}.{key}") for key, item in parameters.items()},
-        "fitted": {key: encode(item, arrays, f"{place}.{key}") for key, item in fitted.items()},
+        "class": part.__name__,
+        "parameters": _encode_fields(_parameters_of(value), arrays, place),
+        "fitted": _encode_fields(fitted, arrays, place),
     }
 
 
-def _is_kept(name: str, attribute: str) -> bool:
-    if name in OURS:
-        return bool(_FITTED_NAME.fullmatch(attribute))
-    return attribute in ["n_features_in_", "feature_names_in_", *THEIRS[name][1].split()]
+def _parameters_of(value: BaseEstimator) -> dict[str, object]:
+    if isinstance(value, FrozenEstimator):
+        return {"estimator": value.estimator}
+    if isinstance(value, Pipeline):
+        return {"steps": value.steps}
+    if isinstance(value, BaseEstimator):
+        return value.get_params(deep=False)
+    return dataclasses.asdict(value)  # a bound rule
 
 
-def decode(node: Any, arrays: dict[str, np.ndarray]) -> Any:
+def decode(node: object, arrays: Arrays) -> object:
     """The inverse of ``encode``."""
     match node:
         case list():
-            return [decode(item, arrays) for item in node]
+            return _decode_items(node, arrays)
         case {"float": str(text)}:
             return float(text)
         case {"tuple": list(items)}:
-            return tuple(decode(items, arrays))
-        case {"dict": list(items)}:
-            return dict(decode(items, arrays))
+            return tuple(_decode_items(items, arrays))
+        case {"dict": list(entries)}:
+            return {decode(key, arrays): decode(item, arrays) for key, item in entries}
         case {"objects": list(items)}:
-            return np.array(decode(items, arrays), dtype=object)
-        case {"csr": list(items)}:
-            *parts, shape = decode(items, arrays)
-            return scipy.sparse.csr_array(tuple(parts), shape=tuple(shape))
+            return np.array(_decode_items(items, arrays), dtype=object)
+        case {"csr": [*vectors, shape]}:
+            return scipy.sparse.csr_array(tuple(_decode_items(vectors, arrays)), shape=tuple(shape))
         case {"array": str(place)}:
             return arrays[place]
         case {"class": str(name), "parameters": dict(parameters), "fitted": dict(fitted)}:
-            both = [{key: decode(part[key], arrays) for key in part} for part in (parameters, fitted)]
-            return _build(name, *both)
+            return _build(name, _decode_fields(parameters, arrays), _decode_fields(fitted, arrays))
         case dict():
             raise UnknownPart(f"a value tagged {list(node)}")
     return node
 
 
-def _build(name: str, parameters: dict[str, Any], fitted: dict[str, Any]) -> Any:
-    known = inspect.signature(_class(name)).parameters
-    if name in OURS and (unknown := sorted(parameters.keys() - known.keys())):
-        raise UnknownPart(f"the parameter {unknown[0]!r} of {name}")
-    # scikit-learn's versions add and drop parameters.
-    built = _class(name)(**{key: item for key, item in parameters.items() if key in known})
-    if fitted and name in ("SimpleImputer", "Nystroem"):
-        # These two keep private state, which only a fit of the installed version can make.
-        with warnings.catch_warnings(action="ignore"):
-            built.fit(fitted["statistics_"][None] if name == "SimpleImputer" else fitted["components_"])
-    for key, item in fitted.items():
-        if not _is_kept(name, key):
-            raise UnknownPart(f"the attribute {key!r} of {name}")
-        setattr(built, key, item)
-    if name.endswith("Pipeline"):
-        for (_, step), (_, following) in pairwise(built.steps):
-            if hasattr(following, "feature_names_in_") and hasattr(step, "set_output"):
-                step.set_output(transform="pandas")  # as it was when the next step was fitted
+def _decode_items(items: list[object], arrays: Arrays) -> list[object]:
+    return [decode(item, arrays) for item in items]
+
+
+def _decode_fields(fields: Mapping[str, object], arrays: Arrays) -> dict[str, object]:
+    return {name: decode(item, arrays) for name, item in fields.items()}
+
+
+def _build(name: str, parameters: dict[str, object], fitted: dict[str, object]) -> object:
+    """The estimator or bound rule of that name, as it was when it was saved."""
+    if name not in BY_NAME:
+        raise UnknownPart(f"the class {name!r}")
+    part = BY_NAME[name]
+    built = part(**_known_parameters(part, parameters))
+    if fitted:
+        _restore_private_state(built, fitted)
+    for attribute, value in fitted.items():
+        if not is_stored(part, attribute):
+            raise UnknownPart(f"the attribute {attribute!r} of {name}")
+        setattr(built, attribute, value)
+    _fill_in_older_file(built, parameters, fitted)
+    if isinstance(built, Pipeline):
+        _restore_dataframe_outputs(built)
     return built
+
+
+def _known_parameters(part: type, parameters: dict[str, object]) -> dict[str, object]:
+    """scikit-learn's versions add and drop parameters, but an unknown one of ours is from a newer file."""
+    known = inspect.signature(part).parameters
+    unknown = sorted(parameters.keys() - known.keys())
+    if unknown and part in OURS:
+        raise UnknownPart(f"the parameter {unknown[0]!r} of {part.__name__}")
+    return {name: value for name, value in parameters.items() if name in known}
+
+
+def _fill_in_older_file(built: object, parameters: dict[str, object], fitted: dict[str, object]) -> None:
+    for name, value in added_later(type(built)).items():
+        is_attribute = name.endswith("_")
+        if is_attribute and not fitted:
+            continue  # the learner inside a Tuned or a PairVerifier is stored unfitted too
+        if name not in parameters and name not in fitted:
+            setattr(built, name, value)
+
+
+def _restore_private_state(built: object, fitted: dict[str, object]) -> None:
+    """Two of scikit-learn's steps keep private state, which only a fit of the installed version can make."""
+    with warnings.catch_warnings(action="ignore"):
+        if isinstance(built, SimpleImputer):
+            built.fit(np.atleast_2d(np.asarray(fitted["statistics_"])))
+        elif isinstance(built, Nystroem):
+            built.fit(fitted["components_"])
+
+
+def _restore_dataframe_outputs(pipeline: Pipeline) -> None:
+    """A step that knows its columns' names was fitted on a DataFrame, so the one before it must give one."""
+    for (_, step), (_, following) in pairwise(pipeline.steps):
+        if hasattr(following, "feature_names_in_") and hasattr(step, "set_output"):
+            step.set_output(transform="pandas")

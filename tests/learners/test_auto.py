@@ -1,10 +1,14 @@
+import tracemalloc
+
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.datasets import make_circles
+from sklearn.preprocessing import scale
 
 from seaml_lib import SEAML, AutoMetric, PairVerifier, load_model, sample_pairs, save_model
-from seaml_lib.learners.recipes import RECIPES, describe
+from seaml_lib.checks import NothingToSeparate
+from seaml_lib.learners import auto
+from seaml_lib.learners.recipes import RECIPES, Seaml
 from seaml_lib.neighbours import knn_accuracy
 
 
@@ -14,20 +18,53 @@ def rings():
     return np.column_stack([X, np.random.default_rng(0).normal(size=300)]), y
 
 
-def test_every_candidate_is_scored_and_one_of_each_family_at_most_is_kept(rings):
-    model = AutoMetric(random_state=0).fit(*rings)
-    families = {describe(recipe): family for recipe, family in RECIPES.items()}
+def test_every_candidate_is_scored_poor_ones_are_dropped_and_one_of_a_family_is_kept(rings, capsys):
+    model = AutoMetric(random_state=0, verbose=True).fit(*rings)
+    said = capsys.readouterr().out
+    assert said.count("Fold 1 of 3") == len(RECIPES) > said.count("Fold 3 of 3") > 0
+    families = {recipe.name: recipe.family for recipe in RECIPES}
     assert model.scores_.keys() == families.keys()
     assert len({families[name] for name in model.chosen_}) == len(model.chosen_)
     assert "kernel" in families[model.chosen_[0]] and model.converged_
 
 
-def test_progress_is_shown_when_asked_and_poor_candidates_are_dropped(rings, capsys):
-    AutoMetric(random_state=0).fit(*rings)
+def test_it_is_silent_unless_asked(blobs, capsys):
+    AutoMetric(budget=1).fit(*blobs)
     assert not capsys.readouterr().out
-    AutoMetric(random_state=0, verbose=True).fit(*rings)
-    said = capsys.readouterr().out
-    assert said.count("Fold 1 of 3") == len(RECIPES) > said.count("Fold 3 of 3") > 0
+
+
+def failing_with(error):
+    def fit(*arguments):
+        raise error
+
+    return fit
+
+
+@pytest.mark.parametrize(("budget", "expected"), [(1, "Euclidean"), (3, RECIPES[2].name)])
+def test_a_candidate_that_cannot_be_fitted_is_never_named(blobs, monkeypatch, budget, expected):
+    monkeypatch.setattr(Seaml, "fit", failing_with(NothingToSeparate()))
+    model = AutoMetric(budget=budget, random_state=0).fit(*blobs)
+    assert model.chosen_ == [expected]
+    assert not any("SEAML" in name for name in model.scores_)
+
+
+def test_any_other_error_of_a_step_is_raised(blobs, monkeypatch):
+    monkeypatch.setattr(Seaml, "fit", failing_with(ValueError("a fault")))
+    with pytest.raises(ValueError, match="a fault"):
+        AutoMetric().fit(*blobs)
+
+
+def test_many_rows_are_mapped_in_blocks(rings, monkeypatch):
+    model = AutoMetric(budget=3, n_components=2, random_state=0).fit(*rings)
+    rows = np.random.default_rng(0).normal(size=(5_000, 3))
+    whole = model.transform(rows[:2_000])
+    monkeypatch.setattr(auto, "_BLOCK_ROWS", 150)
+    tracemalloc.start()
+    mapped = model.transform(rows)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    np.testing.assert_allclose(mapped[:2_000], whole, atol=1e-6)
+    assert peak < 0.25 * 8 * len(rows) * 300  # the kernel features of all the rows
 
 
 def test_from_pairs_it_verifies_new_points_and_is_saved(rings, tmp_path):
@@ -51,19 +88,29 @@ def test_it_finds_structure_that_no_linear_map_has():
     assert accuracy(AutoMetric(budget=3, random_state=0)) > accuracy(SEAML(random_state=0)) + 0.1
 
 
-def test_units_and_shifts_do_not_matter(rings):
-    X, y = rings
-    maps = [AutoMetric(budget=5, random_state=0).fit_transform(Z, y) for Z in (X, 1e6 * X, X + 1e6)]
-    distances = [np.linalg.norm(mapped - mapped[0], axis=1) for mapped in maps]
-    np.testing.assert_allclose(distances[1:], [distances[0]] * 2, rtol=0.02)
+@pytest.fixture(scope="module")
+def table():
+    """600 rows to learn from and 1,000 fresh ones, in five classes that differ in 6 of 20 features."""
+    rng = np.random.default_rng(0)
+    y = np.arange(1600) % 5
+    X = rng.normal(size=(1600, 20))
+    X[:, :6] += 1.3 * rng.normal(size=(5, 6))[y]
+    return scale(X), y
 
 
-def test_it_is_saved_whole_and_keeps_column_names(rings, tmp_path):
-    frame = pd.DataFrame(rings[0], columns=list("abc"))
-    model = AutoMetric(budget=5, random_state=0).fit(frame, rings[1])
-    save_model(model, tmp_path / "auto.npz")
-    np.testing.assert_array_equal(load_model(tmp_path / "auto.npz").transform(frame), model.transform(frame))
-    assert model.set_output(transform="pandas").transform(frame).columns[0] == "autometric0"
+def fresh_accuracy(X, y):
+    mapped = AutoMetric(random_state=0).fit(X[:600], y[:600]).transform(X)
+    return knn_accuracy(mapped[:600], y[:600], mapped[600:], y[600:])
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error")
+def test_it_copes_with_a_wild_row_with_units_and_with_heavy_tails(table):
+    X, y = table
+    clean = fresh_accuracy(X, y)
+    assert fresh_accuracy(X * np.where(np.arange(len(X)) == 7, 1e6, 1)[:, None], y) > clean - 0.02
+    assert fresh_accuracy(X * np.geomspace(1, 1e4, 20), y) > clean - 0.02
+    assert fresh_accuracy(np.sinh(1.5 * X), y) > clean - 0.03
 
 
 @pytest.mark.parametrize(
@@ -79,9 +126,3 @@ def test_degenerate_data_gives_a_finite_map_that_separates(X, y):
     mapped = AutoMetric(random_state=0).fit_transform(X, y)
     assert np.isfinite(mapped).all()
     assert np.linalg.norm(mapped[0] - mapped[-1]) > 0
-
-
-@pytest.mark.parametrize("budget", [0, -1, 1.5])
-def test_a_budget_out_of_range_is_refused(rings, budget):
-    with pytest.raises(ValueError, match="budget"):
-        AutoMetric(budget=budget).fit(*rings)

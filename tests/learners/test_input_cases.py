@@ -9,9 +9,7 @@ import pandas as pd
 import pytest
 import scipy.sparse
 from scipy.spatial.distance import pdist
-from sklearn.datasets import load_wine
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.validation import check_is_fitted
 
 from seaml_lib import RCA, AdaptiveBounds, AutoMetric, TraceRatio, limits
@@ -203,15 +201,12 @@ def test_bad_pairs_are_refused(make_pair_learner, blob_pairs):
     pairs = X[indices]
     for arguments, message in [
         ((pairs, similar + 1), "0/1"),
-        ((pairs, similar | True), "All pairs are similar"),
-        ((pairs, similar & False), "All pairs are dissimilar|No similar pair"),
+        ((pairs, similar & False), "All pairs are dissimilar"),
         ((pairs, similar[:-1]), "one label for each"),
         ((pairs[:0], similar[:0]), "empty"),
         ((indices, similar), "X="),
         ((changed(pairs, (3, 1, 2), np.nan), similar), r"\[3, 1, 2\]"),
     ]:
-        if message == "All pairs are similar" and isinstance(make_pair_learner(), RCA):
-            continue  # it needs no others
         with pytest.raises(ValueError, match=message):
             make_pair_learner().fit_pairs(*arguments)
     for row in (-1, len(X)):
@@ -219,6 +214,37 @@ def test_bad_pairs_are_refused(make_pair_learner, blob_pairs):
             make_pair_learner().fit_pairs(changed(indices, (4, 0), row), similar, X=X)
     with pytest.raises(ValueError, match="negative"):
         make_pair_learner().fit_pairs(pairs, similar, sample_weight=-np.ones(len(pairs)))
+
+
+def test_matches_alone_are_learned_from_or_sent_to_those_who_can(make_pair_learner, blob_pairs):
+    X, indices, similar = blob_pairs
+    learner, matches = make_pair_learner(), (indices[similar], similar[similar])
+    if isinstance(learner, AutoMetric | RCA):
+        assert pdist(learner.fit_pairs(*matches, X=X).transform(X)).min() > 0
+    else:
+        with pytest.raises(ValueError, match=r"All pairs are similar.*AutoMetric or RCA"):
+            learner.fit_pairs(*matches, X=X)
+
+
+def test_pairs_given_to_fit_and_triplets_are_told_the_way(blobs):
+    X, y = blobs
+    with pytest.raises(ValueError, match="fit_pairs"):
+        RCA().fit(X.reshape(-1, 2, 4), y[::2])
+    with pytest.raises(ValueError, match="Triplets"):
+        RCA().fit_pairs(X.reshape(-1, 3, 4), np.ones(16))
+
+
+def test_an_unknown_parameter_names_the_public_class(make_learner):
+    learner_class = type(make_learner())
+    with pytest.raises(TypeError, match=rf"^{learner_class.__name__}\..*n_constraints"):
+        learner_class(n_constraints=200)
+
+
+def test_the_trace_ratio_reduces_even_with_more_classes_than_features(blobs):
+    X, y = blobs[0], np.arange(48) % 6
+    assert TraceRatio().fit(X, y).components_.shape == (3, 4)
+    with pytest.warns(UserWarning, match="changes no distance"):
+        TraceRatio(4).fit(X, y)
 
 
 def test_pairs_of_identical_points(make_pair_learner, blob_pairs):
@@ -262,25 +288,6 @@ def test_given_pairs_do_not_ignore_sampling_in_silence(make_pair_learner, blob_p
         with pytest.warns(UserWarning, match="no effect on fit_pairs") as caught:
             learner.fit_pairs(indices, similar, X=X)
         assert name in str(caught[-1].message) and caught[-1].filename == __file__
-
-
-def test_unlike_units_are_overcome_or_named(make_learner):
-    X, y = load_wine(return_X_y=True, as_frame=True)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        mapped = make_learner().fit(X[::2], y[::2]).transform(X)
-    named = [str(each.message) for each in caught if "unlike units" in str(each.message)]
-    if named:
-        assert len(named) == 1 and "'proline'" in named[0] and "StandardScaler" in named[0]
-    else:  # Euclidean distance scores 0.7
-        assert KNeighborsClassifier(3).fit(mapped[::2], y[::2]).score(mapped[1::2], y[1::2]) > 0.85
-
-
-@pytest.mark.filterwarnings("error:.*unlike units")
-def test_like_units_raise_no_alarm(make_learner, blobs):
-    X, y = blobs
-    with_constants = np.hstack([X, np.full((len(X), 9), 0.1)])
-    assert make_learner().fit(1e6 * with_constants, y).n_features_in_ == 13
 
 
 def test_more_pairs_than_exist(make_pair_learner, blobs):
@@ -330,6 +337,7 @@ VALUES = {
     "n_landmarks": (9, 0),
     "n_neighbors": (1, 0),
     "n_pairs": (40, 1.5),
+    "original_weight": (1.0, -1),
     "pair_rule": ("near", "far"),
     "prior": (np.diag([9.0, 1, 1, 5]), np.eye(3)),
     "push_weight": (0.9, 1),
@@ -355,6 +363,8 @@ def test_every_parameter_is_used_and_checked(make_learner, blobs):
             bad = 0
         if name == "pair_rule":  # a search may have chosen either
             base = make_learner(pair_rule="random").fit(*blobs)
+        if name == "standardize":
+            base = make_learner(standardize=False).fit(*blobs)
         if name == "tol":  # a default run may stop at its first check too
             base = make_learner(tol=1e-12).fit(*blobs)
         if good is not None and not differs(make_learner(**context, **{name: good}).fit(*blobs), base):
@@ -368,6 +378,7 @@ def test_every_parameter_is_used_and_checked(make_learner, blobs):
     assert (ignored, unchecked) == ([], [])
 
 
+@pytest.mark.slow
 def test_memory_holds_no_matrix_of_all_distances(make_learner):
     n = 5_000  # such a matrix would take 200 MB
     y = np.arange(n) % 4

@@ -46,3 +46,9 @@ def test_a_weight_of_two_repeats_a_pair():
 def test_a_ridge_of_zero_is_refused():
     with pytest.raises(ValueError, match="ridge"):
         KISSME(ridge=0).fit(np.eye(4), [0, 0, 1, 1])
+
+
+def test_the_ridge_rises_where_pairs_are_few_for_the_features():
+    X, y = np.random.default_rng(0).normal(size=(200, 60)), np.arange(200) % 4
+    assert KISSME().fit(X, y).ridge_ == 1
+    assert KISSME().fit(X[:, :10], y).ridge_ == 1e-3

@@ -28,7 +28,7 @@ from seaml_lib import (
     load_model,
     save_model,
 )
-from seaml_lib.model_files import archive, codec
+from seaml_lib.model_files import archive, parts
 
 pytestmark = pytest.mark.filterwarnings("error:X .* feature names")
 KEPT = Path(__file__).with_name("model_files")
@@ -140,13 +140,20 @@ def test_files_of_every_format_version_still_give_their_outputs(path):
     if path.stem == "categories":
         points["c"] = ["=1+1", None, "Rosé"]
         assert model.predict(points).tolist() == ["low", "high", "low"]
-    found = (
-        model.transform(points)
-        if hasattr(model, "transform")
-        else model.decision_function(points[[[0, 1], [1, 2]]])
-    )
+    if hasattr(model, "transform"):
+        found = model.transform(points)
+    elif hasattr(model, "predict_proba"):
+        found = model.predict_proba(points)
+    else:
+        found = model.decision_function(points[[[0, 1], [1, 2]]])
     expected = json.loads(path.with_name("outputs.json").read_text())[path.stem]
     np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-9)
+
+
+def test_an_older_model_says_that_it_did_not_standardise():
+    model = load_model(KEPT / "format1/seaml.npz")
+    assert (model.standardize, model.column_scales_) == (False, None)
+    assert load_model(KEPT / "format2/auto_metric.npz").original_weight == 0
 
 
 def test_every_class_and_format_version_has_a_kept_file():
@@ -155,7 +162,7 @@ def test_every_class_and_format_version_has_a_kept_file():
     for path in KEPT.glob("*/*.npz"):
         with np.load(path) as file:
             descriptions += str(file["description"])
-    assert [name for name in codec.OURS | codec.THEIRS if f'"{name}"' not in descriptions] == []
+    assert [name for name in parts.BY_NAME if f'"{name}"' not in descriptions] == []
 
 
 def test_the_file_is_plain_numpy(saved):
@@ -221,7 +228,7 @@ def test_a_damaged_file_is_refused_by_name(saved, damage):
 
 def test_a_newer_file_is_refused_by_name(saved, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.delitem(codec.OURS, "KISSME")
+        patch.delitem(parts.BY_NAME, "KISSME")
         with pytest.raises(ValueError, match=r"model\.npz holds the class 'KISSME'.*Upgrade"):
             load_model(saved)
     rewrite(saved, format_version=3)

@@ -31,3 +31,12 @@ def test_with_fewer_components_it_spans_the_subspace_of_lda(blobs):
 def test_a_singular_covariance_needs_a_ridge(blobs):
     with pytest.raises(ValueError, match="ridge"):
         RCA(ridge=0).fit(np.tile(blobs[0], 2), blobs[1])
+
+
+@pytest.mark.parametrize("size", [8, 17, 32, 40, 64])
+@pytest.mark.parametrize("n_components", [1, 3, 7])
+def test_repeated_eigenvalues_give_as_many_components_as_asked_for(size, n_components):
+    X, y = np.repeat(np.eye(size), 4, axis=0), np.repeat(np.arange(size), 4)
+    components = RCA(n_components=n_components).fit(X, y).components_
+    assert components.shape == (n_components, size)
+    assert np.linalg.matrix_rank(components) == n_components

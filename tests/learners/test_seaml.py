@@ -68,3 +68,9 @@ def test_inner_folds_are_disjoint_stratified_and_capped():
     assert len(set(np.concatenate(held))) == 90
     assert all(not set(train) & set(rows) for train, rows in folds)
     assert np.ptp([np.bincount(LABELS[rows]) for rows in held], axis=0).max() <= 1
+
+
+def test_a_sample_of_very_many_classes_takes_whole_ones():
+    classes = np.arange(4_000) // 2
+    train, held = inner_folds(classes, np.random.default_rng(0))[0]
+    assert len(held) == 500 and np.isin(classes[held], classes[train]).all()

@@ -13,9 +13,17 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
 import seaml_lib
+from seaml_lib.learners.catalogue import METHODS
+
+
+def with_marks(name):
+    """The checks make a hundred fits, which takes seconds for the learners that search."""
+    searches = name in ("AutoMetric", "SEAML")
+    return pytest.param(METHODS[name].learner, id=name, marks=[pytest.mark.slow] if searches else [])
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("make_learner", [with_marks(name) for name in METHODS], indirect=True)
 def test_estimator_checks(make_learner):
     results = estimator_checks.check_estimator(make_learner(), on_fail=None, on_skip=None)
     assert len(results) > 40

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.kernel_approximation import Nystroem
@@ -70,3 +71,8 @@ def test_scikit_learns_checks():
 def test_the_seed_reaches_the_steps_of_a_pipeline(blobs):
     tuned = Tuned(make_pipeline(StandardScaler(), KISSME()), {"kissme__n_pairs": [60, 90]}, random_state=0)
     np.testing.assert_array_equal(tuned.fit_transform(*blobs), tuned.fit_transform(*blobs))
+
+
+def test_a_clone_of_the_winner_repeats_its_fit(blobs):
+    tuned = Tuned(KISSME(), {"ridge": [0.01, 1.0]}, random_state=0).fit(*blobs)
+    np.testing.assert_array_equal(clone(tuned.model_).fit(*blobs).components_, tuned.model_.components_)

@@ -126,7 +126,7 @@ def test_calibrate_moves_the_threshold_and_keeps_the_metric():
     ("verifier", "pairs", "similar", "message"),
     [
         (PairVerifier(), PAIRS, SIMILAR + 1, "0/1"),
-        (PairVerifier(), PAIRS, np.ones(300), "Both"),
+        (PairVerifier(), PAIRS, np.ones(300), "All pairs are similar"),
         (PairVerifier(), PAIRS[:, 0], SIMILAR, "shape"),
         (PairVerifier(), PAIRS * np.nan, SIMILAR, "NaN"),
         (PairVerifier(delta_range=-1), PAIRS, SIMILAR, "delta_range"),
@@ -171,3 +171,12 @@ def test_a_pipeline_may_pick_columns_by_name():
 
     np.testing.assert_allclose(by_name.decision_function(INDICES, X=frame), expected)
     np.testing.assert_allclose(by_name.decision_function(RAW[INDICES]), expected)
+
+
+def test_weights_count_as_repeats(blob_pairs):
+    X, indices, similar = blob_pairs
+    pairs, weights = X[indices], np.random.default_rng(0).integers(0, 4, len(similar))
+    weighted = PairVerifier(KISSME(), delta_range=0).fit(pairs, similar, sample_weight=weights)
+    repeated = PairVerifier(KISSME(), delta_range=0).fit(pairs.repeat(weights, 0), similar.repeat(weights))
+    np.testing.assert_array_equal(weighted.predict(pairs), repeated.predict(pairs))
+    assert weighted.threshold_ == pytest.approx(repeated.threshold_)

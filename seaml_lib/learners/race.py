@@ -1,0 +1,123 @@
+"""How ``AutoMetric`` chooses among its recipes: cross-validation that drops poor ones after each fold."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from seaml_lib.checks import is_auto
+from seaml_lib.learners.fitter import FINAL, ROUGH, Blend, Fitter
+from seaml_lib.learners.recipes import EUCLIDEAN, LDA, Recipe
+from seaml_lib.learners.supervision import Supervision
+from seaml_lib.learners.units import Standardize
+
+# A recipe is dropped if it is this many standard errors behind the best of its family, or the best of all.
+_BEHIND_FAMILY = 1.0
+_BEHIND_ALL = 4.0
+
+
+class Standings(NamedTuple):
+    """The winner of each family that kept up, the best first, and the mean score of every recipe."""
+
+    winners: list[Recipe]
+    scores: dict[Recipe, float]
+
+
+class Race:
+    """The folds of one training set, whose columns have a median of zero.
+
+    Fits and scores are kept, so several runs with other recipes cost little more than one.
+    """
+
+    def __init__(
+        self,
+        data: Supervision,
+        rng: np.random.Generator,
+        *,
+        standardize: Standardize = "auto",
+        verbose: bool = False,
+    ) -> None:
+        self.verbose = verbose
+        self.seed = int(rng.integers(2**31))
+        self._splits = list(data.folds(rng))
+        if is_auto(standardize):
+            scaled = self._fitters(standardize=True)
+            unscaled = self._fitters(standardize=False)
+            self.standardize = quick_score(scaled) >= quick_score(unscaled)
+            self._folds = scaled if self.standardize else unscaled
+        else:
+            self.standardize = bool(standardize)
+            self._folds = self._fitters(standardize=self.standardize)
+        self.say("Standardising the features" if self.standardize else "Keeping the features' own units")
+        self._final = Fitter(data, None, standardize=self.standardize, seed=self.seed, effort=FINAL)
+
+    def run(self, recipes: Sequence[Recipe]) -> Standings:
+        """Score the recipes fold by fold. If the data was too small to split, the first one wins."""
+        if not self._folds:
+            return Standings(list(recipes[:1]), {})
+        running = list(recipes)
+        scores = {}
+        n_held = 0
+        for number, fold in enumerate(self._folds, start=1):
+            running = [recipe for recipe in running if fold.can_fit(recipe)]
+            for recipe in running:
+                scores[recipe] = sum(done.score(recipe) for done in self._folds[:number]) / number
+                self.say(f"Fold {number} of {len(self._folds)}: {scores[recipe]:.3f} for {recipe.name}")
+            # Rounding must not break a tie, which goes to the recipe that was ahead.
+            running.sort(key=lambda recipe: round(scores[recipe], 9), reverse=True)
+            _, held = self._splits[number - 1]
+            n_held += held.n_examples
+            running = _keeping_up(running, scores, n_held)
+        return Standings(list(_family_leaders(running).values()), scores)
+
+    def refit(self, recipes: Sequence[Recipe]) -> Blend:
+        """The recipes, fitted on all the data."""
+        self.say(f"Fitting on all the data: {'; '.join(recipe.name for recipe in recipes)}")
+        return self._final.blend(recipes)
+
+    def say(self, line: str) -> None:
+        if self.verbose:
+            print(line)
+
+    def _fitters(self, standardize: bool) -> list[Fitter]:
+        return [
+            Fitter(train, held, standardize=standardize, seed=self.seed, effort=ROUGH)
+            for train, held in self._splits
+        ]
+
+
+def quick_score(folds: Sequence[Fitter]) -> float:
+    """The total score of Euclidean distance or of LDA, whichever is higher.
+
+    A table's own units can flatter Euclidean distance and still hide a narrow feature, which LDA finds.
+    """
+    euclidean = sum(fold.score(EUCLIDEAN) for fold in folds)
+    if not all(fold.can_fit(LDA) for fold in folds):
+        return euclidean
+    return max(euclidean, sum(fold.score(LDA) for fold in folds))
+
+
+def _keeping_up(ranked: list[Recipe], scores: dict[Recipe, float], n_held: int) -> list[Recipe]:
+    """The recipes that may still be the best of their family, given scores on ``n_held`` examples."""
+    if not ranked:
+        return []
+    top = scores[ranked[0]]
+    # One more mistake is counted, so that a perfect score on a few rows still has an error.
+    error = np.sqrt((top * (1 - top) + 1 / n_held) / n_held)
+    leaders = _family_leaders(ranked)
+    kept = []
+    for recipe in ranked:
+        family_top = scores[leaders[recipe.family]]
+        least = max(family_top - _BEHIND_FAMILY * error, top - _BEHIND_ALL * error)
+        if scores[recipe] >= least:
+            kept.append(recipe)
+    return kept
+
+
+def _family_leaders(ranked: list[Recipe]) -> dict[str, Recipe]:
+    """The first recipe of each family, in the order of the ranking."""
+    leaders: dict[str, Recipe] = {}
+    for recipe in ranked:
+        if recipe.family not in leaders:
+            leaders[recipe.family] = recipe
+    return leaders
