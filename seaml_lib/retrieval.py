@@ -70,6 +70,8 @@ def retrieval_scores(
     if gallery is None and gallery_labels is None:
         classes = class_codes(query_labels)
         scores = score_queries(queries, classes, queries, classes, k=k, own_rows=np.arange(len(queries)))
+    elif gallery is None or gallery_labels is None:
+        raise ValueError("Give both gallery and gallery_labels, or neither.")
     else:
         gallery, gallery_labels = as_labelled(gallery, gallery_labels, "gallery")
         if queries.shape[1] != gallery.shape[1]:
@@ -133,6 +135,6 @@ def _score_results(is_relevant: Array, n_relevant: Array, k: int) -> QueryScores
     counts = is_relevant & (ranks <= n_relevant[:, None])
     return QueryScores(
         precision_at_1=is_relevant[:, 0],
-        recall_at_k=is_relevant[:, :k].any(axis=1),
+        recall_at_k=is_relevant[:, :k].max(axis=1),
         map_at_r=(precisions * counts).sum(axis=1) / n_relevant,
     )

@@ -138,6 +138,7 @@ class AutoMetric(FitsPairs):
                 blend = with_original(blend, centred, self.original_weight_)
         self.scores_ = {recipe.name: score for recipe, score in standings.scores.items()}
         self._keep(blend)
+        self.projection_: Array | None = None
         if self.n_components is not None:
             self.projection_ = self._leading_axes(data, self.n_components)
 
@@ -160,7 +161,6 @@ class AutoMetric(FitsPairs):
         self.chosen_ = blend.names
         self.members_ = blend.members
         self.weights_ = np.array(blend.weights)
-        self.projection_: Array | None = None
         steps = [step for member in blend.members for step in member]
         self.converged_ = all(getattr(step, "converged_", True) for step in steps)
 

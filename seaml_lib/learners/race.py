@@ -39,7 +39,7 @@ class Race:
     ) -> None:
         self.verbose = verbose
         self.seed = int(rng.integers(2**31))
-        self._splits = list(data.folds(rng))
+        self._splits: list[tuple[Supervision, Supervision]] = list(data.folds(rng))
         if is_auto(standardize):
             scaled = self._fitters(standardize=True)
             unscaled = self._fitters(standardize=False)

@@ -69,7 +69,7 @@ class RCA(FitsPairs, MetricLearner):
             raise ValueError(
                 f"The covariance within the classes is singular at ridge={self.ridge}. Raise it."
             )
-        scale = np.mean(1 / variances)
+        scale = float(np.mean(1 / variances))
         whitening = fix_signs((axes / np.sqrt(variances * scale)).T)
         self._store(self._reduce(whitening, data), scale=scale, converged=True, n_iter=1)
 

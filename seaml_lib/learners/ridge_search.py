@@ -24,6 +24,7 @@ MakeScatter = Callable[[Supervision], tuple[Scatter, Scatter]]
 def choose_ridge(data: Supervision, make: MakeScatter, d: int, rng: np.random.Generator) -> float:
     """The ridge with the best held-out score, on a subset of the rows or pairs if there are many."""
     sample = _sample_of_rows(data, rng) if isinstance(data, LabelledRows) else _sample_of_pairs(data, rng)
+    folds: Iterator[tuple[Supervision, Supervision]]
     folds = sample.folds(rng if isinstance(sample, LabelledRows) else None)
 
     def candidates(train: Supervision) -> Iterator[tuple[float, Map]]:

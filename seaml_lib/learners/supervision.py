@@ -60,7 +60,7 @@ class PairedRows(NamedTuple):
 
     def without_rows(self, rows: Array) -> "PairedRows | None":
         """The pairs that name none of ``rows``; None if that would leave out all pairs of a kind."""
-        is_kept = ~np.isin(self.pairs.indices, rows).any(axis=1)
+        is_kept = np.isin(self.pairs.indices, rows).sum(axis=1) == 0
         if set(self.pairs.similar[is_kept]) != set(self.pairs.similar):
             return None
         return self.take(is_kept)

@@ -67,13 +67,11 @@ def save_model(model: BaseEstimator, path: str | os.PathLike[str]) -> None:
     except NotFittedError:
         raise NotFittedError(f"This {type(model).__name__} is not fitted. Fit it before saving.") from None
     check_model_size(sum(array.nbytes for array in arrays.values()), "The model")
-    entries = {
-        "format_version": FORMAT_VERSION,
-        "description": description,
-        "sha256": _digest(description, arrays),
-    }
+    arrays["sha256"] = np.array(_digest(description, arrays))
+    arrays["description"] = np.array(description)
+    arrays["format_version"] = np.array(FORMAT_VERSION)
     with atomic_write(Path(path).expanduser(), "wb") as file:
-        np.savez(file, **(entries | arrays))
+        np.savez(file, **arrays)  # type: ignore[arg-type]  # no array is named as one of savez's options
 
 
 def load_model(path: str | os.PathLike[str]) -> BaseEstimator:
