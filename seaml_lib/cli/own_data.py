@@ -114,14 +114,15 @@ def compare(
     from seaml_lib.own_data.apply import command_to_apply
     from seaml_lib.own_data.comparison import compare_methods
     from seaml_lib.own_data.problem import make_folds, read_problem
-    from seaml_lib.own_data.report import MODEL_FILE, file_names, write_report
+    from seaml_lib.own_data.report import file_names, write_report
 
     folder = (out or Path(f"{file.stem}-comparison")).expanduser()
     names = file_names(has_pairs=pairs is not None)
     outputs = Outputs(folder, names, _given(file, pairs), ["compare", label, reading.sheet])
     outputs.check(force=force)
 
-    source = asdict(reading) | {"file": str(file), "pairs": str(pairs or ""), "count_from": count_from}
+    source = asdict(reading)  # what `predict` or `transform` would need too, to read these files
+    source.update(file=str(file), pairs=str(pairs or ""), count_from=count_from)
     problem = read_problem(
         label=label, group=group, features=features, categories=categories, verbatim=verbatim, **source
     )
@@ -131,7 +132,7 @@ def compare(
 
     summary = write_report(comparison, folder, file.name, partial(command_to_apply, **source))
     outputs.record()
-    _say(summary, f"Report: {folder / 'report.html'}", f"Model:  {folder / MODEL_FILE}")
+    _say(summary, f"Report: {folder / 'report.html'}")
 
 
 def transform(

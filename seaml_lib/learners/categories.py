@@ -118,16 +118,15 @@ class CategoryEncoder(TransformerMixin, BaseEstimator):
         return np.array(names, dtype=object)
 
     def _as_frame(self, X: Rows, *, reset: bool) -> pd.DataFrame:
-        if not reset and hasattr(self, "feature_names_in_"):
-            X = find_features(X, list(self.feature_names_in_))
         if isinstance(X, pd.DataFrame):
+            if not reset:
+                X = find_features(X, feature_names(self))
             frame = validate_data(self, X, reset=reset, skip_check_array=True)
         else:
             cells = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite="allow-nan")
             frame = pd.DataFrame(cells).infer_objects()
-        if hasattr(self, "feature_names_in_"):
-            return frame.set_axis(self.feature_names_in_, axis="columns")
-        return frame.set_axis([f"x{j}" for j in range(frame.shape[1])], axis="columns")
+        names = feature_names(self) or [f"x{j}" for j in range(frame.shape[1])]
+        return frame.set_axis(names, axis="columns")
 
     def _one_hot(self, name: str, cells: pd.Series) -> Array:
         known = self.categories_[name]
@@ -170,12 +169,17 @@ def _find_category(value: object, known: list[str]) -> int:
     return -1
 
 
-def find_features(X: Rows, names: list[str]) -> Rows:
-    """The columns of a DataFrame that have these names, in their order. Other input is left as it is.
+def feature_names(step: BaseEstimator) -> list[str]:
+    """The names of the columns that a step was fitted on. Empty if they had none."""
+    return list(step.feature_names_in_) if hasattr(step, "feature_names_in_") else []
+
+
+def find_features(X: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """The columns that have these names, in their order. With no names, all of them.
 
     As in ``load_table``, letter case, spaces and underscores do not matter.
     """
-    if not isinstance(X, pd.DataFrame) or not names or list(X.columns) == names:
+    if not names or list(X.columns) == names:
         return X
     headings = [str(heading) for heading in X.columns]
     positions = []

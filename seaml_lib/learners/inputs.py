@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from seaml_lib.learners.auto import AutoMetric
-from seaml_lib.learners.categories import CategoryEncoder
+from seaml_lib.learners.categories import CategoryEncoder, feature_names
 from seaml_lib.learners.verifier import PairVerifier, steps_of
 from seaml_lib.linalg import Array
 
@@ -19,7 +19,7 @@ from seaml_lib.linalg import Array
 class Inputs(NamedTuple):
     """A model's features, and what it does about gaps in them."""
 
-    count: int
+    n_features: int
     names: list[str]  # empty if it was fitted on an array
     categories: dict[str, list[str]]  # the known values of each feature that holds categories
     takes_gaps: bool  # whether it fills gaps without being asked
@@ -29,10 +29,9 @@ class Inputs(NamedTuple):
 def inputs_of(model: BaseEstimator, medians: Array | None = None) -> Inputs:
     """What a model's first step takes. ``medians`` are those of its training rows, where they were kept."""
     first = _first_step(model)
-    names = list(first.feature_names_in_) if hasattr(first, "feature_names_in_") else []
     return Inputs(
-        count=first.n_features_in_,
-        names=names,
+        n_features=first.n_features_in_,
+        names=feature_names(first),
         categories=first.categories_ if isinstance(first, CategoryEncoder) else {},
         takes_gaps=isinstance(first, CategoryEncoder | SimpleImputer),
         usual=_usual_values(first, medians),

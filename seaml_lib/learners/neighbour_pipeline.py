@@ -15,7 +15,7 @@ from sklearn.utils import Tags, assert_all_finite, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from seaml_lib.learners.categories import Rows, find_features
+from seaml_lib.learners.categories import Rows, feature_names, find_features
 from seaml_lib.learners.inputs import Inputs, inputs_of
 from seaml_lib.learners.verifier import steps_of
 from seaml_lib.linalg import Array
@@ -177,23 +177,24 @@ class NeighbourPipeline(ClassifierMixin, Pipeline):
         """The features that the fitted model takes, and what it does about gaps in them."""
         return inputs_of(self, self.medians_)
 
-    def _features(self, X: Rows) -> Rows:
+    def _features(self, X: Rows) -> pd.DataFrame | Array:
         """``X`` in a form that can be cut into blocks, with a DataFrame's features picked by name."""
         if scipy.sparse.issparse(X):
             return scipy.sparse.csr_array(X)
         if not isinstance(X, pd.DataFrame):
             return np.asanyarray(X)
-        first = next(iter(steps_of(self)), None)
-        return find_features(X, list(first.feature_names_in_)) if hasattr(first, "feature_names_in_") else X
+        steps = steps_of(self)
+        return find_features(X, feature_names(steps[0]) if steps else [])
 
     def _mapped_blocks(self, X: Rows) -> Iterator[Array]:
         rows = self._features(X)
-        for start in range(
-            0, max(np.shape(rows)[0], 1), _BLOCK_ROWS
-        ):  # an empty X is left for a step to refuse
+        n_rows = max(np.shape(rows)[0], 1)  # an empty X is left for a step to refuse
+        for start in range(0, n_rows, _BLOCK_ROWS):
             block = slice(start, start + _BLOCK_ROWS)
             mapped = self.transform(rows.iloc[block] if isinstance(rows, pd.DataFrame) else rows[block])
-            yield mapped.toarray() if scipy.sparse.issparse(mapped) else np.asarray(mapped, dtype=float)
+            if scipy.sparse.issparse(mapped):
+                mapped = scipy.sparse.csr_array(mapped).toarray()
+            yield np.asarray(mapped, dtype=float)
 
     def _numeric_medians(self, X: Rows) -> Array:
         features = self._features(X)

@@ -154,7 +154,7 @@ def _expected_by(model: BaseEstimator) -> Inputs:
 
 
 def _read_for(inputs: Inputs, file: FilePath, request: Request) -> tuple[Table, pd.DataFrame]:
-    """The table, and the model's features: found by name if it knows their names, and otherwise in order.
+    """The table, and the model's features: by name if it knows their names, and otherwise in order.
 
     A gap is filled from the training rows or not at all, so that no new row affects another.
     """
@@ -168,10 +168,10 @@ def _read_for(inputs: Inputs, file: FilePath, request: Request) -> tuple[Table, 
         new_rows=True,
     )
     table = read_table(file, request)
-    if table.frame.shape[1] != inputs.count:
+    if table.frame.shape[1] != inputs.n_features:
         raise ValueError(
-            f"{file} has {table.frame.shape[1]} features, but the model takes {inputs.count} and does not "
-            "know their names. Leave out the other columns, such as the label, with --ignore."
+            f"{file} has {table.frame.shape[1]} features, but the model takes {inputs.n_features} and "
+            "does not know their names. Leave out the other columns, such as the label, with --ignore."
         )
     frame = table.frame.set_axis(inputs.names, axis="columns") if inputs.names else table.frame
     frame = fill_numbers(frame, inputs)

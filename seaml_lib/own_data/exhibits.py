@@ -114,7 +114,9 @@ def embedding(comparison: Comparison, figure: Figure) -> FigureExhibit:
         draw.plot_embedding(ax, plane, classes, unseen, method)
         planes.append(points.assign(method=method, x=plane[:, 0], y=plane[:, 1]))
     if len(set(classes)) > 1:
-        figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+        marks, names = ax.get_legend_handles_labels()
+        n_columns = 4 if max(map(len, names)) <= 14 else 2
+        figure.legend(marks, names, loc="outside lower center", ncols=n_columns)
     numbers = pd.concat(planes)[["method", "row", "class", "unseen", "x", "y"]]
     caption = "The two principal axes of each space. Faint rows were used in fitting; solid ones were not."
     return FigureExhibit("embedding", numbers, figure, caption)

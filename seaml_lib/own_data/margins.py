@@ -72,14 +72,17 @@ class Scoreboard:
         return Gain(self.mean(method) - self.mean(other), error, margin)
 
     def beats_guessing(self, method: str) -> bool:
-        """Whether the method's lead over guessing is clear, both over the folds and over the rows."""
-        level = 1 - 0.025 / len(self.complete)
-        over_folds = stats.t.ppf(level, self.n_folds - 1) * self._error_over_folds(self.scores(method))
+        """Whether the method's lead over guessing is clear, by two tests that must both pass.
+
+        One counts the rows, and holds for all the methods together. The other looks at the spread of the
+        folds, which also shows when the rows of a group stand and fall together.
+        """
         chance = self.guessing / 100
         truth = np.concatenate([outcome.truth for outcome in self.outcomes[method]])
         variance = chance * (1 - chance) * np.mean(_weights(truth, self.score) ** 2) / self.n_tested
-        over_rows = stats.norm.ppf(level) * 100 * np.sqrt(variance)
-        return bool(self.mean(method) - self.guessing > max(over_folds, over_rows))
+        over_rows = stats.norm.ppf(1 - 0.025 / len(self.complete)) * 100 * np.sqrt(variance)
+        over_folds = stats.t.ppf(0.975, self.n_folds - 1) * self._error_over_folds(self.scores(method))
+        return bool(self.mean(method) - self.guessing > max(over_rows, over_folds))
 
     def _error_over_folds(self, values: Array) -> float:
         """The standard error of a mean over folds that share training rows (Nadeau and Bengio, 2003)."""

@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from seaml_lib import CategoryEncoder, NeighbourPipeline, PairVerifier
 from seaml_lib.learners.catalogue import METHODS
+from seaml_lib.learners.categories import feature_names
 from seaml_lib.learners.selection import cross_validate
 from seaml_lib.learners.supervision import LabelledRows, PairedRows, Supervision
 from seaml_lib.learners.verifier import steps_of
@@ -147,7 +148,7 @@ def past_encoder(model: BaseEstimator, frame: pd.DataFrame) -> tuple[BaseEstimat
     """What follows a model's CategoryEncoder, if it starts with one, and the rows as that part takes them."""
     first, *rest = steps_of(model)
     if not isinstance(first, CategoryEncoder):
-        return model, frame if hasattr(first, "feature_names_in_") else frame.to_numpy()
+        return model, frame if feature_names(first) else frame.to_numpy()
     encoded = first.transform(frame)
     if len(rest) == 1:
         return rest[0], encoded

@@ -18,19 +18,19 @@ from seaml_lib.own_data.page import Command, Part, as_png, render_page
 from seaml_lib.plots.style import use_style
 from seaml_lib.publishing import tables
 
-MODEL_FILE = "model.npz"
-LOGISTIC_FILE = "logistic.npz"
+_MODEL_FILE = "model.npz"
+_LOGISTIC_FILE = "logistic.npz"
 _NO_PDF_METADATA = dict.fromkeys(["CreationDate", "Creator", "Producer"])
 
 
 def file_names(*, has_pairs: bool) -> list[str]:
     """The files that ``write_report`` writes."""
-    names = [MODEL_FILE, "report.html", "verdict.txt"]
+    names = [_MODEL_FILE, "report.html", "verdict.txt"]
     figures = ["gains", "embedding", "feature_shares"]
     if has_pairs:
         figures.append("pair_distances")
     else:
-        names.append(LOGISTIC_FILE)
+        names.append(_LOGISTIC_FILE)
     for table in ("scores", "references", "confusion"):
         names += [f"{table}.csv", f"{table}.md", f"{table}.tex"]
     for figure in figures:
@@ -45,9 +45,9 @@ def write_report(comparison: Comparison, folder: Path, title: str, command_for: 
     that a failure never mixes new results with old ones.
     """
     problem = comparison.problem
-    models = {MODEL_FILE: fit_model(problem, comparison.verdict.best, seed=comparison.seed)}
+    models = {_MODEL_FILE: fit_model(problem, comparison.verdict.best, seed=comparison.seed)}
     if problem.pairs is None:
-        models[LOGISTIC_FILE] = fit_model(problem, LOGISTIC)
+        models[_LOGISTIC_FILE] = fit_model(problem, LOGISTIC)
 
     scores = exhibits.scores(comparison)
     confusion = exhibits.confusion(comparison)
@@ -83,7 +83,7 @@ def _draw_figures(comparison: Comparison) -> tuple[dict[str, list[Part]], dict[s
     if comparison.problem.pairs is not None:
         makers.append(exhibits.pair_distances)
     parts: dict[str, list[Part]] = {}
-    files = {}
+    files: dict[str, bytes] = {}
     with matplotlib.rc_context(), warnings.catch_warnings():
         use_style()
         matplotlib.rcParams["savefig.bbox"] = None  # cropping would draw each figure twice
@@ -120,10 +120,11 @@ def _table_files(table: TableExhibit) -> dict[str, bytes]:
 def _usage(comparison: Comparison, folder: Path, command_for: Callable[[Path], str]) -> list[str]:
     verdict = comparison.verdict
     if verdict.choice is None:
-        return [f"There is nothing to use. The answers of {MODEL_FILE} would be no better than guesses."]
-    name = LOGISTIC_FILE if verdict.choice == LOGISTIC else MODEL_FILE
+        return [f"There is nothing to use. The answers of {_MODEL_FILE} would be no better than guesses."]
+    name = _LOGISTIC_FILE if verdict.choice == LOGISTIC else _MODEL_FILE
     return [
-        f"{name} is {verdict.choice}, fitted on all the data. Try it as follows, then put in your new file.",
+        f"{verdict.choice} has been fitted on all the data, and saved as {name}. This command applies it to "
+        "the input that you gave. Put new input in its place.",
         Command(command_for(folder / name)),
     ]
 

@@ -66,10 +66,10 @@ def _hint(cell: str, *, is_text: bool) -> str:
 
 
 def note_gaps(frame: pd.DataFrame, layout: Layout, what: str) -> None:
-    gaps = frame.isna().to_numpy()
-    if gaps.any():
-        rows = list(compress(layout.row_numbers, gaps.any(axis=1)))
-        layout.notes.append(f"{what}: {gaps.sum():,}, in {list_rows(rows)}.")
+    gaps_by_row = frame.isna().sum(axis="columns")
+    if gaps_by_row.any():
+        rows = list(compress(layout.row_numbers, gaps_by_row))
+        layout.notes.append(f"{what}: {gaps_by_row.sum():,}, in {list_rows(rows)}.")
 
 
 def impute(frame: pd.DataFrame) -> pd.DataFrame:

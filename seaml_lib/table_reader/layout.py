@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 
+from seaml_lib.spelling import name_key
 from seaml_lib.table_reader.grid import Column, Grid, Row, list_rows
 from seaml_lib.table_reader.header import find_header, read_headings
 from seaml_lib.table_reader.request import Request
@@ -18,7 +20,16 @@ class Layout:
     row_numbers: list[int]
     notes: list[str]
 
-    @property
+    @cached_property
+    def columns_by_key(self) -> dict[str, list[Column]]:
+        """The columns whose heading or name has each ``name_key``."""
+        found = defaultdict(list)
+        for column in self.columns:
+            for key in {name_key(column.heading or column.name), name_key(column.name)}:
+                found[key].append(column)
+        return found
+
+    @cached_property
     def has_header(self) -> bool:
         return any(column.heading for column in self.columns)
 

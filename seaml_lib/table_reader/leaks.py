@@ -4,12 +4,15 @@ In a file that is sorted by class, a row's number tells its class. Where a subje
 name leads from a held-out row to the subject's other rows.
 """
 
+import math
+
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
 
 from seaml_lib.table_reader.grid import Column
 from seaml_lib.table_reader.layout import Layout
-from seaml_lib.table_reader.numbers import filled, read_number
+from seaml_lib.table_reader.numbers import read_cells
 from seaml_lib.table_reader.roles import Roles
 
 # With fewer rows than these, a measurement could look like a numbering by chance.
@@ -22,20 +25,19 @@ _MANY_SUBJECTS = 20  # among this many, a few may change class
 
 def set_numbering_aside(layout: Layout, roles: Roles, decimal: str) -> None:
     """Take each column that numbers the rows out of the features, whatever its heading."""
-    for column in list(roles.unnamed):
-        values = _whole_numbers(column, decimal)
-        if values is None or roles.features == [column]:
+    for column in layout.columns:
+        if column not in roles.unnamed or roles.features == [column]:
             continue
+        values = _whole_numbers(column, decimal)
         opens_headerless_file = column is layout.columns[0] and not layout.has_header
+        is_in_order = len(values) >= _ROWS_IN_ANY_ORDER and _is_sorted_and_distinct(values)
         if _counts_rows(values) or (opens_headerless_file and _are_serial_numbers(values)):
             roles.set_aside(column)
             layout.notes.append(
                 f"Column {column.name!r} numbers the rows, so it is no feature unless features= (--features) "
                 "lists it."
             )
-        elif (
-            column in roles.features and len(values) >= _ROWS_IN_ANY_ORDER and _is_sorted_and_distinct(values)
-        ):
+        elif is_in_order and column in roles.features:
             raise ValueError(
                 f"the rows are sorted by column {column.name!r}, whose whole numbers hardly repeat. If it "
                 "numbers the rows, give it as id_column= (--id-column) or ignore= (--ignore). If it is a "
@@ -43,23 +45,23 @@ def set_numbering_aside(layout: Layout, roles: Roles, decimal: str) -> None:
             )
 
 
-def _whole_numbers(column: Column, decimal: str) -> np.ndarray | None:
-    """The values of the filled cells, or None unless they are all whole numbers."""
-    values: dict[str, float] = {}
-    for cell in filled(list(set(column.cells))):
-        value = read_number(cell, decimal)
-        if value is None or not value.is_integer():
-            return None
-        values[cell] = value
-    return np.array([values[cell] for cell in column.cells if cell in values])
+def _whole_numbers(column: Column, decimal: str) -> np.ndarray:
+    """The values of the filled cells. Empty unless they are all whole numbers."""
+    for cells in (column.cells[:5], column.cells):  # most columns fail at a first look
+        values = [value for value in read_cells(cells, decimal) if value is None or not math.isnan(value)]
+        if not all(value is not None and value.is_integer() for value in values):
+            return np.empty(0)
+    return np.array(values)
 
 
 def _counts_rows(values: np.ndarray) -> bool:
     """Whether the numbers count in equal steps, though rows may since have been deleted or shuffled."""
+    if len(values) < _ROWS_IN_ORDER:
+        return False
     distinct = np.unique(values)
-    in_order = len(values) >= _ROWS_IN_ORDER and _is_sorted_and_distinct(values)
+    in_order = _is_sorted_and_distinct(values)
     shuffled = len(values) >= _ROWS_IN_ANY_ORDER and len(distinct) == len(values)
-    if not (in_order or shuffled):
+    if not in_order and not shuffled:
         return False
     steps = np.diff(distinct)
     return bool(np.mean(steps == steps.min()) >= 0.5)
@@ -78,7 +80,7 @@ def _are_serial_numbers(values: np.ndarray) -> bool:
 
 def check_for_subjects(frame: pd.DataFrame, labels: np.ndarray, roles: Roles) -> None:
     """Refuse a feature that seems to name subjects: it has many values, and each has rows of one class."""
-    classes = pd.Series(pd.factorize(labels)[0])
+    classes, _ = pd.factorize(labels)
     for column in roles.features:
         if column in roles.unnamed and _names_subjects(frame[column.name], classes):
             raise subjects_refused(column.name)
@@ -92,30 +94,34 @@ def subjects_refused(name: str) -> ValueError:
     )
 
 
-def _names_subjects(values: pd.Series, classes: pd.Series) -> bool:
-    n_values = values.nunique()
-    n_classes = classes.nunique()
-    if not max(MIN_SUBJECTS, n_classes + 1) <= n_values <= values.count() / 2:
-        return False
-    if values.dtype == float and _could_be_measured(values, classes):
+def _names_subjects(values: pd.Series, classes: np.ndarray) -> bool:
+    is_filled = values.notna().to_numpy()
+    codes, distinct = pd.factorize(values[is_filled])
+    n_classes = classes.max() + 1
+    if not max(MIN_SUBJECTS, n_classes + 1) <= len(distinct) <= len(codes) / 2:
         return False
     # Guess each row's class from its value, and then from nothing.
-    commonest_of_each_value = classes.groupby(values).value_counts().groupby(level=0).max()
-    errors_with_value = values.count() - commonest_of_each_value.sum()
-    errors_without = len(classes) - classes.value_counts().max()
-    errors_allowed = errors_without / 10 if n_values >= _MANY_SUBJECTS else 0
-    return bool(errors_without > 0 and errors_with_value <= errors_allowed)
+    counts = coo_array((np.ones(len(codes)), (codes, classes[is_filled])))
+    errors_with_value = len(codes) - counts.tocsr().max(axis=1).sum()
+    errors_without = len(classes) - np.bincount(classes).max()
+    errors_allowed = errors_without / 10 if len(distinct) >= _MANY_SUBJECTS else 0
+    if errors_without == 0 or errors_with_value > errors_allowed:
+        return False
+    return values.dtype != float or not _could_be_measured(values, pd.Series(classes))
 
 
 def _could_be_measured(values: pd.Series, classes: pd.Series) -> bool:
-    """A measurement may tell the class too, but its classes lie in bands and its equal values scattered."""
+    """Whether numbers behave as a measurement does, which may tell the class too.
+
+    A subject's number is whole. Either its rows stand together, or the class jumps from number to number.
+    """
     values = values.dropna()
     if (values % 1).any():
         return True
     class_by_value = classes.groupby(values).first()
-    n_bands = _count_runs(class_by_value)
-    is_in_blocks = _count_runs(values) == len(class_by_value)
-    return n_bands <= max(2 * classes.nunique(), len(class_by_value) / 4) and not is_in_blocks
+    rows_stand_together = _count_runs(values) == len(class_by_value)
+    class_jumps = _count_runs(class_by_value) > max(2 * classes.nunique(), len(class_by_value) / 4)
+    return not rows_stand_together and not class_jumps
 
 
 def _count_runs(values: pd.Series) -> int:

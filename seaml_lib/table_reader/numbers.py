@@ -108,7 +108,7 @@ def _keep_first(examples: dict[str, str], mark: str, column: Column, cell: str) 
 
 def read_numbers(column: Column, decimal: str) -> np.ndarray:
     """The column's values, with NaN for missing cells. Other text, and infinity, are refused."""
-    values = _read_cells(column.cells, decimal)
+    values = read_cells(column.cells, decimal)
     wrong = [index for index, value in enumerate(values) if value is None or abs(value) == np.inf]
     if wrong:
         others = f" ({len(wrong) - 1} more in that column)" if len(wrong) > 1 else ""
@@ -120,7 +120,8 @@ def read_numbers(column: Column, decimal: str) -> np.ndarray:
     return np.array(values, dtype=float)
 
 
-def _read_cells(cells: Sequence[str], decimal: str) -> list[float | None]:
+def read_cells(cells: Sequence[str], decimal: str) -> list[float | None]:
+    """Each cell's value: NaN if it is missing, and None if it is no number."""
     if decimal == "." and _AS_PROGRAMS_WRITE.fullmatch("\n".join(cells)):
         try:
             return list(map(float, cells))  # ten times as quick

@@ -34,7 +34,7 @@ class Roles:
     features: list[Column]
     categories: list[Column]
     verbatim: list[Column]
-    unnamed: list[Column]
+    unnamed: set[Column]
 
     @property
     def numeric(self) -> list[Column]:
@@ -69,22 +69,19 @@ def assign_roles(layout: Layout, request: Request) -> Roles:
 
     listed = _listed_features(layout, request, free, ignored)
     declared = [_require(name, layout) for name in request.categories or ()]
-    named = {*listed, *declared}
     roles = Roles(
         label=label,
         group=group,
         id=id_column,
-        features=free if request.features is None else listed,
+        features=list(free) if request.features is None else listed,
         categories=declared,
         verbatim=[_require(name, layout) for name in request.verbatim],
-        unnamed=[column for column in free if column not in named],
+        unnamed=set(free) - {*listed, *declared},
     )
     if not roles.features or label in roles.features:
         raise ValueError("at least one feature is needed, and the label cannot be among the features.")
-    for column in list(roles.unnamed):
-        if _is_index(column, layout) or (
-            _is_named_id(column) and len(set(column.cells)) == len(column.cells)
-        ):
+    for column in free:
+        if column in roles.unnamed and (_is_index(column, layout) or _is_distinct_id(column)):
             roles.set_aside(column)
     roles.categories = [column for column in roles.features if _holds_categories(column, roles, request)]
     return roles
@@ -130,10 +127,9 @@ def _find(name: ColumnName, layout: Layout) -> Column | None:
     """A heading as written comes first, then one spelled alike, then a position."""
     columns = layout.columns
     if isinstance(name, str):
-        as_written = [column for column in columns if name in (column.heading, column.name)]
-        matches = as_written or [
-            column for column in columns if name_key(column.heading or column.name) == name_key(name)
-        ]
+        alike = layout.columns_by_key.get(name_key(name), [])
+        as_written = [column for column in alike if name in (column.heading, column.name)]
+        matches = as_written or alike
         if len(matches) > 1:
             positions = [columns.index(column) for column in matches]
             raise ValueError(f"columns {positions} are all named {name!r}. Rename them, or give a position.")
@@ -175,6 +171,10 @@ def _is_index(column: Column, layout: Layout) -> bool:
 
 def _is_named_id(column: Column) -> bool:
     return bool(_ID_HEADING.fullmatch(column.heading)) and _could_name_rows(column)
+
+
+def _is_distinct_id(column: Column) -> bool:
+    return _is_named_id(column) and len(set(column.cells)) == len(column.cells)
 
 
 def _holds_categories(column: Column, roles: Roles, request: Request) -> bool:
