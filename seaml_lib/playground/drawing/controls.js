@@ -70,8 +70,8 @@ export class Controls {
   /** A slider from 0 to 1, which shows `read(scene)`. See rangeInput for `move`. */
   range(label, step, { read, move }) {
     const input = rangeInput(label, step, move);
-    this.follow((scene) => {
-      input.value = read(scene);
+    this.watch(read, (share) => {
+      input.value = share;
     });
     return input;
   }
@@ -96,8 +96,8 @@ export class Controls {
     const options = Object.entries(titles).map(([value, title]) => option(value, title));
     for (const each of options) each.hidden = each.value === "";
     const select = element("select", { "aria-label": label, onchange: () => choose(select.value) }, ...options);
-    this.follow(() => {
-      select.value = read();
+    this.watch(read, (value) => {
+      select.value = value;
     });
     return box("field menu", richElement("span", `[${label}|${term}]`), select);
   }

@@ -14,8 +14,8 @@ function buildView(app, name, build) {
   const view = build(app, controls);
   const node = box("view", box("row settings", ...view.settings), box(`panels ${name}`, ...view.panels));
   app.onRedraw((scene) => {
-    node.hidden = app.state.view !== name;
-    if (node.hidden) return;
+    const isHidden = node.toggleAttribute("hidden", app.state.view !== name);
+    if (isHidden) return;
     controls.refresh(scene);
     view.draw(scene);
   });

@@ -83,7 +83,10 @@ export function pairMarks(scene, places) {
     const ofKind = range(places.length).filter((k) => scene.pairs[k].similar === similar);
     const met = [];
     const violated = [];
-    for (const k of ofKind) (standingOf(scene, k) === "violated" ? violated : met).push(places[k]);
+    for (const k of ofKind) {
+      if (standingOf(scene, k) === "violated") violated.push(places[k]);
+      else met.push(places[k]);
+    }
     shapes.push(marks({ class: `pair ${kindName(similar)} met` }, met, polygon, 2.2));
     shapes.push(marks({ class: `pair ${kindName(similar)} violated` }, violated, polygon, 2.2));
   }

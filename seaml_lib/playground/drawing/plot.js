@@ -13,21 +13,26 @@ function createNode(part) {
   return node;
 }
 
-/** Two shapes of one kind differ only in values, so a node of one can be turned into the other. */
-const kindOf = (part) => (typeof part === "string" ? `text: ${part}` : `${part.tag} ${Object.keys(part.attributes)}`);
+function updateAttributes(node, wanted, old) {
+  for (const name in wanted) {
+    if (wanted[name] !== old[name]) node.setAttribute(name, wanted[name]);
+  }
+  for (const name in old) {
+    if (!(name in wanted)) node.removeAttribute(name);
+  }
+}
 
 /** Turns a node that shows `old` into one that shows `wanted`. Touching only what differs spares the browser work. */
 function updateNode(node, wanted, old) {
-  for (const [name, value] of Object.entries(wanted.attributes)) {
-    if (value !== old.attributes[name]) node.setAttribute(name, value);
-  }
-  const nodes = [...node.childNodes];
+  updateAttributes(node, wanted.attributes, old.attributes);
   wanted.children.forEach((child, k) => {
-    if (k >= nodes.length) node.append(createNode(child));
-    else if (kindOf(child) !== kindOf(old.children[k])) nodes[k].replaceWith(createNode(child));
-    else if (typeof child !== "string") updateNode(nodes[k], child, old.children[k]);
+    const oldChild = old.children[k];
+    if (child === oldChild) return;
+    if (oldChild === undefined) node.append(createNode(child));
+    else if (child.tag && child.tag === oldChild.tag) updateNode(node.childNodes[k], child, oldChild);
+    else node.childNodes[k].replaceWith(createNode(child));
   });
-  for (const spare of nodes.slice(wanted.children.length)) spare.remove();
+  for (let k = wanted.children.length; k < old.children.length; k++) node.lastChild.remove();
 }
 
 export class Plot {

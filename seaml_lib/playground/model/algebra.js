@@ -1,6 +1,6 @@
 // Vectors are arrays, and matrices are arrays of rows. Nothing here is larger than 3 x 3.
 
-export const range = (count) => Array.from({ length: count }, (_, i) => i);
+export const range = (count) => new Array(count).fill(0).map((_, i) => i);
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const mean = (values) => sum(values) / values.length;

@@ -42,10 +42,10 @@ function nearPairs(points, similar) {
 /** A pair's ticket in this lottery depends on that pair alone, so editing a point leaves the others' pairs be. */
 function lottery(codes, seed) {
   if (codes.length <= PAIRS_OF_A_KIND) return codes;
-  const ticketOf = (code) => hash(hash(seed) + code);
-  const tickets = new Uint32Array(codes.map(ticketOf)).sort();
-  const lastWinner = tickets[PAIRS_OF_A_KIND - 1];
-  return codes.filter((code) => ticketOf(code) <= lastWinner);
+  const salt = hash(seed);
+  const tickets = new Uint32Array(codes).map((code) => hash(salt + code));
+  const lastWinner = tickets.toSorted()[PAIRS_OF_A_KIND - 1];
+  return codes.filter((_, k) => tickets[k] <= lastWinner);
 }
 
 /**

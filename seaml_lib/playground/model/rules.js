@@ -20,7 +20,7 @@ export function adaptiveRule(settings) {
 
 /** Eq. (2). With no constants given, they are the 5th and 95th percentiles of the pairs' distances. */
 export function fixedRule(settings, pairs) {
-  const sorted = Float64Array.from(pairs, (pair) => pair.before).sort();
+  const sorted = new Float64Array(pairs.map((pair) => pair.before)).sort();
   const upper = settings.upper ?? interpolate(sorted, 0.05);
   const lower = settings.lower ?? interpolate(sorted, 0.95);
   return { constants: { upper, lower }, bound: (_, similar) => (similar ? upper : lower) };

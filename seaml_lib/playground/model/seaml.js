@@ -29,7 +29,7 @@ const isInsideCone = (m) => m[0] > Math.hypot(m[1], m[2]);
 
 // Each slack is minimised out of the barrier problem in closed form. That leaves a smooth hinge in
 // w = C * violation / (2 mu), whose slope is the pair's multiplier.
-const multiplierAt = (C, w) => (C / 2) * (1 + w / (1 + Math.sqrt(1 + w * w)));
+const multiplierAt = (C, w, root = Math.sqrt(1 + w * w)) => (C / 2) * (1 + w / (1 + root));
 
 /** The gradient and Hessian of the smooth hinges. This is the inner loop, so its sums are written out. */
 function hingeDerivatives({ terms, C }, mu, m) {
@@ -39,7 +39,7 @@ function hingeDerivatives({ terms, C }, mu, m) {
     const { a, b, c } = term;
     const w = (C / (2 * mu)) * violationOf(term, m);
     const root = Math.sqrt(1 + w * w);
-    const multiplier = multiplierAt(C, w);
+    const multiplier = multiplierAt(C, w, root);
     const curvature = (C * C) / (4 * mu * root * (1 + root));
     slope.a -= multiplier * a;
     slope.b -= multiplier * b;
