@@ -26,6 +26,7 @@ from seaml_lib.linalg import Array, components_from_metric, squared_norms
 _FOLDS = 10
 _PEOPLE_A_FOLD = 14
 _PAIRS_OF_A_KIND = 1000  # in each fold
+PUBFIG_FOLD_SIZE = 2 * _PAIRS_OF_A_KIND
 
 
 @dataclass(repr=False, eq=False)
@@ -144,7 +145,7 @@ def load_pubfig_like(source: Source, name: str, fold: int, draw: int) -> Fold:
             one, other = rng.choice(members, 2, replace=False)
             indices.append([rng.choice(people[one]), rng.choice(people[other])])
 
-    folds, places = np.divmod(np.arange(len(indices)), 2 * _PAIRS_OF_A_KIND)
+    folds, places = np.divmod(np.arange(len(indices)), PUBFIG_FOLD_SIZE)
     pairs = PairList(tuple(features), np.array(indices), similar=places < _PAIRS_OF_A_KIND, folds=folds)
     X = np.array(list(features.values()))
     benchmark = PairBenchmark(name, pairs, X, present=np.ones(len(X), dtype=bool), dimension=X.shape[1])

@@ -1,12 +1,16 @@
 """The tasks of Figs. 3 and 6: draw eight pairs of a benchmark, and see what a metric makes of each."""
 
+from collections.abc import Iterable
+
 import numpy as np
+import pandas as pd
 
 from seaml_lib.datasets.download import DataUnavailable, locate
 from seaml_lib.datasets.faces.benchmark import PairList
 from seaml_lib.datasets.faces.formats import read_pair_list
 from seaml_lib.experiments.folds import Fold, fit_fold
 from seaml_lib.experiments.tasks import Row, Source, tolerates
+from seaml_lib.experiments.verification import Study
 from seaml_lib.experiments.verification_methods import Model
 
 N_EXAMPLES = 8
@@ -26,6 +30,17 @@ def example(pairs: PairList, seed: int, number: int) -> Row:
     dissimilar = rng.choice(np.flatnonzero(~pairs.similar), N_EXAMPLES // 2, replace=False)
     position = [*similar, *dissimilar][number]
     return _name_pair(pairs, position) | {"position": position}
+
+
+def judge_examples(
+    study: Study, method: str, model: Model, positions: Iterable[int], fold_size: int
+) -> pd.DataFrame:
+    """``judge_pair`` for each position in the list, on the fold that tests it. Empty without the features."""
+    rows = []
+    for position in positions:
+        fold = position // fold_size + 1
+        rows.append(study.measure("example_pairs", judge_pair, method, {fold: model}, position=position))
+    return pd.concat(rows, ignore_index=True)
 
 
 @tolerates(before=0.01, after=0.2, threshold=0.2)

@@ -7,10 +7,9 @@ from sklearn.metrics import roc_auc_score
 
 from seaml_lib.experiments.folds import Fold, Outcome, fit_fold, fuse
 from seaml_lib.experiments.tasks import Row, few_test_rows, tolerates
-from seaml_lib.experiments.verification_methods import D_MAX, Model
+from seaml_lib.experiments.verification_methods import Model
 from seaml_lib.learners.itml import SEAITML
 from seaml_lib.learners.seaml import SEAML
-from seaml_lib.linalg import squared_norms
 
 ROC_THRESHOLDS = np.linspace(3, -3, 121)  # in training standard deviations of the scores
 
@@ -68,14 +67,3 @@ def _fit_and_decide(fold: Fold, model: Model, dimension: int | None = None) -> O
     """As in the paper, SEAML and SEA-ITML decide by the two-step rule, and the others by a threshold."""
     outcome = fit_fold(fold, model, dimension)
     return outcome.two_step() if isinstance(model, SEAML | SEAITML) else outcome
-
-
-def vanishing_penalty(fold: Fold, dimension: int | None, C: float) -> float:
-    """The smallest trace penalty at which SEAML's metric is zero, with ``d_max=D_MAX``.
-
-    At M = 0 only the dissimilar pairs miss their bounds, and they pull with C times their scatter.
-    """
-    differences = fold.training_differences(dimension)
-    scale = D_MAX / squared_norms(differences).max()
-    apart = differences[~fold.similar[fold.train]]
-    return float(C * scale * np.linalg.eigvalsh(apart.T @ apart)[-1])

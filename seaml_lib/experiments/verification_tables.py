@@ -8,6 +8,7 @@ import pandas as pd
 from seaml_lib.datasets.faces.loading import FEATURE_SETS
 from seaml_lib.experiments.published import Score
 from seaml_lib.experiments.significance import corrected_t_test
+from seaml_lib.experiments.verification_methods import BEYOND_THE_PAPER, PAIR_METHODS
 from seaml_lib.linalg import Array
 
 COLUMNS = ["features", "method", "mean", "std", "folds", "published"]
@@ -75,6 +76,21 @@ def _cells(ours: pd.DataFrame, printed: Printed) -> pd.DataFrame:
     columns = list(dict.fromkeys(column for _, column in cells))
     rows = [[cells.get((method, column)) for column in columns] for method in methods]
     return pd.DataFrame(rows, index=pd.Index(methods, name="method"), columns=columns)
+
+
+def note_on_methods(methods: Iterable[str]) -> str:
+    """For a caption: which of these methods we tuned, which are ours, and whether any was told identities."""
+    names = list(dict.fromkeys(methods))
+    tuned = [name for name in names if name in PAIR_METHODS + BEYOND_THE_PAPER and name != "Euclidean"]
+    ours = [name for name in names if name in BEYOND_THE_PAPER]
+    sentences = []
+    if tuned:
+        sentences.append(f"Tuned within the training folds: {', '.join(tuned)}.")
+    if ours:
+        sentences.append(f"Ours, and beyond the paper: {', '.join(ours)}.")
+    if any(name.endswith("(unrestricted)") for name in names):
+        sentences.append("A method marked unrestricted was given the identities that the protocol withholds.")
+    return " ".join(sentences)
 
 
 def note_on_substitutes(features: Iterable[str]) -> str:
