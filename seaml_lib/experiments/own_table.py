@@ -1,20 +1,23 @@
 """A user's table, named as ``FILE:COLUMN``, as one more data set of Table 2."""
 
+import inspect
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from seaml_lib.checks import check_choice
 from seaml_lib.datasets.registry import SETS
 from seaml_lib.experiments.splits import TRAINING_SHARE, Protocol
 from seaml_lib.linalg import Array
 from seaml_lib.table_reader import Table, load_table
+from seaml_lib.table_reader.odd_rows import originals_of, wild_rows
 
 MAX_FEATURES = 100  # beyond this, the baselines' searches take minutes for each split
+_READING_OPTIONS = list(inspect.signature(load_table).parameters)[2:]  # those after the path and the label
 
 
 class OwnTable(NamedTuple):
@@ -34,15 +37,24 @@ def load_own_tables(datasets: Sequence[str], options: Mapping[str, Any]) -> dict
     """
     sources = {text: _file_and_label(text) for text in datasets if text not in SETS}
     file_names = [path.name for path, _ in sources.values()]
-    reading = dict(options)
-    if reading.get("missing", "impute") == "impute":
-        reading["missing"] = "keep"  # each split fills the gaps from its own training part
     tables = {}
     for text, (path, label) in sources.items():
         is_distinct = bool(path.suffix) and file_names.count(path.name) == 1
-        table = load_table(path, label, **reading)
-        tables[text] = _prepare(path.name if is_distinct else text, table)
+        tables[text] = _prepare(path.name if is_distinct else text, _read(path, label, options))
     return tables
+
+
+def _read(path: Path, label: str, options: Mapping[str, Any]) -> Table:
+    reading = dict(options)
+    for name in reading:
+        check_choice(name, "Each key of table_options", _READING_OPTIONS)
+    if reading.get("missing", "impute") == "impute":
+        reading["missing"] = "keep"  # each split fills the gaps from its own training part
+    try:
+        return load_table(path, label, **reading)
+    except ValueError as error:
+        how = "Table 2 takes the reader's options as -p table_options \"{'NAME': VALUE}\"."
+        raise ValueError(f"{error} {how}") from None
 
 
 def _file_and_label(text: str) -> tuple[Path, str]:
@@ -63,19 +75,32 @@ def _file_and_label(text: str) -> tuple[Path, str]:
 
 
 def _prepare(name: str, table: Table) -> OwnTable:
-    classes = np.unique(np.asarray(table.y), return_inverse=True)[1]
+    _, classes = np.unique(np.asarray(table.y), return_inverse=True)
     groups = _inseparable_rows(table)
-    kept = _rows_that_can_be_split(name, classes, groups)
-    X, classes, groups = table.X[kept], classes[kept], groups[kept]
+    is_wild = wild_rows(table.frame)  # one such row would decide its feature's scale
+    tame = np.flatnonzero(~is_wild)
+    kept = tame[_rows_that_can_be_split(name, classes[tame], groups[tame])]
+    n_indicators = table.X.shape[1] - table.frame.select_dtypes("number").shape[1]
+    protocol = _protocol(table.X[kept], classes[kept], groups[kept], n_indicators)
 
-    n_groups = len(np.unique(groups))
-    n_classes = len(np.unique(classes))
+    sentences = [f"{name} is not one of the paper's sets. Rows split about 70:30: {len(kept):,}."]
+    if is_wild.any():
+        sentences.append(f"Rows left out for a value far beyond the rest of its column: {is_wild.sum():,}.")
+    if len(kept) < len(tame):
+        sentences.append(
+            f"Rows left out because their class is too small to split: {len(tame) - len(kept):,}."
+        )
+    return OwnTable(name, protocol, " ".join(sentences + _preparation(protocol)), table.notes)
+
+
+def _protocol(X: Array, classes: Array, groups: Array, n_indicators: int) -> Protocol:
+    _, first_rows = np.unique(groups, return_index=True)
+    n_groups = len(first_rows)
+    n_classes = len(np.unique(classes[first_rows]))
     n_test = max(n_groups - round(TRAINING_SHARE * n_groups), n_classes)
     n_train = n_groups - n_test
     n_components = min(MAX_FEATURES, n_train - 1) if X.shape[1] > MAX_FEATURES else None
-    n_indicators = X.shape[1] - table.frame.select_dtypes("number").shape[1]
-    protocol = Protocol(X, classes, n_train, n_test, "z-score", n_components, n_indicators, groups)
-    return OwnTable(name, protocol, _summary(name, protocol, n_left_out=int(np.sum(~kept))), table.notes)
+    return Protocol(X, classes, n_train, n_test, "z-score", n_components, n_indicators, groups)
 
 
 def _inseparable_rows(table: Table) -> Array:
@@ -83,11 +108,10 @@ def _inseparable_rows(table: Table) -> Array:
 
     With such rows on both sides of a split, a test row would find its answer among the training rows.
     """
-    features = pd.DataFrame(table.X)
-    keys = [features.groupby(list(features.columns), dropna=False, sort=False).ngroup().to_numpy()]
+    keys = [originals_of(table.frame)]
     if table.groups is not None:
         keys.append(table.groups)
-    rows = np.arange(len(features))
+    rows = np.arange(len(table.X))
     links = coo_array((len(rows), len(rows)))
     for key in keys:  # link each row to the first that has its key
         _, first, inverse = np.unique(key, return_index=True, return_inverse=True)
@@ -97,26 +121,23 @@ def _inseparable_rows(table: Table) -> Array:
 
 def _rows_that_can_be_split(name: str, classes: Array, groups: Array) -> Array:
     """Which rows to keep. A class needs two groups to be split; a group counts as its first row's class."""
-    _, first_rows = np.unique(groups, return_index=True)
+    _, first_rows, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
     group_classes = classes[first_rows]
     groups_of_class = np.bincount(group_classes)
-    kept = groups_of_class[group_classes[groups]] >= 2
+    kept = groups_of_class[group_classes[group_of_row]] >= 2
     if np.sum(groups_of_class >= 2) < 2 or kept.mean() < 0.5:
         raise ValueError(
-            f"{name} has {classes.max() + 1:,} class(es) among {len(first_rows):,} distinct row(s) or "
+            f"{name} has {len(set(classes)):,} class(es) among {len(first_rows):,} distinct row(s) or "
             "subjects. Table 2 needs two classes or more, with several in each. Check the column of classes."
         )
     return kept
 
 
-def _summary(name: str, protocol: Protocol, n_left_out: int) -> str:
-    n_rows = len(protocol.y)
-    n_joined = n_rows - protocol.n_train - protocol.n_test
+def _preparation(protocol: Protocol) -> list[str]:
+    """What each split does to the table, in sentences."""
     n_gaps = int(np.isnan(protocol.X).sum())
-    sentences = [f"{name} is not one of the paper's sets. Its {n_rows:,} rows are split about 70:30."]
-    if n_left_out:
-        sentences.append(f"Rows left out because their class is too small to split: {n_left_out:,}.")
-    if n_joined:
+    sentences = []
+    if protocol.n_train + protocol.n_test < len(protocol.y):
         sentences.append("Copies of a row, and rows of one subject, stay on one side of a split.")
     if n_gaps:
         sentences.append(f"Missing numbers, filled with the training part's medians: {n_gaps:,}.")
@@ -124,4 +145,4 @@ def _summary(name: str, protocol: Protocol, n_left_out: int) -> str:
         sentences.append("Each category is a column of 0 and 1.")
     if protocol.n_components:
         sentences.append(f"{protocol.n_components} principal components of the training part are kept.")
-    return " ".join(sentences)
+    return sentences

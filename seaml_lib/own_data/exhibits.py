@@ -13,8 +13,9 @@ from seaml_lib.linalg import Array
 from seaml_lib.own_data import figures as draw
 from seaml_lib.own_data.comparison import Comparison
 from seaml_lib.own_data.models import LOGISTIC, embed, filled
-from seaml_lib.own_data.problem import TableProblem, wild_rows
+from seaml_lib.own_data.problem import TableProblem
 from seaml_lib.own_data.verdict import confusion_table, feature_table
+from seaml_lib.table_reader.odd_rows import wild_rows
 
 _MAX_CLASSES_SHOWN = 12
 

@@ -16,8 +16,9 @@ from seaml_lib.learners.selection import cross_validate
 from seaml_lib.learners.supervision import LabelledRows, PairedRows, Supervision
 from seaml_lib.learners.verifier import steps_of
 from seaml_lib.linalg import Array
-from seaml_lib.own_data.problem import TableProblem, wild_rows
+from seaml_lib.own_data.problem import TableProblem
 from seaml_lib.pairs import Pairs
+from seaml_lib.table_reader.odd_rows import wild_rows
 
 EUCLIDEAN = "Euclidean"
 UNSCALED = "Euclidean, unscaled"

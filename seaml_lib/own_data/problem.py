@@ -11,13 +11,12 @@ from seaml_lib.linalg import Array
 from seaml_lib.table_reader import Table, load_pairs
 from seaml_lib.table_reader.grid import list_some
 from seaml_lib.table_reader.leaks import MIN_SUBJECTS, subjects_refused
+from seaml_lib.table_reader.odd_rows import originals_of, wild_rows
 from seaml_lib.table_reader.request import Request
 from seaml_lib.table_reader.table import faults_named_after, read_table
 
 MAX_TEST_ROWS = 2_000  # keeps the cost in proportion to the rows
 UNEQUAL_CLASSES = 1.5  # the largest class over the smallest, from which balanced accuracy decides
-WILD = 30  # for normal values this is about 60 standard deviations; skewed ones such as incomes stay below
-_FEW_DISTINCT_ROWS = 50
 
 # The options of ``load_table`` that say which column is what, and how the file is written.
 READING_OPTIONS = (
@@ -154,43 +153,10 @@ def _describe(problem: TableProblem) -> list[str]:
     wild = problem.table.ids[wild_rows(frame)].tolist()
     if wild:
         notes.append(f"Not fitted on, for wild values (rows by id, or from 0): {list_some(wild)}.")
-    n_copies = len(frame) - len(np.unique(_originals(frame)))
+    n_copies = len(frame) - len(np.unique(originals_of(frame)))
     if n_copies:
         notes.append(f"Rows that copy an earlier one: {n_copies:,}. Copies stay on one side of each fold.")
     return notes
-
-
-def wild_rows(frame: pd.DataFrame) -> Array:
-    """Which rows hold a number that is WILD times as far from its column's median as 95% of the column.
-
-    None do if that would be over 5% of the rows: the table then has heavy tails, not a few mistakes.
-    """
-    numbers = frame.select_dtypes("number")
-    distances = (numbers - numbers.median()).abs()
-    usual = distances.quantile(0.95, interpolation="lower")
-    limits = WILD * usual.where(usual > 0)  # a column that is nearly constant has none
-    wild = (distances > limits).any(axis="columns").to_numpy()
-    return wild if wild.mean() <= 0.05 else np.zeros_like(wild)
-
-
-def _originals(frame: pd.DataFrame) -> Array:
-    """A number for each row, which its copies share.
-
-    In a table of a few categories, rows agree by chance. Those are no copies: new rows will agree too.
-    """
-    numbers, distinct = pd.factorize(pd.util.hash_pandas_object(frame, index=False))
-    if len(distinct) < _FEW_DISTINCT_ROWS and len(frame) * _chance_of_agreeing(frame) >= 1:
-        return np.arange(len(frame))
-    return numbers
-
-
-def _chance_of_agreeing(frame: pd.DataFrame) -> float:
-    """How often two rows would agree in every feature, if the features were independent."""
-    chance = 1.0
-    for _, values in frame.items():
-        shares = values.value_counts(normalize=True, dropna=False)
-        chance *= (shares**2).sum()
-    return chance
 
 
 def make_folds(problem: TableProblem, n_folds: int = 5, repeats: int = 0, seed: int = 0) -> list[Fold]:
@@ -202,7 +168,7 @@ def make_folds(problem: TableProblem, n_folds: int = 5, repeats: int = 0, seed: 
         repeats = 2 if len(problem.target) < 5_000 else 1
 
     rng = np.random.default_rng(seed)
-    originals = _originals(problem.frame)
+    originals = originals_of(problem.frame)
     units = originals if problem.table.groups is None else problem.table.groups
     _, first_rows, unit_of_row = np.unique(units, return_index=True, return_inverse=True)
     strata = problem.target[first_rows] if problem.pairs is None else np.zeros(len(first_rows))

@@ -14,8 +14,9 @@ from seaml_lib.learners.catalogue import METHODS
 from seaml_lib.learners.verifier import steps_of
 from seaml_lib.linalg import Array, squared_norms
 from seaml_lib.own_data.models import BASELINES, LOGISTIC, embed, filled, fit_model, past_encoder
-from seaml_lib.own_data.problem import Fold, TableProblem, wild_rows
+from seaml_lib.own_data.problem import Fold, TableProblem
 from seaml_lib.spelling import name_key
+from seaml_lib.table_reader.odd_rows import wild_rows
 
 __all__ = [
     "LOGISTIC",

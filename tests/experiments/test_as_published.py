@@ -40,6 +40,11 @@ def test_the_original_ldml_is_logistic_regression_on_products_of_differences():
     assert found == pytest.approx(expected.decision_function(products), abs=5e-3)
 
 
+def test_on_separable_pairs_the_original_ldml_does_not_claim_to_have_converged():
+    assert OriginalLDML().fit(PAIRS, SIMILAR, X=X).converged_
+    assert not OriginalLDML().fit(PAIRS, SIMILAR, X=X + np.outer(CLASSES, [50, 0, 0])).converged_
+
+
 def test_the_imitation_of_pubfig_lists_similar_pairs_first_and_shares_no_person_between_folds(data_dir):
     fold = load_pubfig_like(Source(data_dir, False, run_tasks), "lfw-attribute-components", fold=2, draw=0)
     people = np.array([image.rpartition("_")[0] for image in fold.images])[fold.indices]

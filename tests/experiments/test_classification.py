@@ -5,7 +5,7 @@ from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA
 from sklearn.neighbors import KNeighborsClassifier
 
-from seaml_lib import ITML, LMNN
+from seaml_lib import ITML, SEAML
 from seaml_lib.datasets import TABLE1_SETS, load_dataset
 from seaml_lib.experiments import published
 from seaml_lib.experiments.classification import (
@@ -58,7 +58,26 @@ def test_the_euclidean_score_is_scikit_learns():
 
 
 def test_a_fit_that_stops_short_is_recorded():
-    assert score_split(WINE, LMNN(max_iter=1), 0)["converged"] is False
+    assert score_split(WINE, ITML(max_iter=1), 0)["converged"] is False
+
+
+@pytest.mark.parametrize(
+    ("learner", "other"),
+    [
+        (Tuned(ITML(tol=1e-3), {"gamma": [0.01, 1.0]}), "gamma=0.002 pair_rule=near"),
+        (SEAML(C_factors=[1, 10], tol=1e-3), "C_factor=0.3 pair_rule=random"),
+    ],
+)
+def test_a_fit_can_be_repeated_at_a_recorded_setting(learner, other):
+    searched = score_split(WINE, learner, seed=1)
+    assert score_split(WINE, learner, seed=1, setting=searched["setting"]) == searched
+    pinned = score_split(WINE, learner, seed=1, setting=other)
+    assert pinned["setting"] == other
+    assert pinned["spread"] != searched["spread"]
+
+
+def test_a_learner_that_cannot_take_a_recorded_setting_reports_its_own():
+    assert score_split(WINE, PCA(2), seed=0, setting="gamma=1")["setting"] == ""
 
 
 def test_the_search_finds_the_setting_that_removes_noise():

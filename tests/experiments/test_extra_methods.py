@@ -3,8 +3,8 @@ import sys
 import pytest
 from sklearn.neighbors import NeighborhoodComponentsAnalysis
 
-from seaml_lib import ITML, SEAML, FixedBounds
-from seaml_lib.experiments.extra_methods import as_list, load_methods
+from seaml_lib import ITML, SEAML, FixedBounds, Tuned
+from seaml_lib.experiments.extra_methods import as_list, load_methods, note_on_added
 from seaml_lib.experiments.tasks import FOREIGN, describe
 
 MINE = """from seaml_lib import ITML
@@ -58,6 +58,14 @@ def test_estimators_classes_functions_and_bound_rules_load_from_the_working_fold
 def test_a_method_that_cannot_be_used_is_named(text, message):
     with pytest.raises(ValueError, match=message):
         load_methods(text, taken=["ITML"])
+
+
+def test_a_caption_tells_added_methods_that_search_from_those_that_do_not():
+    methods = {"a": ITML(), "b": Tuned(ITML(), {"gamma": [1, 2]}), "c": SEAML(), "d": SEAML(C=1.0)}
+    note = note_on_added(methods)
+    assert "its own settings: b, c." in note
+    assert "no tuning by us: a, d." in note
+    assert note_on_added({}) == ""
 
 
 def test_a_description_changes_with_every_setting_and_with_nothing_else():

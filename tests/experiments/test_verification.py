@@ -21,6 +21,7 @@ from seaml_lib.decisions import equal_error_accuracy
 from seaml_lib.experiments import fold_scores, published, tasks, verification
 from seaml_lib.experiments import verification_methods as methods
 from seaml_lib.experiments import verification_tables as tables
+from seaml_lib.experiments.example_pairs import judge_examples, judge_pair
 from seaml_lib.experiments.folds import fit_fold, fuse, make_fold, recentred
 from seaml_lib.experiments.runner import run_tasks
 from seaml_lib.experiments.verification import Study
@@ -194,14 +195,47 @@ def test_fusion_ignores_the_units_of_each_part():
     np.testing.assert_allclose(fuse([first, enlarged]).scores, fuse([first, second]).scores)
 
 
-@pytest.mark.filterwarnings("ignore:.*metric is zero")
-def test_the_metric_vanishes_just_above_the_vanishing_penalty():
-    penalty = fold_scores.vanishing_penalty(FOLD, 6, C=0.5)
-    below, above = (
-        fit_fold(FOLD, SEAML(C=0.5, d_max=methods.D_MAX, trace_penalty=factor * penalty, tol=1e-6), 6)
-        for factor in (0.95, 1.05)
-    )
-    assert above.after.max() < 1e-3 * below.after.max()
+def test_a_search_stops_our_itml_sooner_and_leaves_every_other_model_as_it_is():
+    whitened = methods.candidates("whitened ITML")[3]
+    assert methods.for_a_search(whitened)[-1].tol == 1e-3
+    assert whitened[-1].tol == 1e-10
+    assert methods.for_a_search(ITML(tol=1e-6)).tol == 1e-6
+    assert methods.for_a_search(None) is None
+
+
+def test_a_tested_itml_does_not_depend_on_the_order_of_its_projections():
+    order = np.random.default_rng(0).permutation(len(FOLD.similar))
+    masks = {name: getattr(FOLD, name)[order] for name in ("indices", "similar", "train", "test")}
+    model = methods.candidates("SEA-ITML")[6]
+    expected, found = fit_fold(FOLD, model), fit_fold(replace(FOLD, **masks), model)
+    np.testing.assert_allclose(found.after, expected.after[order], rtol=1e-3)
+
+
+def test_an_example_pair_is_judged_only_by_the_fold_that_tests_it(study):
+    judged = judge_examples(study, "Euclidean", None, positions=[160, 3], fold_size=150)
+    first, second = FOLD.indices[160]
+    assert judged["fold"].tolist() == [2, 1]
+    assert judged.loc[0, "first"] == FOLD.images[first]
+    assert judged.loc[0, "after"] == round(np.sum((FOLD.points()[first] - FOLD.points()[second]) ** 2), 3)
+    with pytest.raises(ValueError, match="is a training pair"):
+        judge_pair(FOLD, None, position=3)
+
+
+def test_the_winners_of_a_column_are_those_that_read_best():
+    means = {"a": 80.04, "b": 79.96, "c": 70.0}
+    ours = pd.DataFrame({"features": "x", "method": list(means), "mean": list(means.values()), "std": 1.0})
+    bold = tables.winners(ours, {("SIFT", "c"): published.Score(90.0)})
+    assert bold["x"].tolist() == [True, True, False]
+    assert not bold["published, SIFT"].any()  # alone in its column
+
+
+def test_a_caption_names_the_substitutes_and_the_methods_of_its_own_table():
+    assert tables.note_on_substitutes(["SIFT + Attributes", "SIFT, PCA only", "PubFig attributes"]) == ""
+    assert "features: our SIFT, our LBP." in tables.note_on_substitutes(["our SIFT", "our LBP + SIFT"])
+    assert tables.note_on_methods(["Euclidean", "ITML", "Mine"]) == "Tuned within the training folds: ITML."
+    note = tables.note_on_methods(["AutoMetric", "NCA (unrestricted)"])
+    assert "beyond the paper: AutoMetric." in note
+    assert "was given the identities" in note
 
 
 def test_recentring_undoes_any_overall_size_of_the_metric():

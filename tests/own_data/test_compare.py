@@ -17,8 +17,9 @@ from seaml_lib import save_model
 from seaml_lib.own_data import scoring
 from seaml_lib.own_data.comparison import compare_methods
 from seaml_lib.own_data.margins import Scoreboard
-from seaml_lib.own_data.problem import Fold, make_folds, read_problem, wild_rows
+from seaml_lib.own_data.problem import Fold, make_folds, read_problem
 from seaml_lib.own_data.verdict import confusion_table, describe_protocol, feature_table
+from seaml_lib.table_reader.odd_rows import wild_rows
 
 
 def sample(n=120, signal=3.0, d=10):
