@@ -143,8 +143,8 @@ class Run:
     def check(self, per_method: int = 1, among: Callable[[Task], bool] | None = None) -> None:
         """Recompute a sample of what was read from the records, and say how much was computed and read.
 
-        It belongs in a notebook's last cell. The sample is always the same, and small: `seaml verify` draws
-        a larger one, afresh. A run that had tasks of its own to compute draws no sample.
+        It belongs after a notebook's last task. The sample is always the same, and small: `seaml verify`
+        draws a larger one, afresh. A run that had tasks of its own to compute draws no sample.
 
         Parameters
         ----------

@@ -118,8 +118,9 @@ def test_plain_papermill_takes_lists_as_text(tmp_path):
     subprocess.run([*command, "-p", "out_dir", "."], cwd=tmp_path, check=True, capture_output=True)
     table = pd.read_csv(tmp_path / "table2.csv")
     assert table["runs"].tolist() == [2, 2, 0, 0] and table["published"].isna().all()
-    last = nbformat.read(tmp_path / "out.ipynb", 4).cells[-1]
-    assert "sonar needs sonar/sonar.all-data" in last.outputs[0].text
+    cells = nbformat.read(tmp_path / "out.ipynb", 4).cells
+    (check,) = [cell for cell in cells if cell.source == "run.check()"]
+    assert "sonar needs sonar/sonar.all-data" in check.outputs[0].text
 
 
 def test_verify_leaves_out_the_notebook_whose_methods_no_record_holds():
