@@ -65,6 +65,9 @@ export class TableDialog {
     for (const control of [menus, standardise]) control.addEventListener("change", () => this.#prepare());
     this.#choices = box("choices", menus, standardise, checkbox("The first row holds names", this.#hasHeader));
     this.#choices.hidden = true;
+    this.#file.addEventListener("click", () => {
+      this.#file.value = ""; // so that the same file can be chosen again once it is mended
+    });
   }
 
   open() {
@@ -90,10 +93,9 @@ export class TableDialog {
     }
   }
 
-  async #takeChosenFile() {
+  #takeChosenFile() {
     const [file] = this.#file.files;
-    if (file) await this.takeFile(file);
-    this.#file.value = ""; // so that the same file can be chosen again once it is mended
+    if (file) this.takeFile(file);
   }
 
   #read(hasHeader) {
