@@ -24,6 +24,7 @@ from seaml_lib.suite.kernel import Kernel
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "notebooks" / "learn"
 CLEAN = Path(__file__).with_name("clean_lessons.json")
+LESSON_NAME = re.compile(r"\d\d_\w+\.ipynb")  # not JupyterLab's "Untitled" or "-Copy1"
 METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
     "language_info": {"name": "python"},
@@ -31,7 +32,7 @@ METADATA = {
 # A Markdown link or image that leads to a file of the project.
 LINK = re.compile(r"!?\[(?P<text>[^\]]*)\]\((?!\w+:|#)(?P<file>[^)#\s]+)(?P<anchor>[^)\s]*)\)")
 # What shows that an answer, or a folded solution, has been put into the prose.
-CODE = re.compile(r"```|\bdef \w+\(|^\s+return |\bnp\.\w|\bcp\.\w|<details>", re.MULTILINE)
+CODE = re.compile(r"```|\bdef \w+\(|^\s+return |\bnp\.\w|\bcp\.\w| @ |<details>", re.MULTILINE)
 
 Lessons = dict[str, list[NotebookNode]]  # the cells of each lesson, by the name of its file
 
@@ -42,11 +43,9 @@ def has_tag(cell: NotebookNode, tag: str) -> bool:
 
 def lessons_for_students() -> Lessons:
     """The clean lessons without solutions, in the teacher's words. Prints what was taken and left out."""
-    lessons = nbformat.from_dict(json.loads(CLEAN.read_bytes()))
+    lessons = _clean_lessons()
     notes = [f"{path.name}: left out, as it is new." for path in _notebooks() if path.name not in lessons]
     for name, cells in lessons.items():
-        for cell in cells:
-            cell.source = "".join(cell.source)
         notes += [f"{name}: {note}" for note in _take_prose(cells, FOLDER / name)]
         lessons[name] = [cell for cell in cells if not has_tag(cell, "solution")]
     if notes:
@@ -71,6 +70,14 @@ def execute(notebooks: Iterable[list[NotebookNode]]) -> None:
             resources={"metadata": {"path": scratch}},
         )
         client.execute()
+
+
+def _clean_lessons() -> Lessons:
+    lessons = nbformat.from_dict(json.loads(CLEAN.read_bytes()))
+    for cells in lessons.values():
+        for cell in cells:
+            cell.source = "".join(cell.source)
+    return dict(lessons)
 
 
 def _notebooks() -> list[Path]:
@@ -125,7 +132,7 @@ def _opening(cell: NotebookNode) -> str:
     return f'"{first_line[:50]}"'
 
 
-def accepted_cells(path: Path) -> list[NotebookNode]:
+def _accepted_cells(path: Path) -> list[NotebookNode]:
     """A notebook's cells without their outputs, and with each exercise as a stub."""
     cells = [cell for cell in nbformat.read(path, as_version=4).cells if cell.source.strip()]
     for cell, following in zip(cells, [*cells[1:], None], strict=True):
@@ -158,12 +165,16 @@ def _refuse_answers(cells: list[NotebookNode], path: Path) -> None:
 
 
 def accept() -> None:
-    lessons = {path.name: accepted_cells(path) for path in _notebooks()}
-    for cells in lessons.values():
+    before = _clean_lessons()
+    lessons = {path.name: _accepted_cells(path) for path in _notebooks() if LESSON_NAME.fullmatch(path.name)}
+    for name, cells in lessons.items():
+        known = {cell.source for cell in before.get(name, [])}
         for cell in cells:
+            if cell.source not in known:
+                print(f"{name}: accepted {_opening(cell)}.")
             cell.source = cell.source.splitlines(keepends=True)  # so that a change shows as a line of a diff
     write_text(CLEAN, json.dumps(lessons, indent=1, sort_keys=True, ensure_ascii=False) + "\n")
-    print(f"Accepted {len(lessons)} lessons, with every cell that they now have.")
+    print(f"The course has {len(lessons)} lessons: the notebooks with names like 08_my_topic.ipynb.")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from traceback import FrameSummary
+from types import FrameType
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -99,7 +100,7 @@ def expect_call(
     except WrongAnswer as mistake:  # from a check that wraps the student's function
         raise WrongAnswer(f"{mistake}\n{given}") from None
     except Exception as error:
-        if _is_untouched_stub(error):
+        if _is_untouched_stub(error, function):
             raise
         lines = [f"Your code raised {type(error).__name__}: {error}", given, *_place_of(error, function)]
         lines += [f"Hint: {hint}" for hint, slip in hints.items() if _explains_error(slip, error)]
@@ -119,16 +120,21 @@ def expect_shape(answer: object, shape: tuple[int, ...]) -> None:
         raise WrongAnswer(fault)
 
 
-def _is_untouched_stub(error: Exception) -> bool:
-    """A library's ``NotImplementedError``, such as cvxpy's for a strict inequality, comes with a message."""
-    return isinstance(error, NotImplementedError) and not error.args
+def _is_students(frame: FrameType, function: Callable[..., object]) -> bool:
+    """Whether the frame runs code of the notebook in which ``function`` stands."""
+    return frame.f_globals is getattr(function, "__globals__", None)
+
+
+def _is_untouched_stub(error: Exception, function: Callable[..., object]) -> bool:
+    """Libraries raise ``NotImplementedError`` too, as cvxpy does for a strict inequality."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return isinstance(error, NotImplementedError) and _is_students(frames[-1], function)
 
 
 def _place_of(error: Exception, function: Callable[..., object]) -> list[str]:
-    """The student's line that led to the error. It is the last one that ran among ``function``'s globals."""
-    notebook = getattr(function, "__globals__", None)
+    """The last of the student's lines that ran before the error, if there is one."""
     frames = traceback.walk_tb(error.__traceback__)
-    own = [(frame.f_code, number) for frame, number in frames if frame.f_globals is notebook]
+    own = [(frame.f_code, number) for frame, number in frames if _is_students(frame, function)]
     if not own:
         return []
     code, number = own[-1]

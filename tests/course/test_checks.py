@@ -1,3 +1,5 @@
+import numbers
+
 import numpy as np
 import pytest
 
@@ -12,7 +14,7 @@ def message_for(function, hints=None):
 
 
 def stub(x):
-    raise NotImplementedError
+    raise NotImplementedError("Your turn.")
 
 
 def test_a_right_answer_and_an_untouched_stub_are_reported(capsys):
@@ -71,10 +73,7 @@ def test_an_error_is_shown_with_the_input_and_the_students_line():
 
 
 def test_a_library_that_lacks_something_is_not_taken_for_a_stub():
-    def refuse(x):
-        raise NotImplementedError("Strict inequalities are not allowed.")
-
-    assert "Strict inequalities" in message_for(refuse)
+    assert "raised NotImplementedError" in message_for(lambda x: numbers.Real.__float__(x))
 
 
 def test_a_check_that_wraps_the_answer_shows_the_input_too():

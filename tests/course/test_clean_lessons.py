@@ -55,6 +55,7 @@ def test_the_clean_lessons_are_the_committed_ones(tool, capsys):
         (lambda cells: cells.insert(5, new_code_cell(ANSWER)), 'left out the added cell "def helper(Z):"'),
         (lambda cells: cells.append(new_markdown_cell("It is SECRET.")), "left out the added cell"),
         (lambda cells: append_to(first(cells, "check"), ANSWER), "left out your edit"),
+        (lambda cells: append_to(cells[0], "It is (Z @ M * Z).sum(1)."), "left out your edit"),
         (lambda cells: append_to(cells[0], ANSWER), "left out your edit"),
         (lambda cells: append_to(cells[0], first(cells, "solution").source), "left out your edit"),
         (lambda cells: cells.remove(first(cells, "exercise")), "put back the deleted cell"),
@@ -81,10 +82,13 @@ def test_a_renamed_lesson_is_neither_lost_nor_handed_out_twice(tool, capsys):
     assert "01_with_answers.ipynb: left out" in capsys.readouterr().out
 
 
-def test_accepting_takes_new_cells_and_resets_the_exercises(tool):
+def test_accepting_takes_new_cells_and_resets_the_exercises(tool, capsys):
+    shutil.copy(tool.FOLDER / NAME, tool.FOLDER / "01_mahalanobis-Copy1.ipynb")
     edit(tool, lambda cells: cells.append(new_code_cell("print('an example of mine')")))
     edit(tool, lambda cells: first(cells, "exercise").update(source=ANSWER))
     tool.accept()
+    assert capsys.readouterr().out.count("accepted") == 1
+    assert len(tool.lessons_for_students()) == 7
     cells = tool.lessons_for_students()[NAME]
     assert cells[-1].source == "print('an example of mine')"
     assert first(cells, "exercise").source == "def squared_distances(Z, M):\n    raise NotImplementedError"

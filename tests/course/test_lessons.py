@@ -18,6 +18,7 @@ import pytest
 
 from seaml_lib import KISSME, AdaptiveBounds, solve_seaml
 from seaml_lib.experiments.claims import Effect
+from seaml_lib.playground import Playground
 from seaml_lib.scatter import class_scatter
 from seaml_lib.suite.exercises import WrongAnswer
 
@@ -216,3 +217,11 @@ def test_links_lead_to_files(path):
     targets = re.findall(r"\]\(([\w./]+\.\w+)[)#]", prose_of(path))
     served = [target.replace("/files", str(ROOT)) for target in targets]  # as JupyterLab serves the checkout
     assert not [target for target in served if not (path.parent / target).exists()]
+
+
+@each_lesson
+def test_a_lesson_links_to_steps_that_the_tour_has(lesson):
+    addresses = re.findall(r"playground\.html(#tour=[\w-]+)", prose_of(lesson))
+    assert addresses
+    for address in addresses:
+        assert Playground.from_link(address).state["tour"] == address.removeprefix("#tour=")
