@@ -1,6 +1,7 @@
 """`seaml compare`, `seaml transform` and `seaml predict`."""
 
-import sys
+import atexit
+import gc
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -132,7 +133,8 @@ def compare(
 
     summary = write_report(comparison, folder, file.name, partial(command_to_apply, **source))
     outputs.record()
-    _say(summary, f"Report: {folder / 'report.html'}")
+    print(summary, f"Report: {folder / 'report.html'}", sep="\n")
+    atexit.register(gc.freeze)  # Python's last sweep of its objects would add a tenth to the time
 
 
 def transform(
@@ -219,10 +221,4 @@ def _write(result: "pd.DataFrame", path: Path, outputs: Outputs) -> None:
             header, newline, body = to_csv(result.iloc[start : start + n_rows]).partition("\n")
             file.write(body if start else header + newline + body)
     outputs.record()
-    _say(*result.attrs["notes"], f"Wrote {len(result):,} rows to {path}")
-
-
-def _say(*lines: str) -> None:
-    """A class name must not stop the command on a terminal that cannot show it."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    print(*result.attrs["notes"], f"Wrote {len(result):,} rows to {path}", sep="\n")

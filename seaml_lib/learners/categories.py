@@ -112,7 +112,7 @@ class CategoryEncoder(TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
         """Return the names of the output columns, such as ``mass`` and ``island=Dream``."""
         check_is_fitted(self)
-        names = [name for name in self.sources_ if name not in self.categories_]
+        names = [str(name) for name in self.sources_ if name not in self.categories_]
         for name, known in self.categories_.items():
             names += [f"{name}={category}" for category in known]
         return np.array(names, dtype=object)
@@ -125,8 +125,8 @@ class CategoryEncoder(TransformerMixin, BaseEstimator):
         else:
             cells = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite="allow-nan")
             frame = pd.DataFrame(cells).infer_objects()
-        names = feature_names(self) or [f"x{j}" for j in range(frame.shape[1])]
-        return frame.set_axis(names, axis="columns")
+        names = feature_names(self)
+        return frame.set_axis(names, axis="columns") if names else frame
 
     def _one_hot(self, name: str, cells: pd.Series) -> Array:
         known = self.categories_[name]

@@ -63,5 +63,5 @@ def fill_numbers(frame: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
     """The rows with each missing number replaced by its feature's usual value, if the model has those."""
     if inputs.usual is None:
         return frame
-    numeric = [name for name in frame.columns if name not in inputs.categories]
+    numeric = frame.select_dtypes("number").columns
     return frame.fillna(dict(zip(numeric, inputs.usual, strict=True)))

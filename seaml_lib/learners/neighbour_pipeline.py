@@ -33,7 +33,8 @@ class NeighbourPipeline(ClassifierMixin, Pipeline):
 
     This is the model that ``seaml compare`` writes. Choose it over a pipeline that ends in
     ``KNeighborsClassifier(3)`` when the model is to be saved with ``save_model``, or is to ``transform`` too.
-    The two predict alike, except that the nearest row decides here when all three disagree.
+    The two predict alike, except that the nearest row decides here when all three disagree, as it
+    does there with ``weights=lambda distances: np.ones_like(distances) * [4, 3, 2]``.
     The features of a DataFrame are found by name, and its other columns are ignored.
 
     Parameters

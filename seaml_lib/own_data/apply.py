@@ -46,7 +46,8 @@ def predict_table(model: BaseEstimator | FilePath, file: FilePath, **reading: An
     -------
     DataFrame
         The table's columns as text, then ``predicted``, ``vote_share`` (the share of the three neighbours
-        that are of that class), and the ids of the training rows ``nearest_1`` to ``nearest_3``.
+        that are of that class; no calibrated probability), and the ids of the training rows
+        ``nearest_1`` to ``nearest_3``. If one of these headings is taken, they all get ``new_`` before them.
         A logistic regression adds ``predicted`` and its ``probability`` instead.
         Its ``attrs["notes"]`` say how the file was read.
 

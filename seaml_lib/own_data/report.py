@@ -86,7 +86,8 @@ def _draw_figures(comparison: Comparison) -> tuple[dict[str, list[Part]], dict[s
     files: dict[str, bytes] = {}
     with matplotlib.rc_context(), warnings.catch_warnings():
         use_style()
-        matplotlib.rcParams["savefig.bbox"] = None  # cropping would draw each figure twice
+        # Cropping and embedding TrueType fonts would take longer than the drawing.
+        matplotlib.rcParams.update({"savefig.bbox": None, "pdf.fonttype": 3})
         warnings.filterwarnings(
             "ignore", "Glyph .* missing"
         )  # names in other scripts are whole in the tables

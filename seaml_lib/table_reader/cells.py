@@ -95,7 +95,8 @@ def _decode(content: bytes, encoding: str) -> str:
 
 def _split(text: str, separator: str) -> Iterator[tuple[int, Row]]:
     """Each row that is not blank, with the line on which it starts."""
-    lines: Iterable[str] = io.StringIO(text, newline=None)
+    # A StringIO would hold four bytes for each character.
+    lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
     if separator == " ":
         lines = map(str.strip, lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)

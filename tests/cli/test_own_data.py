@@ -346,3 +346,17 @@ def test_the_manuals_first_example_prints_what_it_shows(capsys):
             assert float(word.rstrip("%")) == pytest.approx(float(word_shown.rstrip("%")), abs=1.5)
         else:
             assert word == word_shown
+
+
+def test_a_model_that_an_earlier_version_stored_still_predicts():
+    model = load_model(Path(__file__).parents[1] / "learners/model_files/format2/categories.npz")
+    inputs = model.expects
+    numbers = dict(
+        zip([name for name in inputs.names if name not in inputs.categories], inputs.usual, strict=True)
+    )
+    row = pd.DataFrame([numbers | {name: known[-1] for name, known in inputs.categories.items()}])
+    row.assign(name="Ada", **{next(iter(numbers)): np.nan}).to_csv("new.csv", index=False)
+    assert (
+        predict_table(model, "new.csv").nearest_1.tolist()
+        == model.ids_[model.nearest_rows(row)[:, 0]].tolist()
+    )

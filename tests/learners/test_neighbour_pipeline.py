@@ -19,7 +19,7 @@ def model():
     return NeighbourPipeline([("scale", StandardScaler())])
 
 
-def test_it_predicts_as_scikit_learn_does_with_the_manuals_weights():
+def test_it_predicts_as_scikit_learn_does_with_the_docstrings_weights():
     vote = KNeighborsClassifier(3, weights=lambda distances: np.ones_like(distances) * [4, 3, 2])
     expected = cross_val_predict(make_pipeline(StandardScaler(), vote), X, y)
     np.testing.assert_array_equal(cross_val_predict(model(), X, y), expected)
