@@ -54,7 +54,7 @@ def trace_of_a_drag(page: Page, x: float, y: float) -> pd.DataFrame:
     events = json.loads(page.context.browser.stop_tracing())["traceEvents"]
     page.mouse.up()
     assert len(answers) > MOVES / 2  # a drag that missed its mark would flatter
-    assert page.get_by_text("400 in all").is_visible()
+    assert page.locator("small:visible", has_text="400 ").count() == 1  # the number of pairs
     return pd.json_normalize(events).sort_values("ts")
 
 

@@ -169,6 +169,16 @@ def test_undo_and_redo_cover_every_change_in_one_step(visit):
     assert reader.button("Redo").is_disabled()
 
 
+def test_every_term_on_the_page_can_be_explained(visit, js):
+    reader = visit()
+    reader.page.mouse.move(*reader.mark(".pair.dissimilar.violated"))
+    pages = [reader.root.inner_html()]
+    addresses = [f"tour={step}" for step in SETTINGS["tour"]["choices"]]
+    addresses += [f"view=trace_ratio&steps={steps}" for steps in (0, 1, 30)]
+    pages += reader.page.evaluate(FOLLOW, addresses)
+    assert set(re.findall(r'data-term="([^"]+)"', "".join(pages))) == set(js("() => Object.keys(TERMS)"))
+
+
 def test_keys_do_what_the_mouse_does(visit):
     reader = visit()
     metrics = [tuple(reader.metric())]

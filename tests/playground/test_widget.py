@@ -137,7 +137,7 @@ def test_too_many_rows_are_sampled_and_a_rare_class_stays():
 def test_a_step_of_the_tour_brings_its_scene():
     playground = Playground(X[:, :2], y, C=100)
     playground.set(tour="collapse", seed=4)
-    assert playground.state == Playground(bounds="fixed", morph=1, seed=4).state | {"tour": "collapse"}
+    assert playground.state == Playground(bounds="fixed", seed=4).state | {"tour": "collapse"}
     assert Playground(**playground.state).state == playground.state
 
 

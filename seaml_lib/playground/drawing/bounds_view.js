@@ -28,7 +28,7 @@ function pointsPanel(app, controls, plot) {
 
 function pairsPanel(app, controls, plot) {
   const key = controls.text("span", {}, ({ pairs }) => {
-    return `${pairs.length} in all; hollow: [violated]; [axes|squared distance]`;
+    return `${pairs.length} [distances|squared distance]; hollow: [violated]`;
   });
   const choice = controls.part("constants", ruleChoice(app, controls));
   const constants = controls.part("constants", ruleConstants(app, controls));

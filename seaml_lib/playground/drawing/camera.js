@@ -49,6 +49,9 @@ export function cameraOf(scene, morph, size) {
   return { place, pointAt, canInvert: factor >= FLATTEST_TO_EDIT };
 }
 
+/** Whether the metric all but ignores one direction. */
+export const isFlat = (scene) => axesOf(scene).squeeze < FLATTEST_TO_EDIT;
+
 /** Points around the origin that are all at one learned distance from it. */
 export function ellipseOf(scene) {
   const { strong, weak, squeeze } = axesOf(scene);

@@ -24,7 +24,7 @@ export class Controls {
 
   /** Has `update(value)` called whenever `read(scene)` gives a new value. Leaving the rest alone keeps a redraw quick. */
   watch(read, update) {
-    let last;
+    let last = Symbol("nothing yet");
     this.follow((scene) => {
       const value = read(scene);
       if (value !== last) update(value);

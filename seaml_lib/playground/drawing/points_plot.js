@@ -1,7 +1,7 @@
 // The points in the plane, over the regions that 3-NN gives to each class, with the metric's ellipse.
 import { clamp, minus, plus, scaled } from "../model/algebra.js";
 import { specOf } from "../state/settings.js";
-import { cameraOf, ellipseOf } from "./camera.js";
+import { cameraOf, ellipseOf, isFlat } from "./camera.js";
 import { cloud, legend, shortened } from "./classes.js";
 import { element } from "./elements.js";
 import { ARROWS, makeInteractive, nearest, nextIndex } from "./gestures.js";
@@ -163,7 +163,10 @@ export class PointsPlot extends Plot {
       const [across, up = ""] = column_names.map((name) => shortened(name, 32));
       shapes.push(caption("note middle", foot, across), uprightCaption("note middle", [15, this.height / 2], up));
     } else if (scene.solution) {
-      shapes.push(caption("note middle", foot, "ellipse: a circle of the learned distance"));
+      const text = isFlat(scene)
+        ? "band: steps along it count for nothing"
+        : "ellipse: a circle of the learned distance";
+      shapes.push(caption("note middle", foot, text));
     }
     return shapes;
   }

@@ -22,13 +22,13 @@ function metricRow(controls) {
   );
 }
 
-/** The adaptive rule's two formulas, with the constants of `read(scene)`. */
-export function formulaRows(controls, read) {
-  const row = (kind, words) => {
-    const formula = controls.text("span", {}, (scene) => adaptiveFormulas(read(scene))[kind]);
-    return element("div", { class: `formula ${kind}` }, words, formula);
-  };
-  return [row("similar", "● at most "), row("dissimilar", "▲ at least ")];
+/** The adaptive rule's two formulas, with its present constants. */
+function formulaRows(controls) {
+  function row(kind, words) {
+    const say = ({ rule }) => `${words} ${adaptiveFormulas(rule.constants)[kind]}`;
+    return controls.text("div", { class: `formula ${kind}` }, say);
+  }
+  return element("div", {}, row("similar", "● at most"), row("dissimilar", "▲ at least"));
 }
 
 function remark({ data, held_out }) {
@@ -38,7 +38,6 @@ function remark({ data, held_out }) {
 
 export function scorePanel(app, controls) {
   const ruleTitle = controls.plainText("span", {}, () => (app.state.tour ? "Learned distance" : "Your rule"));
-  const formulas = element("div", {}, ...formulaRows(controls, ({ rule }) => rule.constants));
   const isAdaptive = () => app.state.bounds === "adaptive" && app.state.tour === null;
   const why = controls.text("p", { class: "why" }, () => remark(app.state));
   return element(
@@ -50,7 +49,7 @@ export function scorePanel(app, controls) {
     controls.part("rivals", scoreBar(controls, "fixed", richElement("span", "[Fixed, 5% and 95%|fixed]"))),
     scoreBar(controls, "euclidean", richElement("span", "[Euclidean] (ordinary)")),
     controls.part("metric", metricRow(controls)),
-    controls.shownIf(isAdaptive, formulas),
+    controls.shownIf(isAdaptive, formulaRows(controls)),
     controls.part("why", why),
   );
 }

@@ -3,14 +3,14 @@ import { range } from "../model/algebra.js";
 import { metricWithoutIdlePairs, standingOf, traceDifference } from "../model/bounds_scene.js";
 import { adaptiveRule } from "../model/rules.js";
 import { specOf, tourScene } from "../state/settings.js";
-import { short } from "../words/numbers.js";
+import { adaptiveFormulas, short } from "../words/numbers.js";
 import { TOUR } from "../words/tour.js";
 import { Controls } from "./controls.js";
 import { box, button, element, hasFinger } from "./elements.js";
 import { rich, richElement } from "./rich_text.js";
-import { formulaRows } from "./scores.js";
 
 const STEPS = specOf("tour").choices;
+const EQ_4 = { similar: "● at most D − D / D_max", dissimilar: "▲ at least D + D_max / D^{1/N_d}" };
 const WITH_A_FINGER = " To drag a thing with a finger, tap it first.";
 
 export function startTour(app) {
@@ -59,7 +59,14 @@ function matrixRow(controls, words, read) {
 
 function liveEquation(app, controls) {
   const rule = () => adaptiveRule({ d_max: app.state.d_max });
-  const heading = controls.text("p", {}, () => `[Eq. (4)], with [D_max] = ${short(app.state.d_max)}:`);
+  const heading = controls.text("p", {}, () => {
+    const { D_c, N_d } = rule().constants;
+    return `[Eq. (4)], with [D_max] = ${short(D_c)} and [N_d] = ${short(N_d)}:`;
+  });
+  const formulas = Object.entries(EQ_4).map(([kind, inSymbols]) => {
+    const say = () => `${inSymbols} = ${adaptiveFormulas(rule().constants)[kind]}`;
+    return controls.text("p", { class: kind }, say);
+  });
   const example = controls.text("p", {}, (scene) => {
     const pair = scene.pairs[app.focus.pair ?? 0];
     if (!pair) return "";
@@ -68,7 +75,7 @@ function liveEquation(app, controls) {
     const bound = rule().bound(pair.before, pair.similar);
     return `${which} ${kind} pair has [D] = ${short(pair.before)}, so its bound is ${short(bound)}.`;
   });
-  return [heading, ...formulaRows(controls, () => rule().constants), example];
+  return [heading, ...formulas, example];
 }
 
 function liveIdlePairs(app, controls) {

@@ -11,41 +11,59 @@ const MOST_POINTS = 1024;
 const codeOf = (i, j) => Math.min(i, j) * MOST_POINTS + Math.max(i, j);
 const squaredDistance = (a, b) => (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2;
 
-/** The points from number `first` on that make a pair of this kind with `point`. */
-function partnersOf(point, points, similar, first) {
-  const partners = [];
-  for (let j = first; j < points.length; j++) {
-    const isSameClass = points[j][2] === point[2];
-    if (isSameClass === similar && squaredDistance(point, points[j]) > COINCIDENT) partners.push(j);
+function isPairOfKind(a, b, similar) {
+  const isSameClass = a[2] === b[2];
+  return isSameClass === similar && squaredDistance(a, b) > COINCIDENT;
+}
+
+/** Calls `offer(code)` for every pair of this kind. */
+function allPairs(points, similar, offer) {
+  for (let i = 0; i < points.length; i++) {
+    for (let j = i + 1; j < points.length; j++) {
+      if (isPairOfKind(points[i], points[j], similar)) offer(codeOf(i, j));
+    }
   }
-  return partners;
 }
 
-function allPairs(points, similar) {
-  const codes = [];
-  points.forEach((point, i) => {
-    for (const j of partnersOf(point, points, similar, i + 1)) codes.push(codeOf(i, j));
+/** The numbers of the nearest points that make a pair of this kind with `point`. */
+function nearPartners(point, points, similar) {
+  const nearest = [];
+  points.forEach((other, j) => {
+    if (!isPairOfKind(point, other, similar)) return;
+    const distance = squaredDistance(point, other);
+    if (nearest.length === NEAR_PARTNERS && distance >= nearest.at(-1).distance) return;
+    nearest.push({ j, distance });
+    nearest.sort((a, b) => a.distance - b.distance);
+    nearest.splice(NEAR_PARTNERS);
   });
-  return codes;
+  return nearest.map(({ j }) => j);
 }
 
-function nearPairs(points, similar) {
-  const codes = new Set();
-  points.forEach((point, i) => {
-    const partners = partnersOf(point, points, similar, 0);
-    partners.sort((a, b) => squaredDistance(point, points[a]) - squaredDistance(point, points[b]));
-    for (const j of partners.slice(0, NEAR_PARTNERS)) codes.add(codeOf(i, j));
-  });
-  return [...codes];
+/** Calls `offer(code)` once for each pair of this kind that joins a point to one of its nearest. */
+function nearPairs(points, similar, offer) {
+  const codes = points.flatMap((point, i) => nearPartners(point, points, similar).map((j) => codeOf(i, j)));
+  for (const code of new Set(codes)) offer(code);
 }
 
-/** A pair's ticket in this lottery depends on that pair alone, so editing a point leaves the others' pairs be. */
-function lottery(codes, seed) {
-  if (codes.length <= PAIRS_OF_A_KIND) return codes;
+/** The pairs with the lowest tickets. A ticket depends on its pair alone, so editing a point leaves the others be. */
+function lottery(candidates, points, similar, seed) {
   const salt = hash(seed);
-  const tickets = new Uint32Array(codes).map((code) => hash(salt + code));
-  const lastWinner = tickets.toSorted()[PAIRS_OF_A_KIND - 1];
-  return codes.filter((_, k) => tickets[k] <= lastWinner);
+  let entries = [];
+  let lastWinner = Infinity;
+
+  function dropLosers() {
+    const tickets = new Uint32Array(entries.map(({ ticket }) => ticket)).sort();
+    lastWinner = tickets[PAIRS_OF_A_KIND - 1] ?? Infinity;
+    entries = entries.filter(({ ticket }) => ticket <= lastWinner);
+  }
+
+  candidates(points, similar, (code) => {
+    const ticket = hash(salt + code);
+    if (ticket <= lastWinner) entries.push({ code, ticket });
+    if (entries.length === 3 * PAIRS_OF_A_KIND) dropLosers(); // which spares sorting all the candidates
+  });
+  dropLosers();
+  return entries.map(({ code }) => code);
 }
 
 /**
@@ -56,7 +74,7 @@ export function drawPairs(points, { pair_rule, seed, d_max }) {
   const candidates = pair_rule === "near" ? nearPairs : allPairs;
   const drawn = [];
   for (const similar of [true, false]) {
-    for (const code of lottery(candidates(points, similar), seed)) {
+    for (const code of lottery(candidates, points, similar, seed)) {
       const i = Math.floor(code / MOST_POINTS);
       const j = code % MOST_POINTS;
       drawn.push({ i, j, similar, z: [points[i][0] - points[j][0], points[i][1] - points[j][1]] });

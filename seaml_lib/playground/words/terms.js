@@ -57,7 +57,7 @@ export const TERMS = {
   N_s: "A constant of the [adaptive] rule. A larger N_s asks long similar pairs to shrink less. [Eq. (4)] sets it to 1.",
   N_d: "A constant of the [adaptive] rule. A larger N_d asks long dissimilar pairs to part further.",
   C:
-    "The cost of missing a [bound]. With a large C, the method tries hard to meet the bounds. With a small C, it " +
+    "The cost of missing a [bound], which is also how hard such a pair pulls. With a large C, the method tries hard to meet the bounds. With a small C, it " +
     "would rather keep [M] small.",
   multiplier:
     "How hard a pair pulls on [M]. It is [C] if the pair’s bound is [violated], 0 if the pair has room to spare, and " +

@@ -12,46 +12,44 @@ export const TOUR = {
         "ordinary one.",
     ],
     action: "Press Morph. Then drag a large point into another stripe.",
-    watch: "The [ellipse] becomes a circle, and the stripes move apart.",
+    watch: "The [ellipse] becomes a circle, and the stripes move apart. The distance is learned again at every move.",
     point: "A learned distance is ordinary distance in a stretched picture.",
     shows: ["morph"],
   },
   bounds: {
     title: "It learns from pairs and bounds",
     text: [
-      "Each mark under Pairs is two large points. It stands higher the further apart they are after learning.",
-      "Pairs of one class are called [similar], and are asked to end below the blue line. The others are " +
+      "Each mark under Pairs stands for two large points. The further apart they are after learning, the higher it is.",
+      "Pairs within a class are called [similar], and are asked to end below the blue line. The others are " +
         "[dissimilar], and are asked to end above the orange one. These [bounds|bound] are [fixed]: the same for " +
         "every pair.",
     ],
     action: "Drag the orange line up.",
     watch: "The triangles rise after it, though many stay below.",
-    point: "Bounds are wishes. The learned distance is a compromise between them.",
+    point: "Bounds are wishes, and the learned distance is a compromise between them.",
     shows: ["pairs"],
     first: "pairs",
   },
   adaptive: {
     title: "Adaptive bounds depend on the pair",
     text: [
-      "The [SEAML] paper gives each pair a bound of its own, so the lines become curves. Its formula, [Eq. (4)], " +
-        "starts from [D], the pair’s [squared distance] before learning. [D_max] is the largest D.",
+      "The [SEAML] paper gives each pair a bound of its own. Its formula, [Eq. (4)], starts from [D], the pair’s " +
+        "[squared distance] before learning, which grows from left to right. [D_max] is the largest D.",
     ],
-    action: "Point at a mark, or tap it. Then move the slider for D_max.",
-    watch: "The blue curve stays just under the dashed line, on which a pair has not changed.",
-    point:
-      "Adaptive bounds ask little of a similar pair: it need only shrink a bit. A dissimilar pair must still end beyond D_max.",
+    action: "Point at a mark, or tap it. Then move the slider.",
+    watch: "Every dissimilar pair is asked to end beyond D_max. A similar pair need only shrink by one part in D_max.",
+    point: "Adaptive bounds hardly ask a similar pair to shrink, however long it is.",
     shows: ["pairs", "d_max"],
     first: "pairs",
   },
   "which-pairs": {
     title: "A bound decides whether its pair counts",
     text: [
-      "A hollow mark [violates|violated] its bound, and pulls on the distance. It pulls with the same strength, " +
-        "[C], however far it misses. A pair with room to spare does not pull at all.",
-      "The four numbers [M] are the learned distance.",
+      "The learned distance is a table of four numbers, [M]. A hollow mark [violates|violated] its bound, and pulls " +
+        "on M with one strength, the cost [C], however far it misses. A pair with room to spare does not pull at all.",
     ],
     action: "Drag the blue line up.",
-    watch: "More circles fill, and stop pulling. Leaving out all pairs with room to spare never changes M.",
+    watch: "More circles fill, and stop pulling. Leaving out the pairs with room to spare does not change M.",
     point: "Choosing bounds is choosing which pairs count.",
     shows: ["pairs"],
     first: "pairs",
@@ -60,24 +58,23 @@ export const TOUR = {
     title: "Where fixed bounds collapse",
     text: [
       "These classes are long and bent, like roofs. Fixed bounds ask even the two ends of a roof to be close. " +
-        "The nearest answer is to flatten everything to a line, which mixes the classes and scores below ordinary " +
-        "distance.",
+        "That flattens everything to a line, mixes the classes, and scores below ordinary distance.",
     ],
-    action: "Press Adaptive. Then press Fixed again, and drag the blue line up to 20.",
-    watch: "Either way the three roofs come back, and so does the accuracy.",
+    action: "Press Morph, and then Adaptive. Press Fixed again, and drag the blue line up close to the orange one.",
+    watch: "Both changes bring back the three roofs, and the accuracy.",
     point: "Adaptive bounds help where a fixed bound asks for the impossible. So does a gentler fixed bound.",
-    shows: ["pairs", "rule"],
+    shows: ["pairs", "rule", "morph"],
   },
   lose: {
     title: "Where adaptive bounds lose",
     text: [
-      "These classes are straight shelves that almost touch. Here it pays to flatten each shelf to a dot, and fixed " +
-        "bounds do. Adaptive bounds let similar pairs stay apart, so the shelves keep some of their length.",
+      "These classes are straight shelves that almost touch. A point’s place along its shelf is only noise, and " +
+        "fixed bounds flatten it away. Adaptive bounds let similar pairs stay apart, so they keep some of that noise.",
     ],
-    action: "Press Fixed. Press New sample a few times, to rule out luck. Then lower the cost [C] to 0.1.",
+    action: "Press Morph, and then Fixed. Press New sample a few times, to rule out luck.",
     watch: "Among the grey bars, Fixed is nearly always ahead of Adaptive.",
     point: "Adaptive bounds lose where a whole direction should be thrown away.",
-    shows: ["rule", "rivals", "sample", "C"],
+    shows: ["rule", "rivals", "sample", "morph"],
     first: "scores",
   },
   "trace-difference": {
@@ -87,21 +84,22 @@ export const TOUR = {
         "formula: how the dissimilar pairs [spread|scatter], S_D, minus how the similar ones do, S_S.",
     ],
     action: "Drag the orange line up. Then raise C.",
-    watch: "At first M does not change. The two tables part only when some triangles fill.",
-    point: "With equal pulls, the method is a classical one, the [trace difference]. Bounds only reweight its pairs.",
+    watch: "The orange line changes nothing. The two tables differ only once a triangle fills.",
+    point: "The method is an older one, the [trace difference], in which the bounds give each pair a weight.",
     shows: ["pairs", "C"],
     first: "pairs",
   },
   verdict: {
     title: "So when do adaptive bounds help?",
     text: [
-      "They help when a class is bent or scattered, so that it cannot be drawn into one spot, and the cost [C] is large.",
-      "They tie on straight classes with gaps between them. They lose when a direction should be thrown away, or " +
-        "when C is very small.",
+      "They help when a class cannot be drawn into one spot, and the cost [C] is large. They lose when a direction is only " +
+        "noise, or when C is very small.",
+      "These sets were made to show that. On the paper’s twelve real sets, the two rules are level once C is well chosen, " +
+        "and adaptive bounds gain less than a point of accuracy when C is left large.",
     ],
-    action: "Choose each set under Data. Then choose Roofs, and lower C to 0.001.",
-    watch: "Compare the grey bars of Adaptive and Fixed.",
-    point: "Adaptive bounds are insurance against asking for the impossible.",
+    action: "Choose each set under Data. On Roofs, lower C to 0.001, or choose [Near pairs|pair].",
+    watch: "Either way Adaptive falls below ordinary distance, so C and the pairs can matter as much as the rule.",
+    point: "Adaptive bounds are insurance against asking too hard for the impossible.",
     shows: ["data", "sample", "pair_rule", "C", "rivals"],
     first: "scores",
   },

@@ -222,6 +222,14 @@ def test_the_playground_is_dragged_and_python_reads_and_sets_it(page, reader_of,
     wait_for(lambda: python("len(playground.state['points'] or [])") == 73)
     assert python("sum(playground.result['metric'], [])") == pytest.approx(metrics[-1], rel=0.006)
     assert python("type(playground.rule).__name__") == "DrawnBounds"
+    page.keyboard.press("Control+z")
+    wait_for(lambda: python("len(playground.state['points'])") == 72)
+
+    reader.press("Your points…")
+    table = "a;b;kind\n" + "".join(f"{k % 5},5;{k * k % 7};{'xy'[k % 2]}\n" for k in range(20))
+    reader.root.get_by_role("textbox").fill(table)
+    reader.press("Show these points")
+    wait_for(lambda: python("playground.state['class_names']") == ["x", "y"])
 
     python("playground.set(view='trace_ratio', steps=10)")
     sync_api.expect(reader.status).to_contain_text("is the root")
