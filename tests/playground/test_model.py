@@ -35,6 +35,7 @@ def random_playground(seed, columns):
     return Playground(X, y, standardize=False, seed=seed, **settings, **rules[seed % 5])
 
 
+@pytest.mark.slow
 def test_on_200_problems_the_objective_is_that_of_solve_seaml(solved):
     errors = []
     singular = 0
@@ -60,6 +61,7 @@ def test_on_200_problems_the_objective_is_that_of_solve_seaml(solved):
     assert 20 < singular < 180  # the PSD constraint binds in some problems, and not in others
 
 
+@pytest.mark.slow
 def test_on_200_problems_rho_is_that_of_solve_trace_ratio(solved):
     errors = []
     for seed in range(200):
