@@ -83,13 +83,13 @@ def _prepare(name: str, table: Table) -> OwnTable:
     n_indicators = table.X.shape[1] - table.frame.select_dtypes("number").shape[1]
     protocol = _protocol(table.X[kept], classes[kept], groups[kept], n_indicators)
 
-    sentences = [f"{name} is not one of the paper's sets. Rows split about 70:30: {len(kept):,}."]
+    n_too_rare = len(tame) - len(kept)
+    size = f"{len(kept):,} rows of {table.frame.shape[1]:,} feature(s)"
+    sentences = [f"{name} is not one of the paper's sets: {size}, split about 70:30."]
     if is_wild.any():
         sentences.append(f"Rows left out for a value far beyond the rest of its column: {is_wild.sum():,}.")
-    if len(kept) < len(tame):
-        sentences.append(
-            f"Rows left out because their class is too small to split: {len(tame) - len(kept):,}."
-        )
+    if n_too_rare:
+        sentences.append(f"Rows left out because their class is too small to split: {n_too_rare:,}.")
     return OwnTable(name, protocol, " ".join(sentences + _preparation(protocol)), table.notes)
 
 

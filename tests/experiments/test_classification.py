@@ -69,9 +69,11 @@ def test_a_fit_that_stops_short_is_recorded():
     ],
 )
 def test_a_fit_can_be_repeated_at_a_recorded_setting(learner, other):
-    searched = score_split(WINE, learner, seed=1)
-    assert score_split(WINE, learner, seed=1, setting=searched["setting"]) == searched
-    pinned = score_split(WINE, learner, seed=1, setting=other)
+    results = ((seed, score_split(WINE, learner, seed)) for seed in range(20))
+    # Random pairs are the harder case: the repeated fit has to draw the same ones.
+    seed, searched = next((seed, row) for seed, row in results if "random" in row["setting"])
+    assert score_split(WINE, learner, seed, setting=searched["setting"]) == searched
+    pinned = score_split(WINE, learner, seed, setting=other)
     assert pinned["setting"] == other
     assert pinned["spread"] != searched["spread"]
 
