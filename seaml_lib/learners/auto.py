@@ -49,9 +49,9 @@ class AutoMetric(FitsPairs):
         their own units.
     original_weight : float or "auto", default="auto"
         The spread of the original cosine distance, as a multiple of the learned one's. A positive number
-        declares the rows to be embeddings, and 0 a table. "auto" takes them for embeddings if they have unit
-        length, or are wide and are ranked well by cosine. It then chooses the weight on held-out classes, or
-        takes 1.6 if there are fewer than 15 classes.
+        declares the rows to be embeddings, and 0 a table. "auto" takes them for embeddings if they have about
+        unit length and at least 16 columns, or have at least 96 correlated columns and cosine ranks them
+        well. It then chooses the weight on held-out classes, or takes 1.6 with fewer than 15 classes.
     budget : int, default=22
         The most candidates to try. The default tries them all: 11 for class labels, and 13 for pairs.
     verbose : bool, default=False

@@ -243,7 +243,7 @@ class MetricLearner(Learner):
 
     def _prepare(self, data: Supervision) -> Supervision:
         """The data without stray rows, and with its columns standardised if ``standardize`` calls for it."""
-        self.column_scales_ = self._column_scales(data.X[data.used_rows])
+        self.column_scales_ = self._column_scales(data.used_X)
         return without_strays(data.with_rows(divide_columns(data.X, self.column_scales_)))
 
     def _reduce(self, components: Array, data: Supervision) -> Array:

@@ -36,13 +36,21 @@ _LIGHT_WHITENING = Whitening(ridge=10)
 
 
 def looks_like_embeddings(data: Supervision) -> bool:
-    """Whether the rows have about unit length, or else behave as an encoder's raw output does."""
+    """Whether the rows were scaled to one length, or else behave as an encoder's raw output does."""
     n_features = data.X.shape[1]
-    lengths = np.linalg.norm(data.X, axis=1)
-    have_unit_length = np.mean((lengths > 0.8) & (lengths < 1.25)) > 0.9
-    if have_unit_length and n_features >= _FEWEST_UNIT_COLUMNS:
+    if n_features >= _FEWEST_UNIT_COLUMNS and _have_one_length(data.X):
         return True
     return n_features >= _FEWEST_RAW_COLUMNS and _columns_are_correlated(data.X) and _cosine_keeps_up(data)
+
+
+def _have_one_length(X: Array) -> bool:
+    """Whether nine rows in ten have roughly length 1, or almost exactly some other length."""
+    lengths = np.linalg.norm(X, axis=1)
+    low, high = np.quantile(lengths, [0.05, 0.95])
+    if low > 0.8 and high < 1.25:
+        return True
+    # The rows of a table that lies far from the origin have one length too, but they all point one way.
+    return bool(high < 1.02 * low and normalize(X).var(axis=0).sum() > 0.05)
 
 
 def _columns_are_correlated(X: Array) -> bool:

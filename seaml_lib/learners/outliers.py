@@ -7,8 +7,7 @@ import scipy.sparse
 
 from seaml_lib.checks import DataWarning
 from seaml_lib.learners.supervision import Supervision
-from seaml_lib.linalg import Array, Matrix
-from seaml_lib.scatter import row_squares
+from seaml_lib.linalg import Array, Matrix, squared_norms
 
 # In units of the median distance from the centre. The skewed tables of Table 1 stay below it.
 _FAR_OUT = 30
@@ -18,8 +17,7 @@ _STRAY_SHARE = 0.02
 
 def without_strays(data: Supervision) -> Supervision:
     """The data without its stray rows, which a warning names. A whole class that lies far out stays."""
-    used = data.used_rows
-    strays = used[stray_rows(data.X[used])]
+    strays = data.used_rows[stray_rows(data.used_X)]
     others = data.without_rows(strays) if len(strays) else None
     if others is None:
         return data
@@ -35,14 +33,13 @@ def without_strays(data: Supervision) -> Supervision:
 def stray_rows(X: Matrix) -> Array:
     """Whether each row is one of a few that lie thirty times as far from the centre as a typical one."""
     n_rows = X.shape[0]
-    centred = X
-    if not scipy.sparse.issparse(X):
-        # A rough centre will do, and the median of all rows would slow a quick fit by a fifth.
-        centred = X - np.median(X[:: n_rows // 200 + 1], axis=0)
-    largest = abs(centred).max()
-    if largest == 0:
+    if scipy.sparse.issparse(X):
+        return np.zeros(n_rows, dtype=bool)  # sparse rows are counts, and a long document is no accident
+    # A rough centre will do, and the median of all rows would slow a quick fit by a fifth.
+    centre = np.median(X[:: n_rows // 200 + 1], axis=0)
+    lengths = np.sqrt(squared_norms(X - centre))
+    if not lengths.any():
         return np.zeros(n_rows, dtype=bool)
-    lengths = np.sqrt(row_squares(centred / largest))
     is_far = lengths > _FAR_OUT * np.median(lengths[lengths > 0])
     if is_far.sum() > max(1, _STRAY_SHARE * n_rows):
         return np.zeros(n_rows, dtype=bool)

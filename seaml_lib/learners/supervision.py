@@ -48,6 +48,10 @@ class PairedRows(NamedTuple):
         """What ``score`` gives a map that knows nothing."""
         return 0.5
 
+    @property
+    def used_X(self) -> Matrix:
+        return self.X[self.used_rows]
+
     def with_rows(self, X: Matrix) -> "PairedRows":
         """The same pairs, with the rows in other coordinates."""
         return PairedRows(X, self.pairs, self.weights)
@@ -144,6 +148,10 @@ class LabelledRows(NamedTuple):
         """About what ``score`` gives a map that knows nothing."""
         shares = np.bincount(self.classes) / len(self.classes)
         return float(shares @ shares)
+
+    @property
+    def used_X(self) -> Matrix:
+        return self.X
 
     def with_rows(self, X: Matrix) -> "LabelledRows":
         """The same classes, with the rows in other coordinates."""

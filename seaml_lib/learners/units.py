@@ -30,9 +30,11 @@ def column_scales(X: Matrix, standardize: Standardize) -> Array | None:
     if scipy.sparse.issparse(X):
         # Sparse columns are counts or weights of one kind, in which a rare word is no other unit.
         return None if standardize == "auto" else _sparse_scales(X)
-    typical = X[~stray_rows(X)]
-    varies = _varying_columns(typical)
-    if standardize == "auto" and not _have_unlike_units(typical[:, varies]):
+    is_stray = stray_rows(X)
+    typical = X[~is_stray] if is_stray.any() else X
+    low, high = typical.min(axis=0), typical.max(axis=0)
+    varies = _varying_columns(low, high)
+    if standardize == "auto" and not _are_unlike((high - low)[varies]):
         return None
     return _fill_constants(typical.std(axis=0), varies)
 
@@ -46,19 +48,19 @@ def divide_columns(X: Matrix, scales: Array | None) -> Matrix:
     return X / scales
 
 
-def _have_unlike_units(X: Array) -> bool:
+def _are_unlike(ranges: Array) -> bool:
     """Whether the widest column spans a hundred times as much as the narrowest quarter of the others."""
-    ranges = np.sort(np.ptp(X, axis=0))
+    ranges = np.sort(ranges)
     if len(ranges) < 2:
         return False
     narrow = np.quantile(ranges[:-1], 0.25)
     return bool(ranges[-1] > _UNLIKE_RANGES * narrow)
 
 
-def _varying_columns(X: Array) -> Array:
-    """Whether each column holds more than a constant and its rounding errors."""
-    ranges = np.ptp(X, axis=0)
-    own_size = np.abs(X).max(axis=0)
+def _varying_columns(low: Array, high: Array) -> Array:
+    """Whether each column, with these extremes, holds more than a constant and its rounding errors."""
+    ranges = high - low
+    own_size = np.maximum(np.abs(low), np.abs(high))
     # The widest column is no yardstick, since beside a time in nanoseconds all others look like rounding.
     second_widest = np.sort(ranges)[-2:][0]
     return ranges > _ROUNDING * np.maximum(own_size, second_widest)

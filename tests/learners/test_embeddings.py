@@ -1,5 +1,8 @@
 """``AutoMetric`` on embeddings: it keeps what it was not taught, and learns from matches alone."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits, load_wine, make_classification
@@ -51,6 +54,8 @@ WIDE, WIDE_LABELS = topics(20, 20, n_features=128)
 KINDS_OF_DATA = {
     "half precision": (UNIT_DIGITS.astype(np.float16).astype(float), LABELS, True),
     "about unit length": (stretched(UNIT_DIGITS, 0.85, 1.15), LABELS, True),
+    "another length": (8 * UNIT_DIGITS, LABELS, True),
+    "a table far from the origin": (DIGITS + 1e4, LABELS, False),
     "some rows of zeros": (UNIT_DIGITS * (np.arange(len(LABELS)) % 50 > 0)[:, None], LABELS, True),
     "an encoder's raw output": (stretched(WIDE, 3, 12), WIDE_LABELS, True),
     "bytes": (np.round(300 * WIDE), WIDE_LABELS, True),
@@ -117,6 +122,25 @@ def test_matches_alone_teach_which_document_answers_a_query(form):
 def test_matches_that_tell_nothing_apart_are_refused(matches, message):
     with pytest.raises(ValueError, match=message):
         AutoMetric().fit_pairs(matches, np.ones(len(matches)), X=np.eye(3))
+
+
+def guide(language):
+    page = (Path(__file__).parents[2] / "docs/embeddings.md").read_text("utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+
+
+@pytest.mark.slow
+def test_the_guide_prints_what_it_shows_and_its_linear_recipe_helps(capsys):
+    names = {}
+    exec("\n".join(guide("python")), names)
+    printed, shown = (
+        np.array(re.findall(r"\d\.\d+", text), dtype=float).reshape(3, 4)
+        for text in (capsys.readouterr().out, "".join(guide("text")))
+    )
+    np.testing.assert_allclose(printed, shown, atol=0.011)
+    cosine, _, linear = printed
+    assert (linear >= cosine).all() and linear[1] > cosine[1]
+    np.testing.assert_allclose(names["embed"](DIGITS), names["embed"](UNIT_DIGITS), atol=1e-12)
 
 
 @pytest.mark.slow

@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 
 from seaml_lib import KISSME, RCA, SEAML, DMLEig, PairSVM, PairVerifier, TraceRatio, Tuned, sample_pairs
+from seaml_lib.learners.outliers import stray_rows
 from seaml_lib.learners.units import column_scales
 from seaml_lib.neighbours import knn_accuracy
 
@@ -124,6 +125,12 @@ def test_the_pairs_of_a_wild_row_are_left_out(blob_pairs):
     others = (indices != 7).all(axis=1)
     clean = KISSME().fit_pairs(indices[others], similar[others], X=X)
     np.testing.assert_array_equal(learner.components_, clean.components_)
+
+
+def test_a_long_sparse_row_is_no_accident(blobs):
+    X, y = blobs
+    assert not stray_rows(scipy.sparse.csr_array(with_wild_row(X))).any()
+    assert stray_rows(with_wild_row(X)).sum() == 1
 
 
 def test_a_small_class_that_lies_far_out_is_no_accident():
