@@ -10,6 +10,7 @@ def shipped_files(root: Path) -> list[Path]:
     """Not Jupyter's checkpoints, nor output folders of the user's such as `figures/quick`."""
     notebooks = sorted(root.glob("notebooks/[!.]*/*.ipynb"))
     patterns = ["notebooks/start.ipynb", "figures/*.csv", "figures/records/*.csv", "figures/records/*.json"]
+    patterns += ["notebooks/paper/report/*"]  # the article's prose
     patterns += [f"figures/{notebook.stem}/*.csv" for notebook in notebooks]
     return notebooks + [path for pattern in patterns for path in root.glob(pattern)]
 
