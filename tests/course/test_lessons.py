@@ -202,10 +202,8 @@ def test_the_last_lesson_quotes_the_reports_verdicts():
     table = prose_of(LESSONS[-1]).split("| Claim |")[1].split("\n\n")[0]
     quoted = [tuple(row.strip("| ").split(" | ")) for row in table.splitlines()[2:]]
     findings = pd.read_csv(ROOT / "figures" / "findings.csv")
-    assert quoted
-    assert {(claim, verdict) for claim, _, verdict in quoted} <= set(
-        zip(findings["claim"], findings["verdict"], strict=True)
-    )
+    assert len(quoted) >= 4
+    assert set(quoted) <= set(findings[["claim", "data", "verdict"]].itertuples(index=False, name=None))
 
 
 @pytest.mark.parametrize(
