@@ -100,9 +100,8 @@ def embedding(comparison: Comparison, figure: Figure) -> FigureExhibit:
     """The rows in the spaces of the baseline and of the best learner."""
     problem = comparison.problem
     train = comparison.folds[0].train
-    ordinary = np.flatnonzero(
-        ~wild_rows(filled(problem, train))
-    )  # a wild row would squeeze the others to a dot
+    is_wild = wild_rows(filled(problem, train))
+    ordinary = np.flatnonzero(~is_wild)  # a wild row would squeeze the others into a dot
     drawn = np.sort(np.random.default_rng(comparison.seed).permutation(ordinary)[: draw.MAX_POINTS])
     classes = _classes_to_colour(problem)[drawn]
     unseen = ~np.isin(drawn, problem.rows(train))

@@ -149,11 +149,13 @@ def past_encoder(model: BaseEstimator, frame: pd.DataFrame) -> tuple[BaseEstimat
     """What follows a model's CategoryEncoder, if it starts with one, and the rows as that part takes them."""
     first, *rest = steps_of(model)
     if not isinstance(first, CategoryEncoder):
-        return model, frame if feature_names(first) else frame.to_numpy()
+        rows = frame if feature_names(first) else frame.to_numpy()
+        return model, rows
     encoded = first.transform(frame)
     if len(rest) == 1:
         return rest[0], encoded
-    return make_pipeline(*rest) if rest else make_pipeline("passthrough"), encoded
+    later_steps = rest or ["passthrough"]
+    return make_pipeline(*later_steps), encoded
 
 
 def embed(model: BaseEstimator, frame: pd.DataFrame) -> Array:

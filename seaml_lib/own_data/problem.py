@@ -20,8 +20,17 @@ UNEQUAL_CLASSES = 1.5  # the largest class over the smallest, from which balance
 
 # The options of ``load_table`` that say which column is what, and how the file is written.
 READING_OPTIONS = (
-    *("label", "group", "id_column", "features", "ignore", "categories"),
-    *("missing", "decimal", "sheet", "header", "encoding"),
+    "label",
+    "group",
+    "id_column",
+    "features",
+    "ignore",
+    "categories",
+    "missing",
+    "decimal",
+    "sheet",
+    "header",
+    "encoding",
 )
 
 

@@ -88,9 +88,8 @@ def _draw_figures(comparison: Comparison) -> tuple[dict[str, list[Part]], dict[s
         use_style()
         # Cropping and embedding TrueType fonts would take longer than the drawing.
         matplotlib.rcParams.update({"savefig.bbox": None, "pdf.fonttype": 3})
-        warnings.filterwarnings(
-            "ignore", "Glyph .* missing"
-        )  # names in other scripts are whole in the tables
+        # The font lacks some scripts. Names in those are whole in the tables.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
         for make in makers:
             exhibit = make(comparison, Figure())
             files |= _figure_files(exhibit)

@@ -18,6 +18,7 @@ from seaml_lib.own_data.problem import Fold, TableProblem
 from seaml_lib.spelling import name_key
 from seaml_lib.table_reader.odd_rows import wild_rows
 
+# With what a notebook needs beside the scores, from models.py.
 __all__ = [
     "LOGISTIC",
     "FoldScore",
@@ -29,7 +30,7 @@ __all__ = [
     "score_fold",
 ]
 
-# A linear map, and the learner that searches among the others' ideas. The rest seldom beat both.
+# A linear map, and the learner that searches among linear and curved ones.
 DEFAULT_LEARNERS = ("SEAML", "AutoMetric")
 _BLOCK_FEATURES = 500  # so that a wide table needs no d x d matrix
 

@@ -9,7 +9,9 @@ from seaml_lib.table_reader.layout import Layout
 from seaml_lib.table_reader.numbers import filled, is_number, is_numeric
 from seaml_lib.table_reader.request import ColumnName, Request, as_position
 
-_INDEX_HEADING = re.compile(r"|unnamed:0(\.\d+)?|row\.?names?")  # the first choice is no heading at all
+# No heading at all, pandas' "Unnamed: 0" and R's "row.names", each as its name_key.
+_INDEX_HEADING = re.compile(r"|unnamed:0(\.\d+)?|row\.?names?")
+# Such as #, No., id, sample_id, patientid and orderId, but not "acid".
 _ID_HEADING = re.compile(
     r"(?i:#|index|row|no\.?|(.*[ _.-]|sample|subject|patient|person|user|record|case|row)?id)|.*[a-z]I[dD]"
 )
@@ -190,7 +192,9 @@ def _holds_categories(column: Column, roles: Roles, request: Request) -> bool:
     if not _is_text(column):
         return False
     cells = filled(column.cells)
-    fault = _why_not_categories(cells) or ("" if request.categories is None else "not a number")
+    fault = _why_not_categories(cells)
+    if not fault and request.categories is not None:  # the caller has listed all the categories
+        fault = "not a number"
     if fault:
         word = next(cell for cell in cells if not is_number(cell))
         raise ValueError(
