@@ -20,8 +20,8 @@ class AdaptiveBounds:
     """The shrinkage-expansion rule, Eq. (3). With no arguments it is Eq. (4).
 
     A similar pair at squared distance D should shrink to ``f_s = D - D**(1/N_s) / D_c``, and a dissimilar one
-    should expand to ``f_d = D + D_c / D**(1/N_d)``. Choose it when a class has several clusters and the pairs
-    are random, so that one bound cannot suit all pairs.
+    should expand to ``f_d = D + D_c / D**(1/N_d)``. Choose it when C cannot be tuned: it limits
+    the harm of too large a C, most of all where a class has several clusters.
 
     The rule depends on the data's scale, which estimators fix with ``d_max``.
 
