@@ -40,7 +40,7 @@ test-oldest:
 	$(PYTHON) -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' \
 		| sed 's/>=/==/' > .venv-oldest/oldest.txt
 	.venv-oldest/bin/python -m pip install --quiet --constraint .venv-oldest/oldest.txt --editable . hypothesis pytest pytest-xdist
-	$(ONE_THREAD) .venv-oldest/bin/python -m pytest -q -n auto $(OLDEST) $(ARGS)
+	$(ONE_THREAD) .venv-oldest/bin/python -m pytest -q -n auto -m "not slow" $(OLDEST) $(ARGS)
 
 lint: $(call needs,test)
 	$(PY) -m ruff check

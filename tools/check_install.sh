@@ -23,7 +23,7 @@ env/bin/python -m pip install --quiet --constraint "$root/constraints.txt" "$pac
 env/bin/seaml reproduce --offline "${@:2}"
 for file in index.html table2.csv table2.md table2.tex; do test -s "figures/quick/$file"; done
 # Without data or a network, the long experiments give the committed tables.
-for name in table2 table3 table4 table5 fig2 fig4 fig5_summary trace_ratio_recognition findings; do
+for name in table{2,3,4,5} fig{2,4} fig5/fig5_summary trace_ratio_recognition/trace_ratio_recognition findings; do
     if [ -e "figures/quick/$name.csv" ] || [ $# = 1 ]; then cmp "figures/quick/$name.csv" "$root/figures/$name.csv"; fi
 done
 env/bin/seaml list >shipped
