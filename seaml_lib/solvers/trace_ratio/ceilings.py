@@ -23,13 +23,18 @@ class Ceiling(NamedTuple):
     proved: bool = False
 
 
-def estimate_ceiling(ritz: Ritz, count: int, d: int, caution: float = 1.0) -> Ceiling:
-    """A ceiling for all but ``count`` eigenvalues, which holds unless Lanczos has missed one.
+def reach(ritz: Ritz, count: int, d: int, caution: float = 1.0) -> float:
+    """How high the eigenvalues after the first ``count`` can lie, unless Lanczos has missed one.
 
-    Each eigenvalue is taken to lie within ``caution`` times its residual of its Ritz value.
+    Each is taken to lie within ``caution`` times its residual of its Ritz value.
     """
     reaches = ritz.values + caution * ritz.norms + ritz.noise
-    level = reaches[count : max(count, d) + 1].max()
+    return float(reaches[count : max(count, d) + 1].max())
+
+
+def estimate_ceiling(ritz: Ritz, count: int, d: int, caution: float = 1.0) -> Ceiling:
+    """A ceiling for all but ``count`` eigenvalues."""
+    level = reach(ritz, count, d, caution)
     if count >= d:
         level = max(level, (level + ritz.values[count - 1]) / 2)  # halfway across the gap is safer
     return Ceiling(ritz.rho, count, float(level))

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from seaml_lib.linalg import Array
-from seaml_lib.solvers.trace_ratio.ceilings import Ceiling, ShiftedFactor
+from seaml_lib.solvers.trace_ratio.ceilings import Ceiling, ShiftedFactor, reach
 from seaml_lib.solvers.trace_ratio.preconditioners import Preconditioner
 from seaml_lib.solvers.trace_ratio.problem import Problem, magnitude
 from seaml_lib.solvers.trace_ratio.subspace import Ritz, Subspace, unit_rows
@@ -125,10 +125,14 @@ class Lanczos(Subspace):
         """Whether an estimated ceiling holds: by a factorisation, or else by a search for a missed vector."""
         if self.factor.can_prove and self.factor.factor(ritz, ceiling):
             return True
-        return not self._finds_missed(ritz) and not self.factor.can_prove
+        has_found_more = self._search_afresh(ritz)
+        if self.factor.can_prove:
+            return False  # the factorisation has refuted it, and the search may have added what was missing
+        after = self.top_pairs(ritz.rho)
+        return not has_found_more or reach(after, ceiling.count, self.problem.d) <= ceiling.level
 
-    def _finds_missed(self, ritz: Ritz) -> bool:
-        """Run Lanczos afresh, orthogonal to the Ritz vectors, and say whether it beats the last of them.
+    def _search_afresh(self, ritz: Ritz) -> bool:
+        """Run Lanczos from a random vector, orthogonal to the Ritz vectors. Does it beat the last of them?
 
         Restarts can lose a copy of a repeated eigenvalue. What this finds stays in the basis.
         """
