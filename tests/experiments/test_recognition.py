@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,3 +45,11 @@ def test_the_pooled_covariance_is_the_mean_of_equal_classes():
     np.testing.assert_allclose(
         between, np.cov([even.mean(axis=0), odd.mean(axis=0)], rowvar=False, bias=True)
     )
+
+
+def test_the_manual_quotes_the_outcomes():
+    root = Path(__file__).parents[2]
+    outcomes = pd.read_csv(root / "figures/trace_ratio_recognition/trace_ratio_outcomes.csv")
+    wins, level, losses = outcomes[["win", "level", "loss"]].sum()
+    page = (root / "docs/trace-ratio.md").read_text("utf-8")
+    assert f"wins {wins} and loses {losses} of {wins + level + losses} settings" in page

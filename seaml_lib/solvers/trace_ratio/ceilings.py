@@ -1,24 +1,23 @@
 """Ceilings on the eigenvalues of A - rho B: estimated from Ritz pairs, and proved by factorisation."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.linalg.blas import dsyrk
+from scipy.linalg.blas import daxpy, dsyrk
 
 from seaml_lib.linalg import Array
 from seaml_lib.solvers.trace_ratio.factors import Solve, dense_inverse, is_cheap_to_factor, sparse_inverse
-from seaml_lib.solvers.trace_ratio.problem import Problem
+from seaml_lib.solvers.trace_ratio.problem import Matrix, Problem
 from seaml_lib.solvers.trace_ratio.subspace import Ritz
-
-_STEPS_A_FACTOR = 7  # a factorisation costs about as much as this many Lanczos steps
 
 
 class Ceiling(NamedTuple):
-    """At most ``count`` eigenvalues exceed ``level``. As B is semidefinite, that lasts from ``rho`` up."""
+    """At most ``n_above`` eigenvalues exceed ``level``. As B is semidefinite, that lasts from ``rho`` up."""
 
     rho: float
-    count: int
+    n_above: int
     level: float
     proved: bool = False
 
@@ -45,7 +44,8 @@ class ShiftedFactor:
 
     Once the Ritz vectors above the level are accounted for, that matrix is definite only if no other
     eigenvalue lies above the level. So a factor proves a ceiling. It is also the best preconditioner for
-    the eigenvalues near the level, which are the slow ones.
+    the eigenvalues near the level, which are the slow ones. An A that is an operator is left out of the
+    matrix, and the factor is then only a preconditioner.
     """
 
     def __init__(self, problem: Problem) -> None:
@@ -68,15 +68,19 @@ class ShiftedFactor:
         """Factor afresh, if enough steps have passed and the level can come much nearer to eigenvalue d."""
         d = self.problem.d
         self._steps_since += 1
-        if not self.is_possible or self._steps_since <= _STEPS_A_FACTOR or len(ritz.values) <= d:
+        if not self.is_possible or len(ritz.values) <= d or self._steps_since <= self._cost(len(ritz.values)):
             return
         ceiling = estimate_ceiling(ritz, d, d, self._caution)
-        while ceiling.count > 0 and ritz.values[ceiling.count - 1] <= ceiling.level:
-            ceiling = estimate_ceiling(ritz, ceiling.count - 1, d, self._caution)
+        while ceiling.n_above > 0 and ritz.values[ceiling.n_above - 1] <= ceiling.level:
+            ceiling = estimate_ceiling(ritz, ceiling.n_above - 1, d, self._caution)
         guard = ritz.values[d]
         if ceiling.level - guard < 0.1 * abs(self.ceiling.level - guard):
             holds = self.factor(ritz, ceiling)
             self._caution *= 0.25 if holds else 4
+
+    def _cost(self, block: int) -> float:
+        """About how many Lanczos steps on so many vectors cost as much as one factorisation."""
+        return min(2 + self.problem.size / (40 * block), 7) if self.problem.B.is_dense else 7
 
     def serves(self, ritz: Ritz) -> Array:
         """For each Ritz pair, whether this factor is a better preconditioner than the inverse of B."""
@@ -91,39 +95,51 @@ class ShiftedFactor:
     def factor(self, ritz: Ritz, ceiling: Ceiling) -> bool:
         """Factor at the ceiling's level, and say whether the ceiling holds."""
         self._steps_since = 0
-        matrix = self._shifted(ritz.rho, ceiling.level)
-        if sp.issparse(matrix):
-            solve = sparse_inverse(matrix, negatives=ceiling.count)
+        if self.problem.B.is_sparse:
+            solve = sparse_inverse(self._sparse_shifted(ceiling), negatives=ceiling.n_above)
         else:
-            solve = dense_inverse(_lifted(matrix, ritz, ceiling))
+            solve = dense_inverse(_lifted(self._dense_shifted(ceiling), ritz, ceiling))
         if solve is not None:
             self.solve = solve
             self.ceiling = ceiling._replace(proved=self.can_prove)
         return solve is not None
 
-    def _shifted(self, rho: float, level: float) -> Array | sp.csr_array:
-        """Without A, if that is an operator: the factor is then only a preconditioner."""
+    def _sparse_shifted(self, ceiling: Ceiling) -> sp.csr_array:
         A, B, C = self.problem.A, self.problem.B, self.problem.C
-        matrix = B.source * (rho / B.scale)
+        constraint = C.source / C.scale if C else sp.eye_array(B.size)
+        matrix = ceiling.level * constraint + ceiling.rho / B.scale * B.source
+        return matrix - A.source / A.scale if self._has_a else matrix
+
+    def _dense_shifted(self, ceiling: Ceiling) -> Array:
+        """Built in one array that serves every factor, since fresh memory costs as much as Cholesky."""
+        A, B, C = self.problem.A, self.problem.B, self.problem.C
+        matrix = np.multiply(B.source, ceiling.rho / B.scale, out=self._workspace)
         if self._has_a:
-            matrix -= A.source / A.scale
+            _add_in_place(matrix, A, -1.0)
         if C:
-            matrix += C.source * (level / C.scale)
-        elif B.is_sparse:
-            matrix += level * sp.eye_array(B.size)
+            _add_in_place(matrix, C, ceiling.level)
         else:
-            matrix[np.diag_indices(B.size)] += level
+            matrix[np.diag_indices(B.size)] += ceiling.level
         return matrix
+
+    @cached_property
+    def _workspace(self) -> Array:
+        return np.empty((self.problem.size, self.problem.size))
+
+
+def _add_in_place(array: Array, matrix: Matrix, weight: float) -> None:
+    entries = matrix.source if matrix.is_dense else matrix.source.toarray()
+    daxpy(entries.ravel("K"), array.ravel(), a=weight / matrix.scale)
 
 
 def _lifted(matrix: Array, ritz: Ritz, ceiling: Ceiling) -> Array:
-    """One triangle of the matrix plus a term of rank ``ceiling.count``, which makes the known part positive.
+    """One triangle of the matrix plus a term of rank ``n_above``, which makes the known part positive.
 
     A term of that rank can remove no more than so many negative eigenvalues.
     """
-    if ceiling.count == 0:
+    if ceiling.n_above == 0:
         return matrix
-    above = slice(ceiling.count)
+    above = slice(ceiling.n_above)
     heights = (ritz.values[above] - ceiling.level)[:, None]
     rows = (ritz.residuals[above] + heights * ritz.c_vectors[above]) / np.sqrt(heights)
     return dsyrk(2.0, rows.T, beta=1.0, c=matrix.T, lower=True, overwrite_c=True).T

@@ -79,11 +79,11 @@ def error_in_f(ritz: Ritz, ceiling: Ceiling, d: int) -> float:
     By Lehmann's bounds, the eigenvalues above the ceiling exceed their Ritz values by no more, in sum, than
     each squared residual over its height above the ceiling. The other eigenvalues reach the ceiling at most.
     """
-    heights = ritz.values[: ceiling.count] - ceiling.level
+    heights = ritz.values[: ceiling.n_above] - ceiling.level
     if (heights <= 0).any():
         return np.inf
-    norms = np.maximum(ritz.norms[: ceiling.count] - ritz.noise, 0.0)
-    depths = np.maximum(ceiling.level - ritz.values[ceiling.count : d] - 3 * ritz.noise, 0.0)
+    norms = np.maximum(ritz.norms[: ceiling.n_above] - ritz.noise, 0.0)
+    depths = np.maximum(ceiling.level - ritz.values[ceiling.n_above : d] - 3 * ritz.noise, 0.0)
     return float((norms**2 / heights).sum() + depths.sum())
 
 

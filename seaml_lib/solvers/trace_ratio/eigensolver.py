@@ -30,9 +30,10 @@ class Lanczos(Subspace):
     ) -> None:
         # Guards are Ritz vectors beyond the d wanted, which show where the rest of the spectrum begins.
         # Beside a dense product, more guards and a larger basis cost little.
-        guards, room = (6, 64) if problem.B.is_dense else (2, 0)
+        guards = 6 if problem.B.is_dense else 2
+        room = 110 if problem.B.is_dense else _PROBE_STEPS
         self.block = min(problem.d + guards, problem.size)
-        super().__init__(problem, max(4 * self.block + room, self.block + _PROBE_STEPS))
+        super().__init__(problem, max(4 * self.block, self.block + room))
         self._most_products = problem.products + budget
         self.factor = ShiftedFactor(problem)
         self._precondition = precondition
@@ -129,7 +130,7 @@ class Lanczos(Subspace):
         if self.factor.can_prove:
             return False  # the factorisation has refuted it, and the search may have added what was missing
         after = self.top_pairs(ritz.rho)
-        return not has_found_more or reach(after, ceiling.count, self.problem.d) <= ceiling.level
+        return not has_found_more or reach(after, ceiling.n_above, self.problem.d) <= ceiling.level
 
     def _search_afresh(self, ritz: Ritz) -> bool:
         """Run Lanczos from a random vector, orthogonal to the Ritz vectors. Does it beat the last of them?

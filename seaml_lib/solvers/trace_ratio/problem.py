@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import scipy.linalg
@@ -9,13 +10,13 @@ import scipy.sparse as sp
 from numpy.typing import ArrayLike
 from scipy.sparse.linalg import LinearOperator, cg
 
-from seaml_lib import limits
+from seaml_lib import limits, linalg
 from seaml_lib.checks import as_finite_floats, check_count, check_finite
 from seaml_lib.linalg import Array
 from seaml_lib.scatter import Scatter
 from seaml_lib.solvers.trace_ratio.factors import Solve, sparse_inverse
 
-MatrixLike = ArrayLike | sp.sparray | LinearOperator
+MatrixLike: TypeAlias = ArrayLike | sp.sparray | LinearOperator
 EPS = float(np.finfo(float).eps)
 INDEFINITE = (
     "B must be positive semidefinite, but it has a negative eigenvalue (it is indefinite or "
@@ -45,7 +46,7 @@ class Matrix:
     def __init__(self, source: MatrixLike, name: str, scale: float | None = None) -> None:
         self.name = name
         self.products = 0
-        self.source = as_square(source, name)
+        self.source: linalg.Matrix = as_square(source, name)
         self.size: int = self.source.shape[0]
         self.is_dense = isinstance(self.source, np.ndarray)
         self.is_sparse = sp.issparse(self.source)
@@ -129,17 +130,17 @@ class Matrix:
 
 def as_square(source: MatrixLike, name: str) -> Array | sp.csr_array | LinearOperator:
     """A real square matrix, in one of three forms."""
-    if not (sp.issparse(source) or isinstance(source, LinearOperator)):
-        source = as_finite_floats(source, name)
-    if np.iscomplexobj(source):
+    is_array = not (sp.issparse(source) or isinstance(source, LinearOperator))
+    matrix: linalg.Matrix = as_finite_floats(source, name) if is_array else source
+    if np.iscomplexobj(matrix):
         raise ValueError(f"{name} must be real, but holds complex numbers.")
-    shape = np.shape(source)
+    shape = matrix.shape
     if len(shape) != 2 or shape[0] != shape[1] or shape[0] == 0:
         raise ValueError(f"{name} must be a square matrix with at least one row; got shape {shape}.")
-    if sp.issparse(source):
-        source = sp.csr_array(source, dtype=np.float64, copy=True)
-        check_finite(source.data, f"The stored part of {name}")
-    return source
+    if sp.issparse(matrix):
+        matrix = sp.csr_array(matrix, dtype=np.float64, copy=True)
+        check_finite(matrix.data, f"The stored part of {name}")
+    return matrix
 
 
 def taking_blocks(operator: LinearOperator) -> LinearOperator:

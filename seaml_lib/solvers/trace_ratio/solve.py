@@ -119,7 +119,7 @@ def solve_trace_ratio(
         A guess at W. A problem that is cut to the span of the data makes its own.
     preconditioner : array, sparse matrix, LinearOperator or function, default=None
         Acts on a vector roughly as the inverse of B, in place of the solver's own choice. With one, "auto"
-        means "lanczos". It changes the cost, and never the answer.
+        means "lanczos". It changes the cost, and never the answer. It is used while rho is positive.
 
     Returns
     -------
