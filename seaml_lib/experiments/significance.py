@@ -7,19 +7,24 @@ from scipy import stats
 from seaml_lib.linalg import Array
 
 LEVEL = 0.05
+_ROUNDING = 1e-6  # accuracies closer than this are equal
 
 
 def corrected_t_test(differences: ArrayLike, test_to_train: float) -> tuple[float, float]:
     """The standard error and two-sided p-value of a mean paired difference (Nadeau and Bengio, 2003).
 
     Splits share rows, so the plain t-test finds any difference significant if given enough of them. The
-    correction adds the ratio of test to training size to the usual 1/n. Both are NaN if the differences
-    show no spread, as for a single split.
+    correction adds the ratio of test to training size to the usual 1/n.
+
+    The same gain on every split has no spread to scale it by, so its p-value is the sign test's. With one
+    split, or no difference on any, there is nothing to test, and both results are NaN.
     """
     values = np.asarray(differences, dtype=float)
     n = len(values)
-    if n < 2 or np.ptp(values) < 1e-6:
+    if n < 2 or np.abs(values).max() < _ROUNDING:
         return np.nan, np.nan
+    if np.ptp(values) < _ROUNDING:
+        return 0.0, 2 * 0.5**n
     error = float(np.sqrt((1 / n + test_to_train) * values.var(ddof=1)))
     t = values.mean() / error
     return error, float(2 * stats.t.sf(abs(t), df=n - 1))

@@ -4,6 +4,7 @@ The protocol prepares the features, so no learner standardises them again.
 """
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -25,7 +26,7 @@ from seaml_lib.learners.tuned import Tuned, listed_settings
 from seaml_lib.learners.verifier import steps_of
 from seaml_lib.linalg import Array
 
-Model = BaseEstimator | None  # None is Euclidean distance
+Model: TypeAlias = BaseEstimator | None  # None is Euclidean distance
 
 PAIR_METHODS = ("Euclidean", "LDML", "ITML", "DML-eig", "KISSME", "SEA-ITML", "SEAML")
 BEYOND_THE_PAPER = ("whitened ITML", "AutoMetric")

@@ -15,8 +15,14 @@ def test_the_correction_by_hand():
     assert corrected_t_test([1, 3], 1.5) == pytest.approx((2, 0.5))
 
 
-def test_differences_without_spread_prove_nothing():
-    assert np.isnan(corrected_t_test([0.1 + 0.2, 0.3], 0.3)).all()
+@pytest.mark.parametrize("n_splits", [2, 10])
+def test_the_same_gain_on_every_split_gets_the_sign_test(n_splits):
+    gains = [0.1 + 0.2] + [0.3] * (n_splits - 1)
+    assert corrected_t_test(gains, 0.3) == pytest.approx((0, stats.binomtest(n_splits, n_splits).pvalue))
+
+
+def test_one_split_or_no_difference_leaves_nothing_to_test():
+    assert np.isnan(corrected_t_test([0.1 + 0.2 - 0.3, 0], 0.3)).all()
     assert np.isnan(corrected_t_test([1], 0.3)).all()
 
 
