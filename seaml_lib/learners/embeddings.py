@@ -25,7 +25,7 @@ from seaml_lib.retrieval import score_queries
 # classes worse than cosine does, and a larger one only gives up what was learned.
 SAFE_WEIGHT = 1.6
 _LIGHTER_WEIGHTS = (0.0, 0.5, 1.0)
-_HEAVIER_WEIGHTS = (2.5, 4.0)
+_HEAVIER_WEIGHTS = (2.0, 3.0)
 # Fewer columns are a table, even if its rows happen to have unit length. Encoders give 96 or more.
 _FEWEST_UNIT_COLUMNS = 16
 _FEWEST_RAW_COLUMNS = 96
@@ -132,7 +132,9 @@ class Gain(NamedTuple):
 
     @property
     def is_clearly_negative(self) -> bool:
-        return self.mean < -2 * self.error
+        # Any one of four gains can raise the weight, and a rehearsal has fewer classes to learn from than the
+        # real fit. So a loss needs stronger evidence than a gain, of which all four are needed.
+        return self.mean < -3 * self.error
 
 
 class Rehearsal:

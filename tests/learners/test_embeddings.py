@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize, scale
 
 from seaml_lib import AutoMetric, load_model, retrieval_scores, sample_pairs, save_model
 from seaml_lib.datasets import DataUnavailable, load_banking77
-from seaml_lib.learners.embeddings import SAFE_WEIGHT, looks_like_embeddings
+from seaml_lib.learners.embeddings import SAFE_WEIGHT, Gain, Rehearsal, looks_like_embeddings
 from seaml_lib.learners.supervision import LabelledRows
 
 DIGITS, LABELS = load_digits(return_X_y=True)
@@ -86,6 +86,14 @@ def test_the_lengths_of_embeddings_do_not_matter_even_after_saving(tmp_path):
 def test_held_out_classes_lower_the_weight_only_where_learning_carries_over():
     assert quick().fit(*topics(30, 10, nuisance=1.5)).original_weight_ < SAFE_WEIGHT
     assert quick().fit(*topics(30, 10)).original_weight_ >= SAFE_WEIGHT
+
+
+def test_the_weight_rises_until_held_out_classes_no_longer_clearly_lose(monkeypatch):
+    def gains(rehearsal, weight):
+        return [Gain(mean=0.0, error=0.01), Gain(mean=-0.1 if weight < 3 else -0.01, error=0.01)]
+
+    monkeypatch.setattr(Rehearsal, "gains_over_cosine", gains)
+    assert quick().fit(*topics(15, 4)).original_weight_ == 3
 
 
 def test_fewer_components_still_serve_unseen_classes():
