@@ -211,7 +211,7 @@ def test_only_violated_pairs_pull_and_all_alike(scene):
     "That flattens everything to a line, mixes the classes, and scores below ordinary distance.",
     "Both changes bring back the three roofs, and the accuracy.",
     "Adaptive bounds help where a fixed bound asks for the impossible.",
-    "So does a gentler fixed bound.",
+    "So does a gentler fixed bound, or a smaller cost C.",
 )
 def test_fixed_bounds_collapse_on_the_roofs(scene, samples):
     fixed = scene("collapse")
@@ -222,7 +222,7 @@ def test_fixed_bounds_collapse_on_the_roofs(scene, samples):
     assert fixed.accuracy["rule"] < fixed.accuracy["euclidean"] - 20
     collapsed = samples("collapse").mean()
     assert collapsed["rule"] < collapsed["euclidean"] - 20
-    for changes in ({"bounds": "adaptive"}, {"upper": 17}, {"upper": 22}, {"upper": 28}):
+    for changes in ({"bounds": "adaptive"}, {"upper": 17}, {"upper": 22}, {"upper": 28}, {"C": 0.01}):
         mended = scene("collapse", **changes)
         assert mended.flatness() > 0.05
         assert mended.accuracy["rule"] > mended.accuracy["euclidean"]
@@ -305,7 +305,7 @@ def test_when_adaptive_bounds_help(scene, samples):
 def test_the_tour_agrees_with_the_study():
     contrasts = pd.read_csv(FIGURES / "what_bounds_do" / "bounds_contrasts.csv")
     gains = contrasts[
-        (contrasts["comparison"] == "adaptive over fixed") & ~contrasts["data"].str.contains("LFW")
+        (contrasts["comparison"] == "adaptive over fixed") & (contrasts["data"] == "twelve sets")
     ]
     tuned = gains[gains["C"] == "tuned"]
     large = gains[gains["C"] == "large"]

@@ -57,19 +57,22 @@ export const TOUR = {
   collapse: {
     title: "Where fixed bounds collapse",
     text: [
-      "These classes are long and bent, like roofs. Fixed bounds ask even the two ends of a roof to be close. " +
+      "These [classes|class] are long and bent, like roofs. [Fixed bounds|fixed] ask even the two ends of a roof to be close. " +
         "That flattens everything to a line, mixes the classes, and scores below ordinary distance.",
     ],
     action: "Press Morph, and then Adaptive. Press Fixed again, and drag the blue line up close to the orange one.",
     watch: "Both changes bring back the three roofs, and the accuracy.",
-    point: "Adaptive bounds help where a fixed bound asks for the impossible. So does a gentler fixed bound.",
+    point:
+      "[Adaptive bounds|adaptive] help where a fixed bound asks for the impossible. So does a gentler fixed bound, " +
+      "or a smaller cost [C].",
     shows: ["pairs", "rule", "morph"],
   },
   lose: {
     title: "Where adaptive bounds lose",
     text: [
       "These classes are straight shelves that almost touch. A point’s place along its shelf is only noise, and " +
-        "fixed bounds flatten it away. Adaptive bounds let similar pairs stay apart, so they keep some of that noise.",
+        "[fixed bounds|fixed] flatten it away. [Adaptive bounds|adaptive] let [similar] pairs stay apart, so they keep " +
+        "some of that noise.",
     ],
     action: "Press Morph, and then Fixed. Press New sample a few times, to rule out luck.",
     watch: "Among the grey bars, Fixed is nearly always ahead of Adaptive.",
@@ -80,7 +83,7 @@ export const TOUR = {
   "trace-difference": {
     title: "When every pair counts",
     text: [
-      "Here the blue bound is zero and the cost [C] is small, so every pair violates its bound. Then M has a " +
+      "Here the blue bound is zero and the cost [C] is small, so every pair [violates|violated] its bound. Then [M] has a " +
         "formula: how the dissimilar pairs [spread|scatter], S_D, minus how the similar ones do, S_S.",
     ],
     action: "Drag the orange line up. Then raise C.",
