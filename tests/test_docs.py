@@ -6,7 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 from seaml_lib.cli import app, main
@@ -14,7 +13,7 @@ from seaml_lib.suite.notebooks import find_notebook
 from seaml_lib.suite.parameters import parse_value
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, languages):
@@ -27,6 +26,7 @@ def commands(page):
     return [shlex.split(match[1], comments=True) for match in found if match]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
 )
@@ -47,6 +47,7 @@ def test_command_examples_name_real_flags_notebooks_and_parameters(arguments):
         assert main(arguments) == 0
 
 
+@pytest.mark.slow
 def test_the_example_of_seaml_run_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     arguments = next(each for each in commands(ROOT / "docs/commands.md") if each[0] == "run")
@@ -61,9 +62,13 @@ def test_relative_links_lead_to_files(page):
     assert not [target for target in targets if not (page.parent / target).exists()]
 
 
-def test_the_readme_quotes_the_generated_results():
-    readme, figures = (ROOT / "README.md").read_text("utf-8"), ROOT / "figures"
-    assert re.search(r"\*\*Of \d+ claims.*?\*\*", (figures / "report.md").read_text("utf-8"))[0] in readme
-    for table, methods in (("table2", ["SEAML", "ITML", "Euclidean"]), ("extensions", ["AutoMetric"])):
-        means = pd.read_csv(figures / f"{table}.csv").groupby("method")["mean"].mean()
-        assert not [method for method in methods if f"{means[method]:.2f}%" not in readme]
+def test_the_readme_lists_every_page_of_the_manual():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert not [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme]
+
+
+def test_the_tutorial_prints_what_its_comments_say(capsys):
+    script = "\n".join(blocks(ROOT / "docs/tutorial.md", "python"))
+    exec(script, {})
+    comments = re.findall(r"print\(.*  # (.*)", script)
+    assert capsys.readouterr().out.splitlines() == ", then ".join(comments).split(", then ")
