@@ -22,7 +22,7 @@ NAMELESS = ":@"  # marks an object that is known only by its address in this pro
 ADDED_PARAMETERS = {
     "standardize": "False",
     "AutoMetric.standardize": "auto",
-    "AutoMetric.original_weight": "auto",
+    "AutoMetric.original_weight": "0",
     "score_split.setting": "None",
 }
 

@@ -20,7 +20,6 @@ Manifest = dict[str, Any]
 FORMAT = 1
 PACKAGES = ("seaml-lib", "numpy", "scipy", "scikit-learn", "cvxpy", "numba", "pandas", "matplotlib")
 LOCAL_PARAMETERS = ("out_dir", "data_dir", "scheduler")
-OPTIONAL: Manifest = {"tasks": {}, "reused_cpu_seconds": 0.0}  # not every version wrote these
 COMMIT_LENGTH = 10
 
 
@@ -77,7 +76,7 @@ def load_all(out_dir: Path) -> list[Manifest]:
         except ValueError:
             manifest = None
         if isinstance(manifest, dict) and manifest.get("format") == FORMAT:
-            manifests.append(OPTIONAL | manifest)
+            manifests.append({"tasks": {}} | manifest)  # the earliest manifests counted no tasks
         else:
             warnings.warn(f"{path} is damaged or from a newer version; run its notebook again.", stacklevel=2)
     return manifests

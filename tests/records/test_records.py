@@ -238,6 +238,15 @@ def test_writing_to_a_record_of_format_1_upgrades_it_and_keeps_every_value(forma
     assert new.settings_of(score_split, [on_iris(ITML(standardize=False))]).popitem()[1].count("ITML()") == 1
 
 
+def test_a_record_of_format_2_opens():
+    """As version 0.2.0 wrote it. These files are never regenerated."""
+    found = Store([HERE / "format2"]).read(
+        Experiment("table2", score_split, [on_iris(SEAML(standardize=False))])
+    )
+    (row,) = found.values()
+    assert row.result["n_test"] == 45 and row.result["setting"].startswith("C_factor=")
+
+
 def test_lists_of_format_1_come_back_as_numbers(format1):
     nan, inf = math.nan, math.inf
     expected = {"values": [nan, 3, inf, -inf, nan], "grid": [[1.5, nan], [nan, 2e-5]], "flags": [True, False]}
@@ -246,10 +255,11 @@ def test_lists_of_format_1_come_back_as_numbers(format1):
     )
 
 
-def test_the_shipped_records_are_small_and_say_where_they_come_from():
+def test_the_shipped_records_are_small_have_checksums_and_say_where_they_come_from():
     folder = shipped("figures")
     files = list((folder / "records").iterdir())
     assert sum(path.stat().st_size for path in files) < 10_000_000
     for name in {path.stem for path in files}:
         record = Record(folder, name)
+        assert record.format == 2, name
         assert record.rows and all(origin["commit"] for origin in record.origins), name
