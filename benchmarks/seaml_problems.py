@@ -105,7 +105,10 @@ def letter() -> Case:
 
 
 def lfw() -> Case:
-    """The training pairs of LFW's first split, on 100 principal components of our SIFT features."""
+    """The training pairs of LFW's first split, on 100 principal components of our SIFT features.
+
+    Without the data it is a synthetic case of that size, and so named.
+    """
     from seaml_lib.datasets.faces import load_benchmark
     from seaml_lib.experiments.folds import principal_components
 

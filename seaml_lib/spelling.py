@@ -34,5 +34,6 @@ def plain_spelling(text: str) -> str:
 def category_key(text: str) -> str:
     """What the spellings of a class or category share: "Dry red" and "dry_red." have one key."""
     plain = plain_spelling(text.strip())
-    with_digits_apart = _GAP_BETWEEN_DIGITS.sub("\0", plain)  # 1_11 is not 11_1
+    # name_key drops gaps, but 1_11 is not 11_1. So a gap between digits becomes a character that it keeps.
+    with_digits_apart = _GAP_BETWEEN_DIGITS.sub("\0", plain)
     return name_key(with_digits_apart).rstrip(".")

@@ -68,7 +68,8 @@ def build(target: Path) -> None:
     for cells in lessons.values():
         linked |= linked_files("\n".join(cell.source for cell in cells), FOLDER)
     # Of the teacher's working folder, only the clean lessons go out.
-    included = {*lessons, *(path for path in linked if path.parent != FOLDER or path.suffix != ".ipynb")}
+    working_notebooks = {path for path in linked if path.parent == FOLDER and path.suffix == ".ipynb"}
+    included = (linked - working_notebooks) | set(lessons)
 
     for path in included:
         copy = target / path.relative_to(ROOT)

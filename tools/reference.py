@@ -5,18 +5,18 @@ import inspect
 import re
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from types import FunctionType
 
 ROOT = Path(__file__).resolve().parents[1]
 PACKAGES = ("seaml_lib", "seaml_lib.datasets", "seaml_lib.plots.explorers")
 
 
-def public_names() -> dict[str, Any]:
+def public_names() -> dict[str, type | FunctionType]:
     """What PACKAGES export and what the manual's examples import, each under its shortest dotted name."""
     imports = {(package, name) for package in PACKAGES for name in import_module(package).__all__}
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         imports |= imported_by_examples(page)
-    paths: dict[Any, str] = {}
+    paths: dict[type | FunctionType, str] = {}
     for module, name in sorted(imports, key=lambda each: (each[0].count("."), each)):
         found = getattr(import_module(module), name, None)
         if inspect.isclass(found) or inspect.isfunction(found):
@@ -60,7 +60,7 @@ def write_reference(folder: Path) -> None:
     (folder / "index.rst").write_text(index(modules), "utf-8")
 
 
-def directive(path: str, found: Any) -> str:
+def directive(path: str, found: type | FunctionType) -> str:
     """What makes Sphinx describe a function or a class."""
     if not inspect.isclass(found):
         return f".. autofunction:: {path}\n"

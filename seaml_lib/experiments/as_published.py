@@ -6,9 +6,10 @@ These learners exist to explain the paper. For any other purpose, use ``ITML`` a
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.base import BaseEstimator
@@ -121,8 +122,10 @@ class OriginalLDML(PairClassifier):
         self.converged_ = bool(result.success) and not is_separated
         return self
 
-    def decision_function(self, pairs: Any, *, X: Any = None) -> Array:
-        return _log_odds(X[pairs[:, 0]] - X[pairs[:, 1]], self.bias_, self.metric_)
+    def decision_function(self, pairs: ArrayLike, *, X: ArrayLike | None = None) -> Array:
+        points = np.asarray(X)
+        first, second = np.asarray(pairs).T
+        return _log_odds(points[first] - points[second], self.bias_, self.metric_)
 
 
 def _log_odds(differences: Array, bias: float, metric: Array) -> Array:

@@ -50,7 +50,8 @@ def score_ingredients(protocol: Protocol, seed: int, budget: int = AutoMetric.bu
     accuracies = {}
     for recipes in set(variants.values()):
         blend = race.refit(recipes)
-        train, test = blend.transform(data.X), blend.transform(X_test - centre)
+        train = blend.transform(data.X)
+        test = blend.transform(X_test - centre)
         accuracies[recipes] = 100 * knn_accuracy(train, y_train, test, y_test)
     return {"n_test": len(y_test)} | {name: accuracies[recipes] for name, recipes in variants.items()}
 

@@ -146,7 +146,7 @@ def _end_with(parent: int) -> None:
     """Have a worker end when its parent does. After SIGKILL nothing else would tell it to."""
 
     def watch() -> None:
-        with suppress(psutil.NoSuchProcess):
+        with suppress(psutil.NoSuchProcess):  # the parent has ended
             while psutil.Process(parent).status() != psutil.STATUS_ZOMBIE:
                 time.sleep(POLL_SECONDS)
         os._exit(1)

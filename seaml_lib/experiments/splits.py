@@ -22,7 +22,8 @@ from seaml_lib.neighbours import knn_accuracy
 
 TRAINING_SHARE = 0.7  # of a set that is not in Table 1
 SCALERS = {"z-score": StandardScaler(), "raw": StandardScaler(with_std=False), "unit range": MinMaxScaler()}
-_CHOICES = ("C_factor", "pair_rule", "chosen")  # what the learners that tune themselves say of their search
+# The attributes, less their final underscore, in which SEAML and AutoMetric say what their search chose.
+_CHOICES = ("C_factor", "pair_rule", "chosen")
 
 
 class Protocol(NamedTuple):
@@ -183,8 +184,9 @@ def score_split(
     chosen = ""
     if learner is not None:
         with warnings.catch_warnings():
-            # A short fit is kept as `converged`. Raw features have unlike units on purpose.
-            warnings.simplefilter("ignore", UserWarning if protocol.scaling == "raw" else ConvergenceWarning)
+            warnings.simplefilter("ignore", ConvergenceWarning)  # the result's `converged` tells of it
+            if protocol.scaling == "raw":
+                warnings.simplefilter("ignore", UserWarning)  # the features have unlike units on purpose
             model, chosen = _fit(_seeded(learner, seed), X_train, y_train, setting)
         X_train, X_test = model.transform(X_train), model.transform(X_test)
     return {
@@ -199,7 +201,7 @@ def score_split(
 
 def _fit(learner: BaseEstimator, X: Array, y: Array, setting: str | None) -> tuple[BaseEstimator, str]:
     """The fitted learner, and its setting in words: the one given if it can take that, else its own."""
-    model = learner.fit(X, y)
+    model = learner.fit(X, y)  # also with a setting, since `_pinned_at` starts from the search's last fit
     if setting:
         pinned = _pinned_at(setting, model)
         if pinned is not None:

@@ -133,16 +133,21 @@ class Study:
         middle = range(first, min(first + FIRST_SETTINGS, len(grid)))
         waiting = [(fold, place) for fold in self.folds for place in middle]
         aucs: dict[int, dict[int, float]] = {}  # by fold, then by place in the grid
-        while rows := self._validate(method, grid, waiting):
+        while waiting:
+            rows = self._validate(method, grid, waiting)
+            if not rows:  # these trials have neither data nor a record
+                break
             for row in rows:
                 aucs.setdefault(row["fold"], {})[row["at"]] = row["auc"]
             waiting = [(fold, place) for fold in aucs for place in _beside_the_best(aucs[fold], len(grid))]
-        return {fold: _Winner(max(aucs[fold].values()), grid[_best_place(aucs[fold])]) for fold in aucs}
+        winners = {}
+        for fold, by_place in aucs.items():
+            best = _best_place(by_place)
+            winners[fold] = _Winner(by_place[best], grid[best])
+        return winners
 
     def _validate(self, method: str, grid: Sequence[Model], trials: list[tuple[int, int]]) -> list[dict]:
         """The validation AUC of each trial, which is a fold and a place in the grid."""
-        if not trials:
-            return []
         rough = [for_a_search(model) for model in grid]
         tasks = []
         for fold, place in trials:

@@ -150,7 +150,7 @@ class Learner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 class FitsPairs(Learner):
     """Adds ``fit_pairs`` to a learner whose ``_fit`` also takes ``PairedRows``."""
 
-    _needs_dissimilar = True
+    _needs_dissimilar = True  # whether `fit_pairs` refuses pairs that are all similar
 
     @validation.all_or_nothing
     def fit_pairs(

@@ -118,6 +118,7 @@ class CategoryEncoder(TransformerMixin, BaseEstimator):
         return np.array(names, dtype=object)
 
     def _as_frame(self, X: Rows, *, reset: bool) -> pd.DataFrame:
+        """X as a checked frame. ``reset`` notes its columns, for a fit; otherwise they must be the fit's."""
         if isinstance(X, pd.DataFrame):
             if not reset:
                 X = find_features(X, feature_names(self))
@@ -184,10 +185,9 @@ def find_features(X: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     headings = [str(heading) for heading in X.columns]
     positions = []
     for name in names:
-        as_written = [j for j, heading in enumerate(headings) if heading == name]
-        matches = as_written or [
-            j for j, heading in enumerate(headings) if name_key(heading) == name_key(name)
-        ]
+        matches = [j for j, heading in enumerate(headings) if heading == name]
+        if not matches:
+            matches = [j for j, heading in enumerate(headings) if name_key(heading) == name_key(name)]
         if len(matches) != 1:
             raise ValueError(
                 f"X needs one column named {name!r}, but has {len(matches)}. Its columns: {headings[:30]}."

@@ -74,9 +74,9 @@ class Fitter:
         """The recipe's score on the held-out data."""
         assert self.held is not None
         if recipe not in self._scores:
-            held_rows = self._fit(recipe.steps).rows[len(self.train.X) :]
             train = self._train_after(recipe.steps)
-            self._scores[recipe] = train.score(self.held.with_rows(held_rows), np.asarray)
+            held = self.held.with_rows(self._fit(recipe.steps).rows[len(self.train.X) :])
+            self._scores[recipe] = train.score(held, transform=lambda rows: rows)  # both are mapped already
         return self._scores[recipe]
 
     def blend(self, recipes: Sequence[Recipe]) -> Blend:
@@ -89,14 +89,14 @@ class Fitter:
         )
 
     def _fit(self, steps: Steps) -> Fitted:
+        """Fit the last step on what the earlier ones make of the rows. No chain is fitted twice."""
         if steps not in self._fitted:
             earlier_steps, last_step = steps[:-1], steps[-1]
             earlier = self._fit(earlier_steps)
             with quiet_fits():
                 transformer = last_step.fit(self._train_after(earlier_steps), self.seed, self.effort)
-            self._fitted[steps] = Fitted(
-                [*earlier.transformers, transformer], transformer.transform(earlier.rows)
-            )
+            rows = transformer.transform(earlier.rows)
+            self._fitted[steps] = Fitted([*earlier.transformers, transformer], rows)
         return self._fitted[steps]
 
     def _train_after(self, steps: Steps) -> Supervision:

@@ -41,28 +41,29 @@ class Race:
         self.seed = int(rng.integers(2**31))
         self._splits: list[tuple[Supervision, Supervision]] = list(data.folds(rng))
         if is_auto(standardize):
-            scaled = self._fitters(standardize=True)
-            unscaled = self._fitters(standardize=False)
+            scaled = self._make_fitters(standardize=True)
+            unscaled = self._make_fitters(standardize=False)
             self.standardize = quick_score(scaled) >= quick_score(unscaled)
-            self._folds = scaled if self.standardize else unscaled
+            self._fitters = scaled if self.standardize else unscaled
         else:
             self.standardize = bool(standardize)
-            self._folds = self._fitters(standardize=self.standardize)
+            self._fitters = self._make_fitters(standardize=self.standardize)
         self.say("Standardising the features" if self.standardize else "Keeping the features' own units")
         self._final = Fitter(data, None, standardize=self.standardize, seed=self.seed, effort=FINAL)
 
     def run(self, recipes: Sequence[Recipe]) -> Standings:
         """Score the recipes fold by fold. If the data was too small to split, the first one wins."""
-        if not self._folds:
+        if not self._fitters:
             return Standings(list(recipes[:1]), {})
         running = list(recipes)
         scores = {}
         n_held = 0
-        for number, fold in enumerate(self._folds, start=1):
-            running = [recipe for recipe in running if fold.can_fit(recipe)]
+        for number, fitter in enumerate(self._fitters, start=1):
+            running = [recipe for recipe in running if fitter.can_fit(recipe)]
+            so_far = self._fitters[:number]
             for recipe in running:
-                scores[recipe] = sum(done.score(recipe) for done in self._folds[:number]) / number
-                self.say(f"Fold {number} of {len(self._folds)}: {scores[recipe]:.3f} for {recipe.name}")
+                scores[recipe] = sum(each.score(recipe) for each in so_far) / number
+                self.say(f"Fold {number} of {len(self._fitters)}: {scores[recipe]:.3f} for {recipe.name}")
             # Rounding must not break a tie, which goes to the recipe that was ahead.
             running.sort(key=lambda recipe: round(scores[recipe], 9), reverse=True)
             _, held = self._splits[number - 1]
@@ -79,7 +80,8 @@ class Race:
         if self.verbose:
             print(line)
 
-    def _fitters(self, standardize: bool) -> list[Fitter]:
+    def _make_fitters(self, standardize: bool) -> list[Fitter]:
+        """A fitter for each fold."""
         return [
             Fitter(train, held, standardize=standardize, seed=self.seed, effort=ROUGH)
             for train, held in self._splits
@@ -102,7 +104,7 @@ def _keeping_up(ranked: list[Recipe], scores: dict[Recipe, float], n_held: int) 
     if not ranked:
         return []
     top = scores[ranked[0]]
-    # One more mistake is counted, so that a perfect score on a few rows still has an error.
+    # The standard error of a proportion, with one more mistake counted, so that a perfect score has one too.
     error = np.sqrt((top * (1 - top) + 1 / n_held) / n_held)
     leaders = _family_leaders(ranked)
     kept = []

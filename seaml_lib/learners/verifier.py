@@ -206,10 +206,10 @@ class PairVerifier(PairClassifier):
         labels = as_similar(similar, len(after))
         weights = as_weights(sample_weight, len(after))
 
-        counts = weights > 0
-        before, after = before[counts], after[counts]
-        labels = check_pair_labels(labels[counts], counts.sum())
-        weights = weights[counts]
+        has_weight = weights > 0
+        before, after = before[has_weight], after[has_weight]
+        labels = check_pair_labels(labels[has_weight], has_weight.sum())
+        weights = weights[has_weight]
 
         # Sorted, so that rounding cannot make the result depend on the pairs' order.
         largest_delta = delta_range * np.sort(after).std()

@@ -47,7 +47,7 @@ class Halves(NamedTuple):
 def built_in(name: str) -> Labelled:
     """A synthetic or a bundled set. Measurements are divided by their spread in the training half."""
     if name in _TOYS:
-        return _checked(name, _TOYS[name]())
+        return _as_labelled_set(name, _TOYS[name]())
     data = load_dataset(name, download=False)
     X = data.X
     if name != "digits":  # its pixels share one unit, and some never vary
@@ -58,11 +58,11 @@ def built_in(name: str) -> Labelled:
 def users_sets(data: Sets) -> dict[str, Labelled]:
     if not isinstance(data, Mapping) or not data:
         raise ValueError("data must map at least one name to a set, as in {'mine': (X, y)}.")
-    return {str(name): _checked(name, given) for name, given in data.items()}
+    return {str(name): _as_labelled_set(name, given) for name, given in data.items()}
 
 
-def _checked(name: str, given: tuple[ArrayLike, ArrayLike]) -> Labelled:
-    """A set given as (X, y), thinned at random to ``MAX_ROWS``."""
+def _as_labelled_set(name: str, given: tuple[ArrayLike, ArrayLike]) -> Labelled:
+    """A set given as (X, y), thinned at random to ``MAX_ROWS``. Refuses one that no explorer could show."""
     if not isinstance(given, tuple | list) or len(given) != 2:
         raise ValueError(f"The set {name!r} must be given as (X, y).")
     X, y = as_labelled(given[0], given[1], f"X of {name!r}")
@@ -74,11 +74,14 @@ def _checked(name: str, given: tuple[ArrayLike, ArrayLike]) -> Labelled:
     kept = np.sort(np.random.default_rng(0).permutation(len(X))[:MAX_ROWS])
     X, y = X[kept], y[kept]
     _, first_rows, codes = np.unique(class_codes(y), return_index=True, return_inverse=True)
-    if np.sum(np.bincount(codes) >= 4) < 2:
+    class_sizes = np.bincount(codes)
+    if np.count_nonzero(class_sizes >= 4) < 2:
         raise ValueError(f"{name!r} needs two classes of at least 4 rows, to give pairs in both halves.")
-    if not 1e-25 < np.ptp(X, axis=0).max() < 1e25:
+    widest_range = np.ptp(X, axis=0).max()
+    if not 1e-25 < widest_range < 1e25:
         raise ValueError(f"The rows of {name!r} are all equal, or their differences too extreme to square.")
-    return Labelled(X, codes, [str(label) for label in y[first_rows]])
+    class_names = [str(label) for label in y[first_rows]]
+    return Labelled(X, codes, class_names)
 
 
 def halves(X: Array, y: Array) -> Halves:

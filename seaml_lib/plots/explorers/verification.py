@@ -178,7 +178,7 @@ class VerificationExplorer(Explorer):
     def calibrate(self) -> None:
         """Move b and delta to the values that do best on the training pairs."""
         with self._then_redraw():
-            self._follow("data")
+            self._follow(moved="data")  # a change of the data fits both afresh
 
     def _actions(self) -> dict[str, Callable[[], None]]:
         return {"Fit b and δ on the training pairs": self.calibrate}
