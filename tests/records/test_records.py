@@ -262,4 +262,4 @@ def test_the_shipped_records_are_small_have_checksums_and_say_where_they_come_fr
     for name in {path.stem for path in files}:
         record = Record(folder, name)
         assert record.format == 2, name
-        assert record.rows and all(origin["commit"] for origin in record.origins), name
+        assert record.rows and record.origins and all(origin["versions"] for origin in record.origins), name
