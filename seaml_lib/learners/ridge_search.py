@@ -24,8 +24,8 @@ MakeScatter = Callable[[Supervision], tuple[Scatter, Scatter]]
 def choose_ridge(data: Supervision, make: MakeScatter, d: int, rng: np.random.Generator) -> float:
     """The ridge with the best held-out score, on a subset of the rows or pairs if there are many."""
     sample = _sample_of_rows(data, rng) if isinstance(data, LabelledRows) else _sample_of_pairs(data, rng)
-    folds: Iterator[tuple[Supervision, Supervision]]
-    folds = sample.folds(rng if isinstance(sample, LabelledRows) else None)
+    shuffler = rng if isinstance(sample, LabelledRows) else None
+    folds: list[tuple[Supervision, Supervision]] = list(sample.folds(shuffler))
 
     def candidates(train: Supervision) -> Iterator[tuple[float, Map]]:
         between, within = make(train)

@@ -63,7 +63,7 @@ KINDS_OF_DATA = {
     "a standardised table": (scale(load_wine().data), load_wine().target, False),
     "points on a circle": (normalize(DIGITS[:, 20:22] + 1), LABELS, False),
     "a wide table of mostly noise": (*make_classification(400, 120, n_informative=8, random_state=0), False),
-    "wide rows with unrelated labels": (10 * WIDE, np.arange(400) // 100, False),
+    "wide rows with unrelated labels": (stretched(WIDE, 3, 12), np.arange(400) // 100, False),
 }
 
 

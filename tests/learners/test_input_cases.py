@@ -352,6 +352,7 @@ VALUES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_every_parameter_is_used_and_checked(make_learner, blobs):
     ignored, unchecked = [], []

@@ -7,6 +7,11 @@ from scipy.spatial.distance import pdist, squareform
 from seaml_lib import PairVerifier
 
 
+def seeds(count, quick):
+    """All but the first few problems are left to the slow tests."""
+    return [*range(quick), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(quick, count))]
+
+
 def problem(seed):
     rng = np.random.default_rng(seed)
     n, d, n_classes = rng.integers([12, 1, 2], [40, 7, 5])
@@ -15,7 +20,7 @@ def problem(seed):
     return X.round() if seed % 2 else X, y  # whole numbers bring ties and copies
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", seeds(6, quick=2))
 def test_the_result_is_a_pseudo_metric(make_linear_learner, seed):
     X, y = problem(seed)
     learner = make_linear_learner().fit(X, y)
@@ -35,7 +40,7 @@ def test_the_result_is_a_pseudo_metric(make_linear_learner, seed):
     assert (direct[:, None, :] <= direct[:, :, None] + direct[None] + noise).all()
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(4, quick=1))
 def test_units_and_shifts_change_no_distance_but_by_one_factor(make_learner, seed):
     X, y = problem(seed)
 
@@ -49,6 +54,7 @@ def test_units_and_shifts_change_no_distance_but_by_one_factor(make_learner, see
         np.testing.assert_allclose(relative_distances(points), expected, atol=1e-2)
 
 
+@pytest.mark.slow
 def test_units_and_shifts_change_no_neighbour(make_learner, blobs):
     X, y = blobs
     found = [
@@ -67,7 +73,7 @@ def test_units_and_shifts_change_no_decision(make_pair_learner, blob_pairs):
     assert all(np.array_equal(each, decisions[0]) for each in decisions)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", seeds(2, quick=1))
 def test_a_fit_repeats_whatever_was_fitted_before(make_learner, seed):
     used = make_learner().fit(*problem(seed + 10))
     np.testing.assert_array_equal(

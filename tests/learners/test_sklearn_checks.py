@@ -17,9 +17,9 @@ from seaml_lib.learners.catalogue import METHODS
 
 
 def with_marks(name):
-    """The checks make a hundred fits, which takes seconds for the learners that search."""
-    searches = name in ("AutoMetric", "SEAML")
-    return pytest.param(METHODS[name].learner, id=name, marks=[pytest.mark.slow] if searches else [])
+    """The checks make a hundred fits, so only the closed forms are quick."""
+    marks = [] if name in ("RCA", "KISSME") else [pytest.mark.slow]
+    return pytest.param(METHODS[name].learner, id=name, marks=marks)
 
 
 @pytest.mark.filterwarnings("ignore")

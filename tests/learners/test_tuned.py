@@ -63,6 +63,7 @@ def test_it_is_saved(blobs, tmp_path):
     np.testing.assert_array_equal(loaded.transform(blobs[0]), tuned.transform(blobs[0]))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_checks():
     check_estimator(Tuned(KISSME(), [{"ridge": 0.1}], random_state=0))
