@@ -128,7 +128,7 @@ def test_the_pairs_of_a_wild_row_are_left_out(blob_pairs):
 
 
 def test_a_long_sparse_row_is_no_accident(blobs):
-    X, y = blobs
+    X, _ = blobs
     assert not stray_rows(scipy.sparse.csr_array(with_wild_row(X))).any()
     assert stray_rows(with_wild_row(X)).sum() == 1
 
