@@ -1,5 +1,7 @@
 """Sphinx settings for build_site.py."""
 
+from pathlib import Path
+
 project = html_title = "seaml-lib"
 extensions = ["myst_nb"]
 include_patterns = ["*.md", "docs/*.md", "notebooks/*.ipynb", "notebooks/*/*.ipynb", "figures/**.md"]
@@ -9,7 +11,7 @@ html_static_path = ["_static"]
 html_extra_path = ["_extra"]
 html_css_files = ["site.css"]
 html_js_files = ["tables.js"]
-html_search_scorer = "_static/scorer.js"
+html_search_scorer = str(Path(__file__).parent / "_static" / "scorer.js")
 html_copy_source = False
 html_show_copyright = False
 

@@ -52,7 +52,7 @@ class Effect(NamedTuple):
         return cls.from_error(values.mean(), error, len(values))
 
     def verdict(self, claimed: float = 0.0) -> str:
-        """The verdict on the claim that the effect exceeds ``claimed``, by one rule for success and failure."""
+        """Judge the claim that the effect exceeds ``claimed``, by one rule for success and failure."""
         if np.isnan(self.estimate):
             return UNTESTED
         if self.low > claimed:

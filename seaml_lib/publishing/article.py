@@ -1,4 +1,4 @@
-"""Fill results into prose. A template is Markdown with Jinja's placeholders, and each number becomes a link."""
+"""Fill results into prose that is written as Markdown with Jinja's placeholders."""
 
 from pathlib import Path
 
