@@ -6,6 +6,7 @@ lines, and wide legends get more rows.
 
 import re
 from collections import defaultdict
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -61,6 +62,9 @@ def _stack(figure: Figure, rows: list[list[Panel]], columns: int) -> None:
         for panel in row:
             _label_shared_axes(panel[0], row[0][0], rows[-1][0][0])
     panels = [panel for row in rows for panel in row]
+    if len(rows) == columns and len(set(map(len, rows))) == 1:
+        # Each row becomes a column, so that the panels of one experiment stay together.
+        panels = [panel for column in zip(*rows, strict=True) for panel in column]
     grid = figure.add_gridspec(len(panels) // columns, columns)
     for position, panel in enumerate(panels):
         for ax in panel:
@@ -110,7 +114,7 @@ def _wrap(text: Text, pixels: float) -> None:
 def _narrow_legend(figure: Figure, legend: Legend) -> None:
     """Draw a legend again below the panels, in as many columns as fit."""
     labels = [text.get_text() for text in legend.get_texts()]
-    handles = dict(zip(labels, legend.legend_handles, strict=True))
+    handles: dict[str, Any] = dict(zip(labels, legend.legend_handles, strict=True))
     for ax in figure.axes:  # a legend's own copy of an error bar has lost its marker
         originals, their_labels = ax.get_legend_handles_labels()
         handles.update(zip(their_labels, originals, strict=True))

@@ -69,7 +69,7 @@ def save(manifest: Manifest, out_dir: Path) -> None:
 
 def load_all(out_dir: Path) -> list[Manifest]:
     """Every readable manifest, from however many separate runs."""
-    manifests = []
+    manifests: list[Manifest] = []
     for path in sorted((out_dir / "manifests").glob("*.json")):
         try:
             manifest = json.loads(path.read_bytes())
