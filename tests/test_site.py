@@ -16,7 +16,8 @@ pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).resolve().parents[1]
 UNTOUCHED = ".math.notranslate:not(:has(.MathJax))"
-TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll("article table:not(.gallery table)")]
+TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll("article table")]
+    .filter(each => !each.closest(".gallery"))  // those scroll sideways
     .filter(each => each.getBoundingClientRect().left + each.scrollWidth > innerWidth + 1)
     .map(each => each.innerText.slice(0, 80))"""
 TYPESET = "() => new Promise(done => MathJax.Hub.Register.StartupHook('End', () => done()))"

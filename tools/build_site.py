@@ -119,7 +119,7 @@ def write_still_copy(notebook: Notebook, target: Path) -> None:
 
 def write_result_pages(source: Path) -> None:
     """The gallery, and a page outside the menus for each table, which the article's numbers link to."""
-    for page in (source / "figures").rglob("*.md"):
+    for page in [*source.glob("figures/**/*.md"), *source.glob("notebooks/studies/*.md")]:
         text = page.read_text("utf-8")
         if not text.startswith("# "):
             text = f"# {page.stem}\n\n{text}"

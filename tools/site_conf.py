@@ -5,6 +5,7 @@ from pathlib import Path
 project = html_title = "seaml-lib"
 extensions = ["myst_nb"]
 include_patterns = ["*.md", "docs/*.md", "notebooks/*.ipynb", "notebooks/*/*.ipynb", "figures/**.md"]
+include_patterns += ["notebooks/studies/*.md"]
 
 html_theme = "furo"
 html_static_path = ["_static"]

@@ -99,7 +99,7 @@ class CategoryEncoder(TransformerMixin, BaseEstimator):
 
         Returns
         -------
-        ndarray of shape (n_samples, len(sources_))
+        ndarray of shape (n_samples, n_features_out)
             The transformed numbers, then a column of 0 and 1 for each category.
         """
         check_is_fitted(self)
