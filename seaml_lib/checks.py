@@ -42,7 +42,7 @@ def check_finite(values: Array, name: str) -> None:
 def unmask(values: ArrayLike) -> ArrayLike:
     """Converting a masked array would drop its mask, and use the values that it hides."""
     if np.ma.is_masked(values):
-        return np.ma.asarray(values).astype(np.float64).filled(np.nan)
+        return np.ma.filled(np.ma.asarray(values, dtype=np.float64), np.nan)
     return values
 
 

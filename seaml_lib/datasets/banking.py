@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -93,8 +94,7 @@ def _tokenize(texts: list[str], vocabulary: Path, max_tokens: int) -> list[list[
     settings = json.loads(vocabulary.read_bytes())
     settings["truncation"]["max_length"] = max_tokens
     settings["padding"] = None
-    tokenizer = Tokenizer.from_str(json.dumps(settings))
-    encoder = (
-        tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-    )  # a step since tokenizers 1.0
-    return [list(encoding.ids) for encoding in encoder.encode_batch(texts)]
+    tokenizer: Any = Tokenizer.from_str(json.dumps(settings))  # its methods depend on the version
+    if hasattr(tokenizer, "compile"):  # a step since tokenizers 1.0
+        tokenizer = tokenizer.compile()
+    return [list(encoding.ids) for encoding in tokenizer.encode_batch(texts)]
