@@ -199,7 +199,11 @@ def mine(distances, similar):
     return distances * (2 - 1.5 * similar)
 
 
-@pytest.mark.parametrize("learner", [SEAML(bounds=mine), SEAML(bounds=lambda d, s: d), np.eye(2)], ids=str)
+@pytest.mark.parametrize(
+    "learner",
+    [SEAML(bounds=mine), SEAML(bounds=lambda d, s: d), np.eye(2)],
+    ids=["a function", "a lambda", "an array"],
+)
 def test_other_peoples_code_and_data_are_never_recorded(out, learner):
     before = (out / "records/trial.csv").read_bytes()
     assert len(squares(Run("paper", str(out)), function=ignoring, learner=learner)) == 3
