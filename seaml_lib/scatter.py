@@ -81,8 +81,9 @@ class Scatter(LinearOperator):
     @property
     def has_diagonal(self) -> bool:
         """Whether ``diagonal`` can be had without forming a dense matrix."""
-        is_opaque = isinstance(self.weights, LinearOperator) and not isinstance(self.weights, _ClassCentring)
-        return not (is_opaque and sp.issparse(self.rows))
+        if not sp.issparse(self.rows) or isinstance(self.weights, _ClassCentring):
+            return True
+        return not isinstance(self.weights, LinearOperator)  # any other operator needs dense rows
 
     def diagonal(self) -> Array:
         """The diagonal: the scatter of each feature, plus the ridge."""

@@ -166,7 +166,7 @@ def score_path(trials: Trials, path: RulePath) -> dict[str, object]:
 
 
 def collapse_risk(trials: Trials) -> float:
-    """The points that Euclidean distance would lose to a metric like the one that fixed bounds learn.
+    """The points of accuracy by which Euclidean distance beats a metric like the one that fixed bounds learn.
 
     It needs no solver and no test data. That metric keeps the directions in which dissimilar pairs spread
     more than similar ones, measured against the spread of all pairs, and drops the others.
@@ -178,6 +178,6 @@ def collapse_risk(trials: Trials) -> float:
         spread = S_D + S_S
         ridge = 1e-3 * np.trace(spread) / len(spread)  # constant columns have no spread
         values, directions = scipy.linalg.eigh(S_D - S_S, spread + ridge * identity)
-        kept = (directions * np.maximum(values, 0)) @ directions.T
-        losses.append(trial.score(identity) - trial.score(kept))
+        collapsed = (directions * np.maximum(values, 0)) @ directions.T
+        losses.append(trial.score(identity) - trial.score(collapsed))
     return float(np.mean(losses))

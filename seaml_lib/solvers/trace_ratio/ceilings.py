@@ -142,4 +142,5 @@ def _lifted(matrix: Array, ritz: Ritz, ceiling: Ceiling) -> Array:
     above = slice(ceiling.n_above)
     heights = (ritz.values[above] - ceiling.level)[:, None]
     rows = (ritz.residuals[above] + heights * ritz.c_vectors[above]) / np.sqrt(heights)
+    # matrix + 2 rows'rows, in place. BLAS works by columns, hence the transposes.
     return dsyrk(2.0, rows.T, beta=1.0, c=matrix.T, lower=True, overwrite_c=True).T

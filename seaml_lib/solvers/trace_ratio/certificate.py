@@ -51,7 +51,8 @@ class Certificate:
             shift = 2 * shift + 1.5 * f / ritz.slope
 
     def _best_ceiling(self, ritz: Ritz) -> Ceiling:
-        d, block = self.problem.d, len(ritz.values)
+        d = self.problem.d
+        block = len(ritz.values)
         if block == self.problem.size:
             return Ceiling(ritz.rho, block, -np.inf, proved=True)
         ceilings = [estimate_ceiling(ritz, count, d) for count in range(block)]

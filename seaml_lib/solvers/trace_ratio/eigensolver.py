@@ -31,9 +31,9 @@ class Lanczos(Subspace):
         # Guards are Ritz vectors beyond the d wanted, which show where the rest of the spectrum begins.
         # Beside a dense product, more guards and a larger basis cost little.
         guards = 6 if problem.B.is_dense else 2
-        room = 110 if problem.B.is_dense else _PROBE_STEPS
+        room = 110 if problem.B.is_dense else _PROBE_STEPS  # for basis vectors beyond the first block
         self.block = min(problem.d + guards, problem.size)
-        super().__init__(problem, max(4 * self.block, self.block + room))
+        super().__init__(problem, capacity=max(4 * self.block, self.block + room))
         self._most_products = problem.products + budget
         self.factor = ShiftedFactor(problem)
         self._precondition = precondition

@@ -54,7 +54,8 @@ def _newton_steps(lanczos: Lanczos, rho: float) -> float:
     There A and B are the small matrices a = V'AV and b = V'BV. The slides take one step for each call of
     Lanczos. A step costs no product with A or B, so we repeat it until rho stops rising.
     """
-    a, b, d = lanczos.a, lanczos.b, lanczos.problem.d
+    a, b = lanczos.a, lanczos.b
+    d = lanczos.problem.d
     spectrum = np.linalg.eigvalsh(b)
     # The slides' lemma: Tr(W'BW) must not reach zero. size=8 allows 8 eps of b's norm for rounding.
     check_spectrum(spectrum, max(spectrum[-1], 0.0), size=8, d=d)

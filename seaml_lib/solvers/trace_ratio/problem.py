@@ -50,7 +50,7 @@ class Matrix:
         self.size: int = self.source.shape[0]
         self.is_dense = isinstance(self.source, np.ndarray)
         self.is_sparse = sp.issparse(self.source)
-        sample = self._entries() if self.is_dense or self.is_sparse else self._probe()
+        sample = self._symmetrised_entries() if self.is_dense or self.is_sparse else self._probe()
         largest = max(sample.max(initial=0.0), -sample.min(initial=0.0))
         self.scale = scale or float(np.ldexp(0.5, np.frexp(largest)[1]))  # a power of two rounds nothing
         if self.is_sparse:
@@ -58,8 +58,8 @@ class Matrix:
         else:
             self.norm = float(scipy.linalg.norm(sample.ravel("K"), check_finite=False) / self.scale)
 
-    def _entries(self) -> Array:
-        """The stored entries, once the matrix is exactly symmetric."""
+    def _symmetrised_entries(self) -> Array:
+        """The stored entries. A slight asymmetry is first averaged out of ``source``, and more is refused."""
         matrix = self.source
         skew = _dense_asymmetry(matrix) if self.is_dense else abs(matrix - matrix.T).max()
         largest = max(matrix.max(), -matrix.min())

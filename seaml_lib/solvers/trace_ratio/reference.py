@@ -136,7 +136,7 @@ def _semidefinite_program(A: Array, b: Array, d: int) -> float | None:
     """Maximise tr(AZ) subject to tr(BZ) = 1, tr Z = dt and 0 <= Z <= tI, for B = diag(b), if cvxpy can."""
     import cvxpy as cp
 
-    # The unknown N is Z with each row and column divided by the root of about its largest diagonal entry.
+    # Z[i, i] is at most about 1 / (1 + b[i]). The unknown is N = Z / sizes, whose entries are of like size.
     sizes = 1 / np.sqrt(np.outer(1 + b, 1 + b))
     N = cp.Variable(A.shape, PSD=True)
     t = cp.Variable()

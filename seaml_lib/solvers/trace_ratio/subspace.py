@@ -96,7 +96,8 @@ class Subspace:
 
     def ritz(self, rho: float, count: int) -> Ritz:
         """The top ``count`` Ritz pairs, with their residuals."""
-        problem, size = self.problem, self.size
+        problem = self.problem
+        size = self.size
         values, coefficients = top_eigenpairs(self.a - rho * self.b, min(count, size))
         c_vectors = coefficients.T @ self._CV[:size]
         residuals = coefficients.T @ self._AV[:size]
