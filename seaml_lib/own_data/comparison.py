@@ -13,8 +13,9 @@ from seaml_lib.own_data.problem import Fold, TableProblem
 from seaml_lib.own_data.scoring import FoldScore, choose_methods, plan_tasks, score_fold
 from seaml_lib.own_data.verdict import Verdict, describe_protocol, judge
 
-# It takes several times as long as the other default methods together, so it must first show promise.
-ON_TRIAL = "AutoMetric"
+# This learner takes longer than the other default methods together. So it has a trial on the first fold, and
+# is scored on the others only if it leads there.
+SLOW_LEARNER = "AutoMetric"
 MIN_TRIAL_SIZE = 150  # fewer held-out rows or pairs would say too little, and such a table is quick anyway
 
 
@@ -46,20 +47,20 @@ def compare_methods(
 
     has_trial = not learners and len(folds[0].test) >= MIN_TRIAL_SIZE
     if has_trial:
-        methods.remove(ON_TRIAL)
+        methods.remove(SLOW_LEARNER)
     outcomes = _score(plan_tasks(problem, methods, folds, seed), jobs, progress)
 
     remarks = []
     if has_trial:
-        first_task, *later_tasks = plan_tasks(problem, [ON_TRIAL], folds, seed)
+        first_task, *later_tasks = plan_tasks(problem, [SLOW_LEARNER], folds, seed)
         (trial,) = _score([first_task], jobs, progress)
         if _shows_promise(trial, outcomes, problem.score):
-            methods.append(ON_TRIAL)
+            methods.append(SLOW_LEARNER)
             outcomes += [trial, *_score(later_tasks, jobs, progress)]
         else:
             remarks.append(
-                f"{ON_TRIAL} is slow, and stopped after the first fold, where it had no real lead. Name it "
-                "in --methods to score it on all."
+                f"{SLOW_LEARNER} is slow, and stopped after the first fold, where it had no real lead. "
+                "Name it in --methods to score it on all."
             )
     verdict = judge(outcomes, folds, problem.score)
     protocol = describe_protocol(problem, folds, methods) + remarks

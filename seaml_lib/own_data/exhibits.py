@@ -37,7 +37,7 @@ class FigureExhibit(NamedTuple):
 
 
 def scores(comparison: Comparison) -> TableExhibit:
-    """The numbers are the distances' scores. The references are shown with them."""
+    """The distances' scores. ``shown`` also has those of the logistic regression and of guessing."""
     distances = _scores_of_distances(comparison)
     everything = pd.concat([distances, references(comparison).numbers]).set_index("method")
     everything = everything.rename(columns={"mean": "accuracy", "balanced_accuracy": "balanced"})

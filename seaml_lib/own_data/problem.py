@@ -8,6 +8,7 @@ import pandas as pd
 
 from seaml_lib.checks import check_count
 from seaml_lib.linalg import Array
+from seaml_lib.own_data.near_copies import join_near_copies
 from seaml_lib.table_reader import Table, load_pairs
 from seaml_lib.table_reader.grid import list_some
 from seaml_lib.table_reader.leaks import MIN_SUBJECTS, subjects_refused
@@ -162,10 +163,18 @@ def _describe(problem: TableProblem) -> list[str]:
     wild = problem.table.ids[wild_rows(frame)].tolist()
     if wild:
         notes.append(f"Not fitted on, for wild values (rows by id, or from 0): {list_some(wild)}.")
-    n_copies = len(frame) - len(np.unique(originals_of(frame)))
+    n_copies = len(frame) - len(np.unique(_copies(problem)))
     if n_copies:
-        notes.append(f"Rows that copy an earlier one: {n_copies:,}. Copies stay on one side of each fold.")
+        notes.append(f"Rows that equal an earlier one, or nearly: {n_copies:,}. They stay in its fold.")
     return notes
+
+
+def _copies(problem: TableProblem) -> Array:
+    """A number for each row, which its copies share. Where no subjects are named, near copies do too."""
+    originals = originals_of(problem.frame)
+    if problem.pairs is not None or problem.table.groups is not None:
+        return originals
+    return join_near_copies(problem.frame, problem.target, originals)
 
 
 def make_folds(problem: TableProblem, n_folds: int = 5, repeats: int = 0, seed: int = 0) -> list[Fold]:
@@ -177,7 +186,7 @@ def make_folds(problem: TableProblem, n_folds: int = 5, repeats: int = 0, seed: 
         repeats = 2 if len(problem.target) < 5_000 else 1
 
     rng = np.random.default_rng(seed)
-    originals = originals_of(problem.frame)
+    originals = _copies(problem)
     units = originals if problem.table.groups is None else problem.table.groups
     _, first_rows, unit_of_row = np.unique(units, return_index=True, return_inverse=True)
     strata = problem.target[first_rows] if problem.pairs is None else np.zeros(len(first_rows))

@@ -18,7 +18,7 @@ from seaml_lib.own_data.problem import Fold, TableProblem
 from seaml_lib.spelling import name_key
 from seaml_lib.table_reader.odd_rows import wild_rows
 
-# With what a notebook needs beside the scores, from models.py.
+# Notebooks also take LOGISTIC, embed, filled and fit_model from here, though models.py defines them.
 __all__ = [
     "LOGISTIC",
     "FoldScore",

@@ -21,8 +21,8 @@ class Verdict(NamedTuple):
     scores: pd.DataFrame  # in percent, best first
     baseline: str  # the better Euclidean distance
     learner: str  # the best learned distance
-    best: str  # whichever of those two is worth keeping
-    choice: str | None  # that one or the logistic regression; None if nothing beats guessing
+    best: str  # the distance to keep: the learner if it is likely to beat the baseline
+    choice: str | None  # the answer: that distance, the logistic regression, or None for nothing
     text: str
 
 

@@ -20,7 +20,6 @@ from seaml_lib.table_reader.workbook import is_workbook, read_workbook
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _GZIP_START = b"\x1f\x8b"
 _OTHER_FORMAT_STARTS = (b"%PDF", b"PAR1", b"\x93NUMPY", b"MATLAB")
-_SEPARATOR_LINE = re.compile(r'"?sep=([\t;|, ])"?[^\S\r\n]*(?=[\r\n])')  # a first line that Excel obeys
 
 
 def read_grid(path: Path, request: Request) -> Grid:
@@ -58,21 +57,15 @@ def _read_text(content: bytes, encoding: str | None) -> Grid:
     encoding = encoding or json.detect_encoding(content)  # UTF-8, unless it starts as UTF-16 or UTF-32 do
     text = visible_text(_decode(content, encoding))
 
-    declaration = _SEPARATOR_LINE.match(text)
-    if declaration:
-        separator = declaration[1]
-        text = text[declaration.end() :]
-    else:
-        separator = _guess_separator(text)
+    separator = _guess_separator(text)
     n_separators = len(text) // 8 if separator == " " else text.count(separator)
     limits.check_table_cells(text.count("\n") + n_separators)
 
     description = f"{encoding.upper().removesuffix('-SIG')} text, separated by {SEPARATORS[separator]}"
     grid = Grid([], [], description, separator)
     for number, row in _split(text, separator):
-        if not row[0].startswith("```"):  # the fence round a table that was copied from Markdown
-            grid.rows.append(row)
-            grid.row_numbers.append(number)
+        grid.rows.append(row)
+        grid.row_numbers.append(number)
     if grid.rows and '"' in text:
         _check_quotes(grid)
     return grid

@@ -16,46 +16,46 @@ def find_header(shape: DataShape, first_data: int, request: Request) -> int | No
     candidates = [i for i in range(first_data) if _could_be_header(rows[i], shape, wanted)]
 
     # A header of numbers, such as wavelengths, looks like data. A heading that was asked for shows it up.
-    names_found_above = any(_places_of(wanted, rows[i]) for i in candidates)
-    if not names_found_above and _has_headings(rows[first_data], shape, wanted, request):
+    names_found_above = any(_wanted_positions(wanted, rows[i]) for i in candidates)
+    if not names_found_above and _has_wanted_heading(rows[first_data], shape, wanted, request):
         return first_data
     if candidates:
         return max(candidates, key=lambda i: _fitness(rows[i], shape, wanted))
 
     # The header may stand under a row that numbers the columns.
     for i, row in enumerate(rows[first_data + 1 : first_data + 3], start=first_data + 1):
-        if _places_of(wanted, row) and not shape.count_numbers(row) and shape.is_words(row):
+        if _wanted_positions(wanted, row) and not shape.count_numbers(row) and shape.is_descriptive(row):
             return i
     if request.header or _numbers_the_columns(shape, first_data):
         return first_data
     return None
 
 
-def _places_of(wanted: set[str], row: Row) -> list[int]:
+def _wanted_positions(wanted: set[str], row: Row) -> list[int]:
     """Where the row has headings that were asked for."""
     return [j for j, cell in enumerate(row) if name_key(cell) in wanted and not is_number(cell)]
 
 
-def _has_headings(row: Row, shape: DataShape, wanted: set[str], request: Request) -> bool:
+def _has_wanted_heading(row: Row, shape: DataShape, wanted: set[str], request: Request) -> bool:
     """Whether the row names all of a model's features, or has a wanted name that is no class."""
     if request.new_rows and request.features and set(request.features) <= set(row):
         return True
-    return not all(shape.recurs(row, j) for j in _places_of(wanted, row))
+    return not all(shape.recurs_in_data(row, j) for j in _wanted_positions(wanted, row))
 
 
 def _could_be_header(row: Row, shape: DataShape, wanted: set[str]) -> bool:
     if not shape.is_wide(row):
         return False
-    if _places_of(wanted, row):
-        return shape.is_words(row) or not shape.count_numbers(row)
+    if _wanted_positions(wanted, row):
+        return shape.is_descriptive(row) or not shape.count_numbers(row)
     # A title splits at its commas or spaces too, but seldom into as many cells as the data.
-    return len(row) >= len(shape.used) - 1 and shape.is_words(row) and not shape.has_only_gaps(row)
+    return len(row) >= len(shape.used) - 1 and shape.is_descriptive(row) and not shape.has_only_gaps(row)
 
 
 def _fitness(row: Row, shape: DataShape, wanted: set[str]) -> tuple[int, int, bool]:
     """Rows of group names or units repeat themselves or leave gaps. Among equals, the upper row wins."""
     n_distinct = len(set(shape.numeric_cells(row)) - {""})
-    return n_distinct, len(_places_of(wanted, row)), len(row) == shape.width
+    return n_distinct, len(_wanted_positions(wanted, row)), len(row) == shape.width
 
 
 def _numbers_the_columns(shape: DataShape, index: int) -> bool:
@@ -66,7 +66,7 @@ def _numbers_the_columns(shape: DataShape, index: int) -> bool:
         return False
     word_places = [j for j, cell in enumerate(row) if not is_number(cell)]
     if word_places:
-        return not any(shape.recurs(row, j) for j in word_places)
+        return not any(shape.recurs_in_data(row, j) for j in word_places)
     # Above whole numbers it could be data. Above fractions it cannot.
     cells_below = [cell for other in shape.rows[index + 1 : index + 50] for cell in other]
     return any(is_number(cell) and not cell.lstrip("-").isdigit() for cell in cells_below)

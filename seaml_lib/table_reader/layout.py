@@ -95,7 +95,7 @@ def _reason_to_skip(index: int, shape: DataShape, header: int | None, data: rang
 
     if _is_sample_of_gaps(row, shape, request):
         return ""
-    if index < data.start and not shape.count_numbers(row) and shape.is_words(row):
+    if index < data.start and not shape.count_numbers(row) and shape.is_descriptive(row):
         return "text above the data"
     if index >= data.stop and shape.is_total(row, may_be_new_sample=request.new_rows):
         return "a total"

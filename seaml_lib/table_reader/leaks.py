@@ -19,29 +19,29 @@ from seaml_lib.table_reader.roles import Roles
 _ROWS_IN_ORDER = 10
 _ROWS_IN_ANY_ORDER = 20
 _ROWS_OF_SERIAL_NUMBERS = 100
+_MANY_CONSECUTIVE = 30
 MIN_SUBJECTS = 8  # a column with fewer values is taken for categories, however well it tells the class
 _MANY_SUBJECTS = 20  # among this many, a few may change class
 
 
 def set_numbering_aside(layout: Layout, roles: Roles, decimal: str) -> None:
-    """Take each column that numbers the rows out of the features, whatever its heading."""
+    """Take each column that numbers the rows out of the features, and refuse one that may do so."""
     for column in layout.columns:
-        if column not in roles.unnamed or roles.features == [column]:
+        if column not in roles.unassigned or roles.features == [column]:
             continue
         values = _whole_numbers(column, decimal)
         opens_headerless_file = column is layout.columns[0] and not layout.has_header
-        is_in_order = len(values) >= _ROWS_IN_ANY_ORDER and _is_sorted_and_distinct(values)
-        if _counts_rows(values) or (opens_headerless_file and _are_serial_numbers(values)):
+        if _is_numbering(values) or (opens_headerless_file and _are_serial_numbers(values)):
             roles.set_aside(column)
             layout.notes.append(
                 f"Column {column.name!r} numbers the rows, so it is no feature unless features= (--features) "
                 "lists it."
             )
-        elif is_in_order and column in roles.features:
+        elif column in roles.features and _follows_rows(values):
             raise ValueError(
-                f"the rows are sorted by column {column.name!r}, whose whole numbers hardly repeat. If it "
-                "numbers the rows, give it as id_column= (--id-column) or ignore= (--ignore). If it is a "
-                "measurement, list it with the other features in features= (--features)."
+                f"the rows are sorted by column {column.name!r}, wholly or in long runs. If it numbers the "
+                "rows, give it as id_column= (--id-column) or ignore= (--ignore). If it is a measurement, "
+                "list it with the other features in features= (--features)."
             )
 
 
@@ -54,24 +54,28 @@ def _whole_numbers(column: Column, decimal: str) -> np.ndarray:
     return np.array(values)
 
 
-def _counts_rows(values: np.ndarray) -> bool:
-    """Whether the numbers count in equal steps, though rows may since have been deleted or shuffled."""
-    if len(values) < _ROWS_IN_ORDER:
-        return False
+def _is_numbering(values: np.ndarray) -> bool:
+    """Whether whole numbers count the rows, though some rows may since have been deleted, copied or moved."""
     distinct = np.unique(values)
-    in_order = _is_sorted_and_distinct(values)
-    shuffled = len(values) >= _ROWS_IN_ANY_ORDER and len(distinct) == len(values)
-    if not in_order and not shuffled:
+    if len(distinct) < _ROWS_IN_ORDER:
         return False
     steps = np.diff(distinct)
-    return bool(np.mean(steps == steps.min()) >= 0.5)
+    n_consecutive = np.sum(steps == steps.min())
+    n_repeats = len(values) - len(distinct)
+    is_sorted = (np.diff(values) >= 0).all() or (np.diff(values) <= 0).all()
+    if is_sorted:
+        return bool(n_consecutive >= len(steps) / 2 and n_repeats <= len(values) / 20)
+    # Measurements that lie so close together would often coincide: once for every two consecutive ones.
+    is_dense = n_consecutive >= min(len(steps) / 2, _MANY_CONSECUTIVE)
+    return bool(len(values) >= _ROWS_IN_ANY_ORDER and is_dense and n_repeats <= n_consecutive / 20)
 
 
-def _is_sorted_and_distinct(values: np.ndarray) -> bool:
-    """Whether the numbers rise or fall, with at most one in twenty entered twice."""
+def _follows_rows(values: np.ndarray) -> bool:
+    """Whether many different numbers rise from nearly every row to the next, or fall."""
+    if len(np.unique(values)) < _ROWS_IN_ANY_ORDER:
+        return False
     steps = np.diff(values)
-    is_sorted = (steps >= 0).all() or (steps <= 0).all()
-    return bool(is_sorted and np.mean(steps == 0) <= 0.05)
+    return bool(max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.85)
 
 
 def _are_serial_numbers(values: np.ndarray) -> bool:
@@ -82,7 +86,7 @@ def check_for_subjects(frame: pd.DataFrame, labels: np.ndarray, roles: Roles) ->
     """Refuse a feature that seems to name subjects: it has many values, and each has rows of one class."""
     classes, _ = pd.factorize(labels)
     for column in roles.features:
-        if column in roles.unnamed and _names_subjects(frame[column.name], classes):
+        if column in roles.unassigned and _seems_to_name_subjects(frame[column.name], classes):
             raise subjects_refused(column.name)
 
 
@@ -94,7 +98,7 @@ def subjects_refused(name: str) -> ValueError:
     )
 
 
-def _names_subjects(values: pd.Series, classes: np.ndarray) -> bool:
+def _seems_to_name_subjects(values: pd.Series, classes: np.ndarray) -> bool:
     is_filled = values.notna().to_numpy()
     codes, distinct = pd.factorize(values[is_filled])
     n_classes = classes.max() + 1
@@ -113,7 +117,8 @@ def _names_subjects(values: pd.Series, classes: np.ndarray) -> bool:
 def _could_be_measured(values: pd.Series, classes: pd.Series) -> bool:
     """Whether numbers behave as a measurement does, which may tell the class too.
 
-    A subject's number is whole. Either its rows stand together, or the class jumps from number to number.
+    A subject's number is whole. Its rows stand together, or every number has as many rows, or the class
+    jumps from number to number.
     """
     values = values.dropna()
     if (values % 1).any():
@@ -121,7 +126,8 @@ def _could_be_measured(values: pd.Series, classes: pd.Series) -> bool:
     class_by_value = classes.groupby(values).first()
     rows_stand_together = _count_runs(values) == len(class_by_value)
     class_jumps = _count_runs(class_by_value) > max(2 * classes.nunique(), len(class_by_value) / 4)
-    return not rows_stand_together and not class_jumps
+    has_equal_counts = values.value_counts().nunique() == 1
+    return not (rows_stand_together or has_equal_counts or class_jumps)
 
 
 def _count_runs(values: pd.Series) -> int:

@@ -9,7 +9,7 @@ from seaml_lib.table_reader.grid import Column
 
 SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#spill!", "#calc!"}
 _GAP_SIGNS = {"", "?", "-", "--", ".", "\N{EN DASH}", "\N{EM DASH}"}
-_GAP_WORDS = {"na", "n/a", "n.a.", "<na>", "nan", "null", "none", "\\n"}  # databases write \N
+_GAP_WORDS = {"na", "n/a", "n.a.", "n.a", "#na", "<na>", "nan", "null", "(null)", "none", "\\n"}  # SQL's \N
 _MISSING = _GAP_SIGNS | _GAP_WORDS | SPREADSHEET_ERRORS
 _TRUTH = {"true": 1.0, "false": 0.0}
 # Other minus signs, a wide point, and the spaces and apostrophes that stand between thousands.
@@ -37,7 +37,7 @@ def is_missing(cell: str) -> bool:
     return cell.casefold() in _MISSING
 
 
-def filled(cells: Sequence[str]) -> list[str]:
+def without_gaps(cells: Sequence[str]) -> list[str]:
     """The cells that are not missing."""
     return [cell for cell in cells if not is_missing(cell)]
 
@@ -59,7 +59,7 @@ def is_number(cell: str) -> bool:
 
 def is_numeric(cells: Sequence[str]) -> bool:
     """Whether at least half of the filled cells are numbers, judged on about 200 of them."""
-    present = filled(cells)
+    present = without_gaps(cells)
     sample = present[:: len(present) // 200 + 1]
     return bool(sample) and 2 * sum(map(is_number, sample)) >= len(sample)
 

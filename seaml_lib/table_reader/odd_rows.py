@@ -10,9 +10,10 @@ _FEW_DISTINCT_ROWS = 50
 
 
 def wild_rows(frame: pd.DataFrame) -> Array:
-    """Which rows hold a number that is WILD times as far from its column's median as 95% of the column.
+    """Which rows hold a wild value, such as 999999 for "unknown".
 
-    None do if that would be over 5% of the rows: the table then has heavy tails, not a few mistakes.
+    A column's usual range reaches from its median to 95% of its values. A wild value lies WILD times as far.
+    If over 5% of the rows have one, the table has heavy tails and not a few mistakes, so no row is wild.
     """
     numbers = frame.select_dtypes("number")
     distances = (numbers - numbers.median()).abs()

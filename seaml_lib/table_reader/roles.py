@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from seaml_lib.spelling import name_key
 from seaml_lib.table_reader.grid import Column
 from seaml_lib.table_reader.layout import Layout
-from seaml_lib.table_reader.numbers import filled, is_number, is_numeric
+from seaml_lib.table_reader.numbers import is_number, is_numeric, without_gaps
 from seaml_lib.table_reader.request import ColumnName, Request, as_position
 
 # No heading at all, pandas' "Unnamed: 0" and R's "row.names", each as its name_key.
@@ -26,8 +26,8 @@ _MAX_AMOUNTS = 5  # more values such as "36 months" are measurements
 class Roles:
     """What each column is for.
 
-    ``categories`` are those of the ``features`` that hold categories. ``unnamed`` are the columns, features
-    or not, that the caller has said nothing of. Only about those does the reader make up its own mind.
+    ``categories`` are those of the ``features`` that hold categories. ``unassigned`` are the columns that no
+    option mentions. Only those can be taken for row numbers or for subjects.
     """
 
     label: Column | None
@@ -36,7 +36,7 @@ class Roles:
     features: list[Column]
     categories: list[Column]
     verbatim: list[Column]
-    unnamed: set[Column]
+    unassigned: set[Column]
 
     @property
     def numeric(self) -> list[Column]:
@@ -53,7 +53,7 @@ class Roles:
         if self.features == [column]:
             return
         self.id = self.id or column
-        self.unnamed.remove(column)
+        self.unassigned.remove(column)
         if column in self.features:
             self.features.remove(column)
 
@@ -78,12 +78,12 @@ def assign_roles(layout: Layout, request: Request) -> Roles:
         features=list(free) if request.features is None else listed,
         categories=declared,
         verbatim=[_require(name, layout) for name in request.verbatim],
-        unnamed=set(free) - {*listed, *declared},
+        unassigned=set(free) - {*listed, *declared},
     )
     if not roles.features or label in roles.features:
         raise ValueError("at least one feature is needed, and the label cannot be among the features.")
     for column in free:
-        if column in roles.unnamed and (_is_index(column, layout) or _is_distinct_id(column)):
+        if column in roles.unassigned and (_is_index(column, layout) or _is_distinct_id(column)):
             roles.set_aside(column)
     roles.categories = [column for column in roles.features if _holds_categories(column, roles, request)]
     return roles
@@ -155,7 +155,7 @@ def _require(name: ColumnName, layout: Layout) -> Column:
 
 
 def _is_text(column: Column) -> bool:
-    return not is_numeric(column.cells) and bool(filled(column.cells))
+    return not is_numeric(column.cells) and bool(without_gaps(column.cells))
 
 
 def _could_name_rows(column: Column) -> bool:
@@ -183,7 +183,7 @@ def _holds_categories(column: Column, roles: Roles, request: Request) -> bool:
     """Whether a feature holds categories. One that holds neither those nor measurements is refused."""
     if column in roles.categories:
         return True
-    if column in roles.unnamed and _is_named_id(column) and len(roles.features) > 1:
+    if column in roles.unassigned and _is_named_id(column) and len(roles.features) > 1:
         raise ValueError(
             f"column {column.name!r} is named like an id, but its values repeat. If it names subjects, give "
             "it as group= (--group). Otherwise name it in ignore= (--ignore), categories= (--categories) or "
@@ -191,7 +191,7 @@ def _holds_categories(column: Column, roles: Roles, request: Request) -> bool:
         )
     if not _is_text(column):
         return False
-    cells = filled(column.cells)
+    cells = without_gaps(column.cells)
     fault = _why_not_categories(cells)
     if not fault and request.categories is not None:  # the caller has listed all the categories
         fault = "not a number"

@@ -56,22 +56,22 @@ class DataShape:
         cells = self.numeric_cells(row)
         return len(row) == self.width and bool(cells) and all(map(is_missing, cells))
 
-    def recurs(self, row: Row, j: int) -> bool:
+    def recurs_in_data(self, row: Row, j: int) -> bool:
         """Whether a cell's text stands in the same column of some other data row, as a class's does."""
         alike = (other for other in self.rows if other is not row and other[j : j + 1] == [row[j]])
         return any(map(self.is_data, alike))
 
-    def is_words(self, row: Row) -> bool:
+    def is_descriptive(self, row: Row) -> bool:
         """Whether the row is about the table, and not a data row with gaps or mistakes."""
         if sum(map(_is_word, row)) <= self.count_numbers(row):
             return False
         could_be_classes = [j for j in self.text if j < len(row) and row[j] not in ("", "-")]
-        return not any(self.recurs(row, j) for j in could_be_classes)
+        return not any(self.recurs_in_data(row, j) for j in could_be_classes)
 
     def is_comment(self, row: Row) -> bool:
         is_marked = row[0].startswith("# ") and len(row) != self.width
         is_one_cell = len(row) - row.count("") == 1 and len(self.used) > 1
-        return (is_marked or is_one_cell) and not self.count_numbers(row) and self.is_words(row)
+        return (is_marked or is_one_cell) and not self.count_numbers(row) and self.is_descriptive(row)
 
     def is_total(self, row: Row, *, may_be_new_sample: bool) -> bool:
         """Whether the row is called a total or a mean, and is no sample that happens to have that name.
@@ -79,14 +79,14 @@ class DataShape:
         A new sample may have gaps, and may well be a mean of others. It is never their sum.
         """
         places = [j for j, cell in enumerate(row) if TOTAL_WORD.fullmatch(cell)]
-        if all(self.recurs(row, j) for j in places):  # there is no such word, or it is a class
+        if all(self.recurs_in_data(row, j) for j in places):  # there is no such word, or it is a class
             return False
-        if len(row) != self.width or set(places) & set(self.numeric) or self._holds(sum, row):
+        if len(row) != self.width or set(places) & set(self.numeric) or self._is_summary(sum, row):
             return True
         has_empty_cells = not all(row[j] for j in self.used)
-        return not may_be_new_sample and (has_empty_cells or self._holds(fmean, row))
+        return not may_be_new_sample and (has_empty_cells or self._is_summary(fmean, row))
 
-    def _holds(self, summary: Callable[[list[float]], float], row: Row) -> bool:
+    def _is_summary(self, summary: Callable[[list[float]], float], row: Row) -> bool:
         """Whether most of the row's numbers are, to within rounding, this summary of their columns."""
         samples = [other for other in self.rows if not any(map(TOTAL_WORD.fullmatch, other))]
         for decimal in ".,":

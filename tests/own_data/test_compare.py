@@ -94,6 +94,9 @@ NOISE = {
     "copies of one feature": (pd.concat([noise(100)[["x0", "kind"]]] * 3), {}),
     "copies in other groups": (pd.concat([noise(60)] * 2).assign(day=np.arange(120) // 10), {"group": "day"}),
     "subjects": (subjects(), {"group": "patient"}),
+    "subjects that no column names": (subjects().drop(columns="patient"), {}),
+    "subjects whose column is ignored": (subjects().sample(frac=1, random_state=0), {"ignore": ["patient"]}),
+    "rounded copies": (pd.concat([noise(100), noise(100).round(4)]), {}),
 }
 
 
@@ -112,6 +115,14 @@ def test_rows_that_agree_by_chance_are_no_copies(read):
     frame = pd.DataFrame({"colour": ["red", "green", "blue"] * 20, "kind": [0, 1, 1] * 20})
     verdict, _ = compare(read(frame))
     assert verdict.scores["mean"].max() == 100
+
+
+@pytest.mark.parametrize(("n_clumps", "n_classes"), [(20, 20), (4, 2)], ids=["a class each", "few"])
+def test_tight_clusters_are_no_subjects(read, n_clumps, n_classes):
+    X, clump = make_blobs(12 * n_clumps, 4, centers=n_clumps, cluster_std=0.05, random_state=0)
+    problem = read(pd.DataFrame(X).add_prefix("x").assign(kind=clump % n_classes))
+    assert "nearly" not in " ".join(problem.notes)
+    assert compare(problem)[0].scores["mean"].max() == 100
 
 
 def test_a_held_out_pair_has_a_row_that_training_has_not_seen(read):

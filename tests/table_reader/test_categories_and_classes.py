@@ -63,7 +63,7 @@ def test_a_verbatim_column_keeps_its_spellings_apart(write):
     assert load_table(path, "kind", verbatim="gene").X.shape == (30, 4)
 
 
-@pytest.mark.parametrize("gap", ["NA", "N/A", "nan", "NULL", "-", "?"])
+@pytest.mark.parametrize("gap", ["NA", "N/A", "nan", "NULL", "(null)", "-", "?"])
 @pytest.mark.parametrize("classes", [["x", "y"], ["0", "1"]])
 def test_a_mark_for_a_gap_is_no_class_unless_the_column_is_verbatim(write, classes, gap):
     path = write(with_column("origin", [*classes, gap] * 10))

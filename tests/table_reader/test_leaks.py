@@ -22,6 +22,8 @@ NUMBERINGS = {
     "as floats": COUNT * 1.0,
     "with a gap": np.where(COUNT == 9, np.nan, COUNT),
     "one entered twice": np.where(COUNT == 9, 8, COUNT),
+    "shuffled, three entered twice": np.random.default_rng(1).permutation(np.r_[1:148, 1:4]),
+    "a sample of a longer table": np.random.default_rng(1).choice(450, N, replace=False),
 }
 
 
@@ -43,8 +45,13 @@ def test_a_column_named_as_an_id_need_not_count(write):
     assert load_table(path, "kind").feature_names == ["size"]
 
 
-def test_sorted_whole_numbers_that_may_be_measured_are_refused(write):
-    path = write(SORTED_NOISE.assign(pay=np.sort(RNG.choice(10**5, N, replace=False))).to_csv(index=False))
+@pytest.mark.parametrize(
+    "values",
+    [COUNT**2, np.roll(COUNT**2, 3), COUNT % 100, COUNT - COUNT // 10],
+    ids=["sorted", "three rows moved", "starting again", "a tenth entered twice"],
+)
+def test_sorted_whole_numbers_that_may_be_measured_are_refused(write, values):
+    path = write(SORTED_NOISE.assign(pay=values).to_csv(index=False))
     with pytest.raises(ValueError, match=r"sorted by column 'pay'.*--id-column.*--features"):
         load_table(path, "kind")
 
@@ -56,8 +63,17 @@ def test_sorted_whole_numbers_that_may_be_measured_are_refused(write):
         RNG.integers(18, 80, N),
         10 * SORTED_NOISE["kind"] + RNG.integers(10, size=N),
         np.array(["north", "south", "east", "west", "sea", "air"])[np.arange(N) // 25],
+        np.sort(SORTED_NOISE["size"]),
+        COUNT % 10,
     ],
-    ids=["all different", "ages", "a count that tells the class", "six categories that tell it"],
+    ids=[
+        "all different",
+        "ages",
+        "a count that tells the class",
+        "six categories that tell it",
+        "sorted",
+        "doses",
+    ],
 )
 def test_measurements_and_categories_stay_features(write, values):
     table = load_table(write(SORTED_NOISE.assign(other=values).to_csv(index=False)), "kind")
@@ -81,6 +97,7 @@ SUBJECTS = {
     ),
     "numbered, sorted by class": patients(np.arange(40), np.sort(LABELS)),
     "numbered, shuffled": patients(np.arange(40), LABELS).sample(frac=1, random_state=0),
+    "numbered by class, shuffled": patients(np.arange(40), np.sort(LABELS)).sample(frac=1, random_state=0),
 }
 
 
