@@ -54,7 +54,8 @@ class Record:
 
     def add(self, function: TaskFunction, task: Task, result: Row, origin: Origin) -> None:
         """Append a task's result."""
-        if reserved := {"settings", "checksum"} & {*task.labels, *result}:
+        reserved = {"settings", "checksum"} & {*task.labels, *result}
+        if reserved:
             raise ValueError(f"A record has its own column {reserved.pop()!r}. Give yours another name.")
         with self._writing():
             describer = Describer(self.defaults)

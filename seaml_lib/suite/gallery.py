@@ -30,7 +30,7 @@ MOST_ROWS = 60  # of a table on the page; its files have them all
 class Section:
     """The results of one notebook."""
 
-    run: dict[str, Any]  # its manifest
+    run: manifest.Manifest
     link: str  # to the notebook
 
     @property
