@@ -158,8 +158,8 @@ def test_pairs_follow_their_bounds_part_of_the_way(scene):
     "left to right.",
     "D_max is the largest D.",
     "Every dissimilar pair is asked to end beyond D_max.",
-    "A similar pair need only shrink by one part in D_max.",
-    "Adaptive bounds hardly ask a similar pair to shrink, however long it is.",
+    "A similar pair need only lose 1 / D_max of its D.",
+    "Adaptive bounds hardly ask a similar pair to shrink, however far apart its points are.",
 )
 @pytest.mark.parametrize("d_max", [2.5, 50, 1000])
 def test_the_formula_on_the_page_is_eq_4(scene, d_max):
@@ -183,7 +183,7 @@ def test_the_formula_on_the_page_is_eq_4(scene, d_max):
     "The learned distance is a table of four numbers, M.",
     "A hollow mark violates its bound, and pulls on M with one strength, the cost C, however far it misses.",
     "A pair with room to spare does not pull at all.",
-    "More circles fill, and stop pulling.",
+    "More circles meet their bound, fill, and stop pulling.",
     "Leaving out the pairs with room to spare does not change M.",
     "Choosing bounds is choosing which pairs count.",
 )
@@ -209,9 +209,9 @@ def test_only_violated_pairs_pull_and_all_alike(scene):
     "These classes are long and bent, like roofs.",
     "Fixed bounds ask even the two ends of a roof to be close.",
     "That flattens everything to a line, mixes the classes, and scores below ordinary distance.",
-    "Both changes bring back the three roofs, and the accuracy.",
+    "Either change brings back the three roofs, and the accuracy.",
     "Adaptive bounds help where a fixed bound asks for the impossible.",
-    "So does a gentler fixed bound, or a smaller cost C.",
+    "A gentler fixed bound, or a smaller cost C, helps too.",
 )
 def test_fixed_bounds_collapse_on_the_roofs(scene, samples):
     fixed = scene("collapse")
@@ -251,9 +251,10 @@ def test_adaptive_bounds_lose_on_the_shelves(scene, samples):
 @says(
     "Here the blue bound is zero and the cost C is small, so every pair violates its bound.",
     "Then M has a formula: how the dissimilar pairs spread, S_D, minus how the similar ones do, S_S.",
-    "The orange line changes nothing.",
-    "The two tables differ only once a triangle fills.",
-    "The method is an older one, the trace difference, in which the bounds give each pair a weight.",
+    "Dragging leaves M unchanged.",
+    "The two tables agree until C makes a triangle fill.",
+    "This is an older method, the trace difference.",
+    "SEAML\u2019s bounds only add a weight for each pair.",
 )
 def test_with_every_bound_violated_the_metric_is_the_trace_difference(scene):
     start = scene("trace-difference")
@@ -279,7 +280,7 @@ def test_with_every_bound_violated_the_metric_is_the_trace_difference(scene):
     "They lose when a direction is only noise, or when C is very small.",
     "These sets were made to show that.",
     "Either way Adaptive falls below ordinary distance, so C and the pairs can matter as much as the rule.",
-    "Adaptive bounds are insurance against asking too hard for the impossible.",
+    "Adaptive bounds guard against forcing a spread-out class into one spot.",
 )
 def test_when_adaptive_bounds_help(scene, samples):
     def lead(**changes):
