@@ -71,3 +71,7 @@ def __getattr__(name: str) -> object:
     if name not in _IMPORTED_ON_USE:
         raise AttributeError(f"module 'seaml_lib' has no attribute {name!r}")
     return getattr(import_module(_IMPORTED_ON_USE[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_IMPORTED_ON_USE})

@@ -13,5 +13,5 @@ FILES = sorted((Path(__file__).parents[1] / "benchmarks").glob("*.py"))
 def test_what_a_benchmark_imports_from_the_library_exists(path):
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("seaml_lib"):
-            exported = vars(importlib.import_module(node.module))
-            assert {alias.name for alias in node.names} <= exported.keys(), node.module
+            module = importlib.import_module(node.module)
+            assert not [alias.name for alias in node.names if not hasattr(module, alias.name)], node.module

@@ -14,6 +14,7 @@ from seaml_lib.datasets.registry import SETS
 from seaml_lib.experiments.splits import TRAINING_SHARE, Protocol
 from seaml_lib.linalg import Array
 from seaml_lib.table_reader import Table, load_table
+from seaml_lib.table_reader.near_copies import join_near_copies
 from seaml_lib.table_reader.odd_rows import originals_of, wild_rows
 
 MAX_FEATURES = 100  # beyond this, the baselines' searches take minutes for each split
@@ -76,7 +77,7 @@ def _file_and_label(text: str) -> tuple[Path, str]:
 
 def _prepare(name: str, table: Table) -> OwnTable:
     _, classes = np.unique(np.asarray(table.y), return_inverse=True)
-    groups = _inseparable_rows(table)
+    groups = _inseparable_rows(table, classes)
     is_wild = wild_rows(table.frame)  # one such row would decide its feature's scale
     tame = np.flatnonzero(~is_wild)
     kept = tame[_rows_that_can_be_split(name, classes[tame], groups[tame])]
@@ -103,14 +104,16 @@ def _protocol(X: Array, classes: Array, groups: Array, n_indicators: int) -> Pro
     return Protocol(X, classes, n_train, n_test, "z-score", n_components, n_indicators, groups)
 
 
-def _inseparable_rows(table: Table) -> Array:
+def _inseparable_rows(table: Table, classes: Array) -> Array:
     """A number for each row, shared by its copies and by the other rows of its subject.
 
     With such rows on both sides of a split, a test row would find its answer among the training rows.
     """
-    keys = [originals_of(table.frame)]
-    if table.groups is not None:
-        keys.append(table.groups)
+    originals = originals_of(table.frame)
+    if table.groups is None:  # then near copies stand for the subjects
+        keys = [join_near_copies(table.frame, classes, originals)]
+    else:
+        keys = [originals, table.groups]
     rows = np.arange(len(table.X))
     links = coo_array((len(rows), len(rows)))
     for key in keys:  # link each row to the first that has its key

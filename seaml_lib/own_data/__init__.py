@@ -1,6 +1,6 @@
 """Everything behind `seaml compare`, `transform` and `predict`.
 
-``problem.py`` reads a table and deals it into folds, with the help of ``near_copies.py``.
+``problem.py`` reads a table and deals it into folds.
 ``comparison.py`` has each method fitted (``models.py``) and scored (``scoring.py``) on them.
 ``margins.py`` says how sure a difference is, and ``verdict.py`` decides.
 ``exhibits.py`` and ``figures.py`` make the tables and figures, which the notebook your_own_data shows and

@@ -8,10 +8,10 @@ import pandas as pd
 
 from seaml_lib.checks import check_count
 from seaml_lib.linalg import Array
-from seaml_lib.own_data.near_copies import join_near_copies
 from seaml_lib.table_reader import Table, load_pairs
 from seaml_lib.table_reader.grid import list_some
 from seaml_lib.table_reader.leaks import MIN_SUBJECTS, subjects_refused
+from seaml_lib.table_reader.near_copies import join_near_copies
 from seaml_lib.table_reader.odd_rows import originals_of, wild_rows
 from seaml_lib.table_reader.request import Request
 from seaml_lib.table_reader.table import faults_named_after, read_table

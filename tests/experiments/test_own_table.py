@@ -37,8 +37,11 @@ def test_a_file_that_holds_wine_scores_as_wine_does():
     assert score_split(own(WINE).protocol, None, seed=3) == expected
 
 
-def test_copies_do_not_flatter_the_score():
-    table = own(pd.concat([noise(100)] * 3))
+@pytest.mark.parametrize("jitter", [0, 0.01])
+def test_copies_do_not_flatter_the_score(jitter):
+    frame = pd.concat([noise(100)] * 3)
+    frame.iloc[:, :5] += np.random.default_rng(1).normal(0, jitter, (300, 5))
+    table = own(frame)
     assert mean_accuracy(table.protocol) < 62
     assert "stay on one side" in table.summary
 
