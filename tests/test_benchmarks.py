@@ -1,7 +1,6 @@
 """The benchmarks are not run here, but they must not be left behind when the library moves."""
 
 import ast
-import importlib
 from pathlib import Path
 
 import pytest
@@ -13,5 +12,6 @@ FILES = sorted((Path(__file__).parents[1] / "benchmarks").glob("*.py"))
 def test_what_a_benchmark_imports_from_the_library_exists(path):
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("seaml_lib"):
-            module = importlib.import_module(node.module)
-            assert not [alias.name for alias in node.names if not hasattr(module, alias.name)], node.module
+            imported = {}
+            exec(ast.unparse(node), imported)
+            assert {alias.asname or alias.name for alias in node.names} <= imported.keys()

@@ -1,5 +1,6 @@
 """The examples in the README and the manual run, and their links lead somewhere."""
 
+import csv
 import re
 import shlex
 import subprocess
@@ -72,3 +73,25 @@ def test_the_tutorial_prints_what_its_comments_say(capsys):
     exec(script, {})
     comments = re.findall(r"print\(.*  # (.*)", script)
     assert capsys.readouterr().out.splitlines() == ", then ".join(comments).split(", then ")
+
+
+@pytest.mark.parametrize(
+    ("case", "against", "row"),
+    [
+        ("dense m = 3000, d = 10", "eigh(A, B), top d", "Dense, m = 3,000, d = 10, A of low rank"),
+        (
+            "dense m = 3000, ridge 0.1, A of full rank, d = 10",
+            "eigh(A, B), top d",
+            "The same, with A of full",
+        ),
+        ("dense m = 3000, d = 40", "eigh(A, B), top d", "Dense, d above the rank"),
+        ("dense m = 2000, d = 40", "eigh(A, B), top d", "The same, with m = 2,000"),
+        ("20 Newsgroups 18846 x 26214, d = 15", "matrix-free LDA", "The same | An LDA"),
+    ],
+)
+def test_the_page_on_performance_quotes_the_trace_ratios_benchmark(case, against, row):
+    with open(ROOT / "benchmarks/results/trace_ratio.csv", newline="") as file:
+        ratios = {(each["case"], each["against"]): float(each["ratio"]) for each in csv.DictReader(file)}
+    lines = (ROOT / "docs/performance.md").read_text("utf-8").splitlines()
+    (line,) = (line for line in lines if line.startswith(f"| {row}"))
+    assert f"| {ratios[case, against]:.2f} " in line

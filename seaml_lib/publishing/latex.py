@@ -10,9 +10,9 @@ from statistics import fmean
 from seaml_lib.publishing.cells import Column
 
 # What the text block of a plain article holds in \small type. A character is the width of a digit.
-LINE_CHARACTERS = 74
-PAGE_LINES = 44
-GAP_CHARACTERS = 1.8  # between two columns
+LINE_CHARACTERS = 75
+PAGE_LINES = 48
+GAP_CHARACTERS = 1.5  # between two columns
 LONGEST_WORD = 18  # a longer one may break
 
 _BREAK = "\N{ZERO WIDTH SPACE}"
@@ -105,7 +105,7 @@ def _paragraph_column(share: float) -> str:
 
 def _rounded_down(value: float) -> float:
     """Rounded up, the widths could add up to more than the line."""
-    return int(value * 100) / 100
+    return int(value * 1000) / 1000
 
 
 def _title(caption: str, label: str) -> str:
@@ -155,8 +155,9 @@ def _least_width(column: Column) -> float:
 
 
 def _width(text: str) -> float:
+    """About how many digits are as wide as the text."""
     wide = sum(character.isupper() or character in "mw±%" for character in text)
-    narrow = sum(character in " .,:;[]()-fijlrt" for character in text)
+    narrow = sum(character in " .,:;[]()-fijl" for character in text)
     return len(text) + 0.55 * wide - 0.3 * narrow
 
 
