@@ -34,13 +34,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Bad input gives one message and no traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does, for what its encoding lacks
-    on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGTERM acts like Ctrl-C, so that the notebooks' kernels are stopped too.
+    previous_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *place, **details: _complain(f"warning: {message}")
             app(arguments)
             sys.stdout.flush()
     except BrokenPipeError:  # as in `seaml list | head`
+        # Python flushes stdout again at exit, which must not fail a second time.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (ValueError, OSError) as error:
@@ -48,9 +50,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         _complain("Interrupted. Finished results are kept.")
-        return 130
+        return 128 + signal.SIGINT.value  # as shells report an interrupt
     finally:
-        signal.signal(signal.SIGTERM, on_terminate)
+        signal.signal(signal.SIGTERM, previous_handler)
     return 0
 
 

@@ -203,22 +203,25 @@ def predict(
 
 
 def _given(*paths: Path | None) -> list[Path]:
+    """The paths that are not None, with ~ expanded."""
     return [path.expanduser() for path in paths if path]
 
 
 def _csv_path(out: Path) -> Path:
+    """The output's path with ~ expanded, or ValueError if its suffix promises another format."""
     if out.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv", ".gz"):
         raise ValueError(f"The output is comma-separated text, not {out.suffix}. Give --out a .csv name.")
     return out.expanduser()
 
 
 def _write(result: "pd.DataFrame", path: Path, outputs: Outputs) -> None:
+    """Write the result as CSV, note the file as this command's own in `outputs`, and tell the user."""
     from seaml_lib.publishing.tables import to_csv
 
-    n_rows = _BLOCK_CELLS // result.shape[1] + 1
+    block_rows = _BLOCK_CELLS // result.shape[1] + 1
     with atomic_write(path) as file:
-        for start in range(0, len(result), n_rows):
-            header, newline, body = to_csv(result.iloc[start : start + n_rows]).partition("\n")
-            file.write(body if start else header + newline + body)
+        for start in range(0, len(result), block_rows):
+            header, newline, body = to_csv(result.iloc[start : start + block_rows]).partition("\n")
+            file.write(header + newline + body if start == 0 else body)
     outputs.record()
     print(*result.attrs["notes"], f"Wrote {len(result):,} rows to {path}", sep="\n")

@@ -116,7 +116,7 @@ def run(
 
 
 def summarise(executions: list["Execution"]) -> Counter[str]:
-    """Name the data that was lacking and the records that changed, and count the tasks."""
+    """Report missing data and changed records. Returns the counts of computed, read and rechecked tasks."""
     from seaml_lib.suite.manifest import tally
 
     missing: dict[str, str] = {}
@@ -155,6 +155,7 @@ def data_folder(given: Path | str | None) -> str:
 
 
 def _choose_notebooks(names: tuple[str, ...], profile: str) -> list["Notebook"]:
+    """The named notebooks, each once. Without names, all that have this profile."""
     from seaml_lib.suite.notebooks import find_notebook, list_notebooks
 
     if names:
@@ -185,6 +186,7 @@ def _publish(executions: list["Execution"], out_dir: Path, at_once: int) -> None
 
 
 def _output_folder(given: Path) -> Path:
+    """The output folder with ~ expanded, or ValueError if a file has that path."""
     out_dir = given.expanduser()
     if out_dir.exists() and not out_dir.is_dir():
         raise ValueError(f"{out_dir} is a file. Give --out a folder.")
@@ -192,7 +194,7 @@ def _output_folder(given: Path) -> Path:
 
 
 def _style_sheet(given: Path | None) -> str:
-    """Find a wrong sheet once, here, and not in every notebook."""
+    """The style sheet's absolute path, or "". It is checked here, so that a wrong one fails only once."""
     if given is None:
         return ""
     from seaml_lib.plots.user_style import check_sheet
@@ -202,7 +204,7 @@ def _style_sheet(given: Path | None) -> str:
 
 
 def _reachable(scheduler: str | None) -> str:
-    """Find a wrong address once, here, and not in every notebook."""
+    """The scheduler's address, or "". It is tried here, so that a wrong one fails only once."""
     from seaml_lib.experiments.runner import connect
 
     if scheduler:

@@ -70,6 +70,7 @@ def verify(
 
 
 def _copy_records(results: Path, scratch: Path) -> None:
+    """Check the records of the output folder `results`, and copy them to the one that verify uses."""
     from seaml_lib.records.store import check_checksums
 
     if not (results / "records").is_dir():

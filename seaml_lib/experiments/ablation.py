@@ -7,7 +7,7 @@ from seaml_lib.linalg import Array
 
 
 def mean_bounds(distances: Array, similar: Array) -> Array:
-    """Fixed bounds at the means of Eq. (4)'s: the same demand on the whole, but none of its adaptation."""
+    """A bound for each pair: the mean adaptive bound (Eq. 4) of its kind, similar or dissimilar."""
     adaptive = AdaptiveBounds()(distances, similar)
     upper = adaptive[similar].mean()
     if upper == 0:  # every similar pair joins identical points, and ITML needs a positive bound
@@ -17,7 +17,7 @@ def mean_bounds(distances: Array, similar: Array) -> Array:
 
 
 def shuffled_bounds(distances: Array, similar: Array) -> Array:
-    """Eq. (4)'s bounds, dealt out anew among the pairs of each kind: the same values, with no meaning."""
+    """The adaptive bounds (Eq. 4), shuffled among the similar pairs and among the dissimilar ones."""
     rng = np.random.default_rng(0)
     bounds = AdaptiveBounds()(distances, similar)
     for kind in (similar, ~similar):

@@ -48,13 +48,16 @@ class OriginalITML(BaseEstimator):
     random_state: int | None = None
 
     def fit(self, X: Array, y: Array) -> Self:
+        """Learn the metric from random pairs of rows, which are similar if their classes agree."""
         rng = np.random.default_rng(self.random_state)
         n_classes = len(np.unique(y))
-        pairs = rng.integers(len(X), size=(40 * n_classes * (n_classes - 1), 2))
+        n_pairs = 40 * n_classes * (n_classes - 1)
+        pairs = rng.integers(len(X), size=(n_pairs, 2))
         similar = y[pairs[:, 0]] == y[pairs[:, 1]]
         return self.fit_pairs(pairs, similar, X=X)
 
     def fit_pairs(self, pairs: Array, similar: Array, *, X: Array) -> Self:
+        """Learn the metric from pairs of positions in X, and whether each pair is similar."""
         rng = np.random.default_rng(self.random_state)
         differences = X[pairs[:, 0]] - X[pairs[:, 1]]
         apart = differences.any(axis=1)  # no metric moves a pair of identical points
@@ -64,8 +67,9 @@ class OriginalITML(BaseEstimator):
             bounds = AdaptiveBounds()(squared_norms(differences), similar)
         else:
             first, second = X[rng.integers(len(X), size=(2, 100))]
-            sample = squared_norms(first - second)
-            bounds = sample.min() + np.ptp(sample) * np.where(similar, 0.045, 0.945)
+            random_distances = squared_norms(first - second)
+            share_of_range = np.where(similar, 0.045, 0.945)
+            bounds = random_distances.min() + np.ptp(random_distances) * share_of_range
         metric, self.converged_ = self._project(differences, similar, bounds, rng)
         self.components_ = components_from_metric((metric + metric.T) / 2)
         return self
@@ -76,7 +80,7 @@ class OriginalITML(BaseEstimator):
     def _project(
         self, differences: Array, similar: Array, bounds: Array, rng: np.random.Generator
     ) -> tuple[Array, bool]:
-        """The metric after the last sweep, and whether the multipliers had settled by then."""
+        """The metric after ITML's projections onto each pair's bound, and whether they converged."""
         from seaml_lib.solvers.baselines.itml import sweep  # loads numba
 
         n_pairs, d = differences.shape
@@ -101,14 +105,17 @@ class OriginalLDML(PairClassifier):
     """
 
     def fit(self, pairs: Array, similar: Array, *, X: Array) -> Self:
+        """Learn ``bias_`` and ``metric_`` from pairs of positions in X, and whether each is similar."""
         differences = X[pairs[:, 0]] - X[pairs[:, 1]]
         d = X.shape[1]
         unit = squared_norms(differences).mean()  # so that the start suits data in any units
 
         def unpack(values: Array) -> tuple[float, Array]:
+            """The bias and the metric that the optimiser's flat vector stands for."""
             return values[0], values[1:].reshape(d, d) / unit
 
         def loss_and_gradient(values: Array) -> tuple[float, Array]:
+            """The logistic loss of the training pairs, and its gradient as a flat vector."""
             scores = _log_odds(differences, *unpack(values))
             slopes = expit(scores) - similar
             metric_gradient = -(differences.T * slopes) @ differences / unit
@@ -123,12 +130,14 @@ class OriginalLDML(PairClassifier):
         return self
 
     def decision_function(self, pairs: ArrayLike, *, X: ArrayLike | None = None) -> Array:
+        """The log-odds that each pair of positions in X is similar."""
         points = np.asarray(X)
         first, second = np.asarray(pairs).T
         return _log_odds(points[first] - points[second], self.bias_, self.metric_)
 
 
 def _log_odds(differences: Array, bias: float, metric: Array) -> Array:
+    """The log-odds that each pair is similar: the bias less its squared distance under the metric."""
     return bias - np.einsum("ij,ij->i", differences @ metric, differences)
 
 

@@ -34,7 +34,10 @@ class Trials(NamedTuple):
 
 
 def trials_on_rows(split: Split, pairs: str, seed: int) -> Trials:
-    """Draw "random" or "near" pairs from the training rows, and rate by a vote of three neighbours."""
+    """The trials of a split: three inner folds and the test, each rated by a vote of three neighbours.
+
+    ``pairs`` is the rule that draws pairs from the training rows, "random" or "near".
+    """
     X, y = split.X_train, split.y_train
     inner = []
     for kept, held in StratifiedKFold(3).split(X, y):
@@ -44,6 +47,7 @@ def trials_on_rows(split: Split, pairs: str, seed: int) -> Trials:
 
 
 def _neighbour_trial(split: Split, pairs: str, seed: int, rate: Callable[[Array, Array], float]) -> Trial:
+    """Pairs drawn from the training rows, and a score that applies ``rate`` to the test rows' votes."""
     drawn = sample_pairs(split.X_train, split.y_train, rule=pairs, random_state=seed)
 
     def score(metric: Array) -> float:
@@ -55,22 +59,24 @@ def _neighbour_trial(split: Split, pairs: str, seed: int, rate: Callable[[Array,
 
 
 def _accuracy(votes: Array, classes: Array) -> float:
+    """The percentage of rows whose class wins the vote. ``votes`` holds each row's neighbours' classes."""
     return 100 * float(np.mean(majority(votes) == classes))
 
 
 def _smooth_accuracy(votes: Array, classes: Array) -> float:
-    """Accuracy ties often on a small fold, so ``SEAML()`` averages it with the share of right votes."""
+    """The mean of the accuracy and the percentage of right votes, as in ``SEAML()``: it ties less."""
     right_votes = 100 * float(np.mean(votes == classes[:, None]))
     return (_accuracy(votes, classes) + right_votes) / 2
 
 
 def trials_on_faces(fold: Fold, pairs: str) -> Trials:
-    """Learn from the benchmark's own "random" pairs, or from the "near" half of each kind of them."""
+    """A face fold's validation and test trials, on all its pairs ("random") or the "near" half."""
     inner = _threshold_trial(fold, fold.train & ~fold.validation, fold.validation, pairs)
     return Trials([inner], _threshold_trial(fold, fold.train, fold.test, pairs), int(fold.test.sum()))
 
 
 def _threshold_trial(fold: Fold, train: Array, held: Array, pairs: str) -> Trial:
+    """The pairs of the mask ``train``, and as score the accuracy of a threshold on those of ``held``."""
     points = fold.points()
     differences = points[fold.indices[:, 0]] - points[fold.indices[:, 1]]
 
@@ -99,28 +105,35 @@ def _factor(metric: Array) -> Array:
 
 
 def scatters(differences: Array, similar: Array, weights: Array | float = 1.0) -> tuple[Array, Array]:
-    """The weighted sums of zz' over the dissimilar pairs and over the similar ones: S_D and S_S."""
+    """The weighted sums of zz' over the differences z of dissimilar pairs (S_D) and similar ones (S_S)."""
     weighted = differences.T * weights
     return weighted[:, ~similar] @ differences[~similar], weighted[:, similar] @ differences[similar]
 
 
 def cosine(first: Array, second: Array) -> float:
-    """1 if two metrics differ only in size, and 0 if they share no direction."""
+    """The cosine between two matrices: 1 if they differ only in size, 0 if they share no direction."""
     sizes = np.linalg.norm(first) * np.linalg.norm(second)
     return float(np.vdot(first, second) / sizes) if sizes > 0 else 0.0
 
 
 def natural_C(differences: Array, similar: Array, bounds: BoundRule) -> float:
-    """The C at which the two terms of Eq. (6) balance. ``SEAML()`` too searches in multiples of it."""
+    """The weight C at which the loss and the regulariser of SEAML's objective, Eq. (6), balance.
+
+    ``SEAML()`` too searches in multiples of it.
+    """
     distances = squared_norms(differences)
     lower_total = bounds(distances, similar)[~similar].sum()
-    stretch = lower_total / distances[~similar].sum()
+    stretch = lower_total / distances[~similar].sum()  # takes dissimilar pairs to their bounds, on average
     return float(stretch**2 * differences.shape[1] / lower_total)
 
 
 @dataclass(frozen=True)
 class RulePath:
-    """A rule at a scale, multiples of its natural C, the gap to reach, and a multiple of I to pull to."""
+    """SEAML's fits under one bound rule, for a rising list of C.
+
+    ``d_max`` is the largest squared distance after scaling, and ``factors`` are multiples of ``natural_C``.
+    ``tol`` is the gap to reach, and the metric is pulled towards ``prior`` times the identity.
+    """
 
     bounds: BoundRule
     d_max: float

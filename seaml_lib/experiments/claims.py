@@ -35,8 +35,8 @@ class Effect(NamedTuple):
     @classmethod
     def from_error(cls, estimate: float, error: float, count: int) -> "Effect":
         """From the standard error of a mean of ``count`` differences. NaN stands for no spread at all."""
-        reach = stats.t.ppf(1 - LEVEL, count - 1) * np.nan_to_num(error)
-        return cls(float(estimate), float(estimate - reach), float(estimate + reach))
+        half_width = stats.t.ppf(1 - LEVEL, count - 1) * np.nan_to_num(error)
+        return cls(float(estimate), float(estimate - half_width), float(estimate + half_width))
 
     @classmethod
     def over_sets(cls, differences: ArrayLike) -> "Effect":
@@ -48,7 +48,7 @@ class Effect(NamedTuple):
     def over_folds(cls, differences: ArrayLike) -> "Effect":
         """From one paired difference for each fold, corrected for the folds' shared training pairs."""
         values = np.asarray(differences, dtype=float)
-        error = corrected_t_test(values, 1 / (len(values) - 1))[0]
+        error, _ = corrected_t_test(values, test_to_train=1 / (len(values) - 1))
         return cls.from_error(values.mean(), error, len(values))
 
     def verdict(self, claimed: float = 0.0) -> str:
@@ -69,7 +69,7 @@ class Effect(NamedTuple):
         return math.ceil(10 * self.high) / 10
 
     def __str__(self) -> str:
-        return "{:+z.1f} ({:+z.1f} to {:+z.1f})".format(*self)
+        return f"{self.estimate:+z.1f} ({self.low:+z.1f} to {self.high:+z.1f})"
 
 
 def covering(effects: Sequence[Effect]) -> Effect:

@@ -112,7 +112,7 @@ def summarise(scores: pd.DataFrame, datasets: Iterable[str] | None = None) -> pd
 
 
 def mean_accuracies(scores: pd.DataFrame) -> pd.DataFrame:
-    """Sets by methods, rounded just enough that equal accuracies tie."""
+    """The mean accuracy for each data set (row) and method (column), rounded so that equals tie."""
     return scores.pivot_table("accuracy", index="dataset", columns="method", sort=False).round(6)
 
 
@@ -134,6 +134,7 @@ def average_ranks(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def _shared_sets(means: pd.DataFrame) -> pd.DataFrame:
+    """The rows (data sets) that have a mean for every method. A warning names the others."""
     shared = means.dropna()
     if shared.empty:
         raise ValueError(f"No data set has scores for all of {', '.join(means.columns)}.")

@@ -24,7 +24,7 @@ def read_list(source: Source, name: str) -> PairList:
 
 
 def example(pairs: PairList, seed: int, number: int) -> Row:
-    """One pair of a random draw, with its position in the list. The first four are the similar ones."""
+    """Pair ``number`` of eight drawn at random, with its position in the list. Four similar ones lead."""
     rng = np.random.default_rng(seed)
     similar = rng.choice(np.flatnonzero(pairs.similar), N_EXAMPLES // 2, replace=False)
     dissimilar = rng.choice(np.flatnonzero(~pairs.similar), N_EXAMPLES // 2, replace=False)
@@ -63,5 +63,6 @@ def judge_pair(fold: Fold, model: Model, position: int) -> Row:
 
 
 def _name_pair(pairs: PairList | Fold, position: int) -> Row:
+    """The names of the two images of the pair at this position, and whether it is similar."""
     first, second = pairs.indices[position]
     return {"first": pairs.images[first], "second": pairs.images[second], "similar": pairs.similar[position]}

@@ -30,7 +30,7 @@ def has_ingredient(recipe: Recipe, ingredient: str) -> bool:
 
 
 def _near_tie_tolerance(row: Row) -> float:
-    """Rounding can tip a near tie of a race, and another candidate then decides a few rows otherwise."""
+    """Three times an accuracy's usual tolerance, since rounding can change which recipe wins a race."""
     return 3 * few_test_rows(row)
 
 
@@ -57,7 +57,7 @@ def score_ingredients(protocol: Protocol, seed: int, budget: int = AutoMetric.bu
 
 
 def _variants(race: Race, recipes: list[Recipe]) -> dict[str, tuple[Recipe, ...]]:
-    """The recipes that each of the ``VARIANTS`` would blend."""
+    """For each of the ``VARIANTS``, the recipes (candidate metrics) that win its race and are blended."""
     winners = tuple(race.run(recipes).winners)
     variants = {"AutoMetric": winners, "best single": winners[:1]}
     for name in INGREDIENTS:

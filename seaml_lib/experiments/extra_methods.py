@@ -77,6 +77,7 @@ def note_on_added(methods: Mapping[str, BaseEstimator]) -> str:
 
 
 def _searches(learner: BaseEstimator) -> bool:
+    """Whether a learner, or a pipeline's last step, chooses its own settings when it is fitted."""
     last = steps_of(learner)[-1]
     return isinstance(last, Tuned | AutoMetric) or (isinstance(last, SEAML) and last.C == "auto")
 
@@ -97,6 +98,7 @@ def _import(text: str) -> tuple[str, object]:
 
 
 def _as_learner(label: str, found: object) -> BaseEstimator:
+    """The estimator that a user's object is or gives. A bound rule gives SEAML with those bounds."""
     made = found() if callable(found) and _takes(found, n_arguments=0) else found
     if not inspect.isclass(made):
         if hasattr(made, "fit") and hasattr(made, "get_params"):

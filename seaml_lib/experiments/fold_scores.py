@@ -20,7 +20,10 @@ def _few_pairs(row: Row) -> float:
 
 
 def _few_pairs_if_converged(row: Row) -> float:
-    """A fit that was cut short ends wherever rounding has led it, so it may move by two standard errors."""
+    """The tolerance of an accuracy: a few test pairs, or two standard errors without convergence.
+
+    A fit that was cut short ends wherever rounding has led it.
+    """
     if row["converged"]:
         return few_test_rows(row)
     standard_error = np.sqrt(row["accuracy"] * (100 - row["accuracy"]) / row["n_test"])
@@ -64,6 +67,6 @@ def accuracy_row(outcome: Outcome) -> Row:
 
 
 def _fit_and_decide(fold: Fold, model: Model, dimension: int | None = None) -> Outcome:
-    """As in the paper, SEAML and SEA-ITML decide by the two-step rule, and the others by a threshold."""
+    """The outcome of a fit. As in the paper, only SEAML and SEA-ITML decide by the two-step rule."""
     outcome = fit_fold(fold, model, dimension)
     return outcome.two_step() if isinstance(model, SEAML | SEAITML) else outcome

@@ -21,6 +21,7 @@ from seaml_lib.learners.verifier import PairClassifier, PairVerifier, steps_of
 from seaml_lib.linalg import Array
 
 MAX_DIMENSION = 200
+_RANK_CUTOFF = 1e-3  # a direction counts if it is stretched by more than this share of the largest stretch
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class Fold:
     test: Array = field(repr=False)
 
     def points(self, dimension: int | None = None) -> Array:
-        """What the learners see of each image, by default in the benchmark's own dimension."""
+        """A row for each image: its leading components, rescaled if ``normalise`` is set."""
         dimension = check_count(dimension or self.dimension, "dimension", at_most=len(self.spreads))
         points = self.components[:, :dimension].astype(float)
         if self.normalise:
@@ -87,7 +88,7 @@ class Outcome:
 
     @property
     def right(self) -> Array:
-        """Which pairs are decided rightly."""
+        """A mask of the pairs that are decided correctly."""
         return (self.scores > 0) == self.similar
 
     @property
@@ -96,29 +97,30 @@ class Outcome:
         return self.scores / (self.scores[self.train].std() or 1.0)
 
     def near_threshold(self, among: Array) -> Array:
-        """The quarter of the pairs in a mask whose learned distances are nearest to b."""
+        """The positions of the quarter of the pairs in the mask ``among`` nearest to the threshold."""
         pairs = np.flatnonzero(among)
         nearest_first = np.argsort(np.abs(self.after[pairs] - self.threshold))
         return pairs[nearest_first[: len(pairs) // 4]]
 
     def two_step(self) -> "Outcome":
-        """The same fit, decided by section 4's rule instead of the threshold alone."""
+        """The same fit under the paper's two-step rule: near the threshold, a pair that shrank is similar."""
         return replace(self, scores=two_step_scores(self.before, self.after, self.threshold, self.delta))
 
 
 def load_fold(source: Source, name: str, fold: int, plain: bool = False) -> Fold:
-    """A feature set's fold, counting from 1. ``plain`` leaves out the whitening and unit length."""
+    """Fold ``fold`` (from 1) of the feature set ``name``. ``plain`` skips whitening and unit length."""
     loaded = make_fold(_benchmark(name, source), fold - 1, source)
     return replace(loaded, normalise=False) if plain else loaded
 
 
 @functools.lru_cache(maxsize=4)
 def _benchmark(name: str, source: Source) -> PairBenchmark:
+    """A feature set's pairs and features, cached because all its folds need them."""
     return load_benchmark(name, source.data_dir, source.download)
 
 
 def make_fold(benchmark: PairBenchmark, number: int, source: Source) -> Fold:
-    """The fold of this number, counting from 0."""
+    """The ``Fold`` that tests on fold ``number`` (from 0), with PCA fitted on the other folds' images."""
     pairs = benchmark.pairs
     if pairs.n_folds < 3:
         raise ValueError(f"The protocol needs 3 folds, to train, validate and test; got {pairs.n_folds}.")
@@ -141,7 +143,7 @@ def make_fold(benchmark: PairBenchmark, number: int, source: Source) -> Fold:
 
 
 def principal_components(X: Array, training_rows: Array) -> tuple[Array, Array]:
-    """All rows in the leading components of the training rows, and those components' spreads."""
+    """All rows in the training rows' leading components, and each component's standard deviation."""
     count = min(MAX_DIMENSION, X.shape[1], len(training_rows))
     if X.shape[1] > 2 * MAX_DIMENSION:
         X = X.astype(np.float32)
@@ -181,12 +183,14 @@ def person_in(image: str) -> str:
 
 
 def _fitted_on_identities(fold: Fold, learner: BaseEstimator, points: Array) -> FrozenEstimator:
+    """The learner fitted on the training images with people as classes, and frozen against refitting."""
     rows = np.unique(fold.indices[fold.train])
     _, people = np.unique([person_in(fold.images[row]) for row in rows], return_inverse=True)
     return FrozenEstimator(learner.fit(points[rows], people))
 
 
 def _fit_classifier(fold: Fold, classifier: BaseEstimator, points: Array) -> Outcome:
+    """Fit a pair classifier on the training pairs, and score every pair. It has no distances."""
     classifier.fit(fold.indices[fold.train], fold.similar[fold.train], X=points)
     scores = classifier.decision_function(fold.indices, X=points)
     unknown = np.full(len(scores), np.nan)
@@ -195,6 +199,7 @@ def _fit_classifier(fold: Fold, classifier: BaseEstimator, points: Array) -> Out
 
 
 def _fit_metric(fold: Fold, learner: BaseEstimator | None, points: Array) -> Outcome:
+    """Fit a metric and a threshold on the training pairs, and score every pair by that threshold."""
     verifier = PairVerifier(learner).fit(fold.indices[fold.train], fold.similar[fold.train], X=points)
     before, after = verifier.distances(fold.indices, X=points)
     components = getattr(verifier.learner_, "components_", np.eye(points.shape[1]))
@@ -208,7 +213,7 @@ def _fit_metric(fold: Fold, learner: BaseEstimator | None, points: Array) -> Out
         test=fold.test,
         threshold=verifier.threshold_,
         delta=verifier.delta_,
-        rank=int(np.sum(stretches > 1e-3 * stretches[0])),
+        rank=int(np.sum(stretches > _RANK_CUTOFF * stretches[0])),
         converged=getattr(verifier.learner_, "converged_", True),
     )
 
@@ -224,13 +229,15 @@ def fuse(outcomes: Sequence[Outcome]) -> Outcome:
 
 
 def recentred(outcome: Outcome) -> Outcome:
-    """The two-step rule with "before" rescaled so that half of the training pairs near b have shrunk.
+    """The outcome under the two-step rule, after rescaling the distances ``before`` learning.
 
-    This gives Eq. (13) its best chance, whatever the overall size of the learned metric.
+    The scale makes about half of the training pairs near the threshold count as shrunk. This gives the
+    rule, Eq. (13), its best chance, whatever the overall size of the learned metric.
     """
     train = outcome.train
     near = outcome.near_threshold(train)
     before = outcome.before * outcome.threshold / np.median(outcome.before[near])
-    widest = outcome.after[train].std() / 2
-    delta = best_delta(before[train], outcome.after[train], outcome.similar[train], outcome.threshold, widest)
+    train_after = outcome.after[train]
+    widest_delta = train_after.std() / 2
+    delta = best_delta(before[train], train_after, outcome.similar[train], outcome.threshold, widest_delta)
     return replace(outcome, before=before, delta=delta).two_step()

@@ -46,6 +46,7 @@ def load_own_tables(datasets: Sequence[str], options: Mapping[str, Any]) -> dict
 
 
 def _read(path: Path, label: str, options: Mapping[str, Any]) -> Table:
+    """The table of a file, read with the user's options. Gaps that are to be imputed stay NaN."""
     reading = dict(options)
     for name in reading:
         check_choice(name, "Each key of table_options", _READING_OPTIONS)
@@ -59,7 +60,7 @@ def _read(path: Path, label: str, options: Mapping[str, Any]) -> Table:
 
 
 def _file_and_label(text: str) -> tuple[Path, str]:
-    """Split at the colon that follows a file's name: a drive or a column's heading may have one too."""
+    """The file and the column of ``FILE:COLUMN``. Either may hold a colon, so each colon is tried."""
     if Path(text).expanduser().is_file():
         raise ValueError(f"Name the column that holds the classes of {text}, as in {text}:COLUMN.")
     colons = [place for place, character in enumerate(text) if character == ":"]
@@ -76,15 +77,16 @@ def _file_and_label(text: str) -> tuple[Path, str]:
 
 
 def _prepare(name: str, table: Table) -> OwnTable:
+    """The table ready for splitting, without extreme rows and tiny classes, and a summary of that."""
     _, classes = np.unique(np.asarray(table.y), return_inverse=True)
     groups = _inseparable_rows(table, classes)
     is_wild = wild_rows(table.frame)  # one such row would decide its feature's scale
-    tame = np.flatnonzero(~is_wild)
-    kept = tame[_rows_that_can_be_split(name, classes[tame], groups[tame])]
+    ordinary = np.flatnonzero(~is_wild)
+    kept = ordinary[_rows_that_can_be_split(name, classes[ordinary], groups[ordinary])]
     n_indicators = table.X.shape[1] - table.frame.select_dtypes("number").shape[1]
     protocol = _protocol(table.X[kept], classes[kept], groups[kept], n_indicators)
 
-    n_too_rare = len(tame) - len(kept)
+    n_too_rare = len(ordinary) - len(kept)
     size = f"{len(kept):,} rows of {table.frame.shape[1]:,} feature(s)"
     sentences = [f"{name} is not one of the paper's sets: {size}, split about 70:30."]
     if is_wild.any():
@@ -95,6 +97,10 @@ def _prepare(name: str, table: Table) -> OwnTable:
 
 
 def _protocol(X: Array, classes: Array, groups: Array, n_indicators: int) -> Protocol:
+    """A 70:30 split of the groups of rows, with z-scores, and with PCA if there are many features.
+
+    The last ``n_indicators`` columns of X hold categories as 0 and 1.
+    """
     _, first_rows = np.unique(groups, return_index=True)
     n_groups = len(first_rows)
     n_classes = len(np.unique(classes[first_rows]))
@@ -119,16 +125,17 @@ def _inseparable_rows(table: Table, classes: Array) -> Array:
     for key in keys:  # link each row to the first that has its key
         _, first, inverse = np.unique(key, return_index=True, return_inverse=True)
         links += coo_array((np.ones(len(rows)), (rows, first[inverse])), shape=links.shape)
-    return connected_components(links, directed=False)[1]
+    _, group_of_row = connected_components(links, directed=False)
+    return group_of_row
 
 
 def _rows_that_can_be_split(name: str, classes: Array, groups: Array) -> Array:
-    """Which rows to keep. A class needs two groups to be split; a group counts as its first row's class."""
+    """A mask of the rows whose class has two groups or more. A group has the class of its first row."""
     _, first_rows, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
     group_classes = classes[first_rows]
-    groups_of_class = np.bincount(group_classes)
-    kept = groups_of_class[group_classes[group_of_row]] >= 2
-    if np.sum(groups_of_class >= 2) < 2 or kept.mean() < 0.5:
+    class_can_be_split = np.bincount(group_classes) >= 2
+    kept = class_can_be_split[group_classes[group_of_row]]
+    if class_can_be_split.sum() < 2 or kept.mean() < 0.5:
         raise ValueError(
             f"{name} has {len(set(classes)):,} class(es) among {len(first_rows):,} distinct row(s) or "
             "subjects. Table 2 needs two classes or more, with several in each. Check the column of classes."
@@ -140,7 +147,8 @@ def _preparation(protocol: Protocol) -> list[str]:
     """What each split does to the table, in sentences."""
     n_gaps = int(np.isnan(protocol.X).sum())
     sentences = []
-    if protocol.n_train + protocol.n_test < len(protocol.y):
+    n_groups = protocol.n_train + protocol.n_test
+    if n_groups < len(protocol.y):
         sentences.append("Copies of a row, and rows of one subject, stay on one side of a split.")
     if n_gaps:
         sentences.append(f"Missing numbers, filled with the training part's medians: {n_gaps:,}.")

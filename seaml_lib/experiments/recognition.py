@@ -40,6 +40,8 @@ class Score(NamedTuple):
 
 
 class Projection(NamedTuple):
+    """A method's matrix W, which maps rows to ``dimension`` columns, and the ridge that gave it."""
+
     method: str
     dimension: int
     ridge: float
@@ -57,20 +59,25 @@ class Split(NamedTuple):
 
     @classmethod
     def of(cls, X: Array, y: Array, train: Array, test: Array, n_features: int) -> "Split":
+        """The rows of X at ``train`` and at ``test``, centred and rotated to the training rows' axes."""
         mean = X[train].mean(axis=0)
         centred = X[train] - mean
-        axes = scipy.linalg.orth(centred.T, rcond=np.sqrt(min(centred.shape) * np.finfo(float).eps))
+        rounding_level = np.sqrt(min(centred.shape) * np.finfo(float).eps)
+        axes = scipy.linalg.orth(centred.T, rcond=rounding_level)
         return cls(centred @ axes, y[train], (X[test] - mean) @ axes, y[test], n_features)
 
     def accuracy(self, W: Array) -> float:
+        """The share of test rows that their nearest training row classifies correctly, after W."""
         return knn_accuracy(self.train @ W, self.train_labels, self.test @ W, self.test_labels, k=1)
 
     def scatter(self, name: str) -> tuple[Array, Array]:
+        """The training rows' between and within scatters, of the "classes" or of the neighbour "graph"."""
         build = class_scatter if name == "classes" else graph_scatter
         between, within = build(self.train, self.train_labels)
         return between.toarray(), within.toarray()
 
     def with_ridge(self, B: Array, ridge: float) -> Array:
+        """B with ``ridge`` times its mean eigenvalue over the original features added to the diagonal."""
         return B + ridge * np.trace(B) / self.n_features * np.eye(len(B))
 
 
@@ -101,7 +108,8 @@ def recognition_split(
 
 
 def _tuned(scatter: str, split: Split, folds: list[Split], dimensions: list[int]) -> Iterator[Projection]:
-    """A family's projections, each with the ridge that scores best on the folds."""
+    """Both methods' projections for a scatter of ``FAMILIES``, each with the folds' best ridge."""
+    # The folds' summed accuracies, by method and dimension, and then by ridge.
     totals: dict[tuple[str, int], dict[float, float]] = defaultdict(lambda: defaultdict(float))
     for fold in folds:
         for method, d, ridge, W in _candidates(scatter, fold, dimensions):
@@ -117,7 +125,7 @@ def _tuned(scatter: str, split: Split, folds: list[Split], dimensions: list[int]
 
 
 def _candidates(scatter: str, fold: Split, dimensions: list[int]) -> Iterator[Projection]:
-    """A family's projections for every ridge and dimension."""
+    """Both methods' projections for a scatter of ``FAMILIES``, at every ridge and dimension."""
     family = FAMILIES[scatter]
     A, B = fold.scatter(scatter)
     n_classes = len(np.unique(fold.train_labels))

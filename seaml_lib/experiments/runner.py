@@ -112,6 +112,7 @@ def connect(scheduler: str) -> "Client":
 
 
 def _on_this_computer(calls: list[partial[Outcome]], workers: int) -> Iterator[Outcome]:
+    """Make the calls in up to `workers` processes, and yield each outcome as it arrives."""
     processes = joblib.parallel_config(
         "loky",
         inner_max_num_threads=1,
@@ -125,7 +126,10 @@ def _on_this_computer(calls: list[partial[Outcome]], workers: int) -> Iterator[O
 
 
 def _on_cluster(calls: list[partial[Outcome]], scheduler: str) -> Iterator[Outcome]:
-    """Not through joblib, which takes a cluster of one thread as a request to compute locally."""
+    """Make the calls on a dask cluster, and yield each outcome as it arrives.
+
+    This bypasses joblib, which takes a cluster of one thread as a request to compute locally.
+    """
     waiting = list(calls)
     running: set[Future[Outcome]] = set()
     with connect(scheduler) as client:
@@ -155,5 +159,6 @@ def _end_with(parent: int) -> None:
 
 
 def _run_one(position: int, function: Callable[..., Any], arguments: Arguments) -> Outcome:
+    """Call the function on one thread, and return the task's position with the result."""
     threadpool_limits(1)  # not undone: another thread of this worker may be in the middle of a task
     return position, call(function, arguments)

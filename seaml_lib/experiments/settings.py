@@ -55,12 +55,13 @@ class Describer:
         return " ".join(f"{name}={self.value(value)}" for name, value in arguments.items())
 
     def call(self, function: Callable[..., Any], arguments: Mapping[str, Any]) -> str:
-        """The arguments given to a function, and then those of its defaults that are not the stated ones."""
+        """A call's arguments in words, and then each default of the function that `defaults` lacks."""
         name = getattr(function, "__name__", type(function).__name__)
         not_given = {key: value for key, value in _defaults_of(function).items() if key not in arguments}
         return self.arguments({**arguments, **self._unstated(name, function, not_given)})
 
     def _compound(self, value: Any) -> str:
+        """Anything but a number, a text or None in words: code, an estimator, a collection or an array."""
         if inspect.isclass(value) or inspect.isroutine(value):
             return _name_of(value)
         if hasattr(value, "in_words"):
@@ -78,6 +79,7 @@ class Describer:
         return f"{type(value).__name__}{NAMELESS}{id(value)}"
 
     def _instance(self, kind: type, parameters: Mapping[str, Any]) -> str:
+        """An object as ``Class(name=value)``, without the parameters that have their stated defaults."""
         name = _name_of(kind)
         return f"{name}({self.arguments(self._unstated(name, kind, parameters))})"
 
@@ -87,6 +89,7 @@ class Describer:
         return {key: value for key, value in values.items() if self.value(value) != stated.get(key)}
 
     def _stated_defaults(self, name: str, owner: Callable[..., Any]) -> dict[str, str]:
+        """The entry of `defaults` for the class or function `owner`, first filled in where it may be."""
         is_new = name not in self.defaults
         stated = self.defaults.setdefault(name, {})
         for key, default in _defaults_of(owner).items():
@@ -120,7 +123,10 @@ def describe_arguments(arguments: Mapping[str, Any]) -> str:
 
 
 def _name_of(code: Any) -> str:
-    """The name of a class or function. Two lambdas, closures or bound methods can have the same one."""
+    """The name of a class or function, with its module if it is a user's own.
+
+    Lambdas, closures and bound methods can share a name, so they get their address too.
+    """
     if "<" in code.__qualname__ or inspect.ismethod(code):
         return f"{code.__name__}{NAMELESS}{id(code)}"
     if _package_of(code) in PINNED_PACKAGES:
@@ -129,10 +135,12 @@ def _name_of(code: Any) -> str:
 
 
 def _package_of(code: Any) -> str:
+    """The top-level package that defines a class or function, such as "sklearn"."""
     return str(getattr(code, "__module__", "")).partition(".")[0]
 
 
 @functools.lru_cache(maxsize=256)
 def _defaults_of(owner: Callable[..., Any]) -> dict[str, Any]:
+    """The default of each parameter of a class or function that has one."""
     parameters = inspect.signature(owner).parameters.values()
     return {each.name: each.default for each in parameters if each.default is not each.empty}

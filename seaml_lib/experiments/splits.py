@@ -99,6 +99,7 @@ def splits_of(name: str, **options: int | str) -> Data:
 
 
 def _load_protocol(source: Source, name: str, max_train: int | None = None, scaling: str = "") -> Protocol:
+    """The protocol of a data set, with a cap on its training rows and another scaling if given."""
     protocol = protocol_for(load_dataset(name, source.data_dir, source.download))
     if max_train:
         protocol = protocol._replace(n_train=min(protocol.n_train, max_train))
@@ -108,7 +109,7 @@ def _load_protocol(source: Source, name: str, max_train: int | None = None, scal
 
 
 def make_split(protocol: Protocol, seed: int) -> Split:
-    """Run number ``seed``: a random split that keeps the class shares, prepared on its training part."""
+    """The random split of this seed, which keeps the class shares, prepared on its training part."""
     train, test = split_rows(protocol, seed)
     X = protocol.X
     if np.isnan(X).any():
@@ -143,6 +144,7 @@ def _with_their_groups(rows: Array, groups: Array) -> Array:
 
 
 def _two_percent_of_spread(row: Row) -> float:
+    """The tolerance of the result ``spread`` of ``score_split``."""
     return 0.02 * row["spread"] + 0.01
 
 
@@ -200,7 +202,7 @@ def score_split(
 
 
 def _fit(learner: BaseEstimator, X: Array, y: Array, setting: str | None) -> tuple[BaseEstimator, str]:
-    """The fitted learner, and its setting in words: the one given if it can take that, else its own."""
+    """The fitted learner and its setting in words: ``setting`` if it can take that, else its own choice."""
     model = learner.fit(X, y)  # also with a setting, since `_pinned_at` starts from the search's last fit
     if setting:
         pinned = _pinned_at(setting, model)
@@ -223,7 +225,10 @@ def _chosen_setting(model: BaseEstimator) -> Row:
 
 
 def _pinned_at(setting: str, model: BaseEstimator) -> BaseEstimator | None:
-    """A learner that repeats a search's last fit, on the same pairs, at another setting. None if none can."""
+    """An unfitted learner that repeats the last fit of ``model``'s search, but at ``setting``.
+
+    ``setting`` is a text such as "gamma=0.5". The result is None if the model cannot take it.
+    """
     if not re.fullmatch(r"(\w+=[\w.+-]+ ?)+", setting):  # only numbers and words can be read back
         return None
     values = {name: _number_or_word(text) for name, text in re.findall(r"(\w+)=(\S+)", setting)}
@@ -236,6 +241,7 @@ def _pinned_at(setting: str, model: BaseEstimator) -> BaseEstimator | None:
 
 
 def _number_or_word(text: str) -> object:
+    """The value of a text that is a Python literal, and otherwise the text itself."""
     try:
         return ast.literal_eval(text)
     except (SyntaxError, ValueError):
@@ -243,6 +249,7 @@ def _number_or_word(text: str) -> object:
 
 
 def _share_within_classes(X: Array, y: Array) -> float:
+    """The share of the total variance of X that lies within the classes y."""
     within = 0.0
     for label in np.unique(y):
         members = y == label

@@ -119,5 +119,5 @@ def tolerates(**tolerances: Tolerance) -> Callable[[Function], Function]:
 
 
 def few_test_rows(row: Row) -> float:
-    """The tolerance of an accuracy, in points: two test rows, and one more for every 200."""
+    """The tolerance of an accuracy in percentage points: two test rows, and one more for every 200."""
     return 100 * 2 / row["n_test"] + 0.5

@@ -90,7 +90,7 @@ class Study:
         models = [model for grid in grids for model in grid]
         if len(models) == 1:
             return dict.fromkeys(self.folds, models[0])
-        best: dict[int, _Winner] = {}
+        best: dict[int, _Winner] = {}  # by fold
         for grid in grids:
             for fold, winner in self._search(method, grid).items():
                 if fold not in best or winner.auc > best[fold].auc:
@@ -102,11 +102,14 @@ class Study:
         return self.measure("pair_scores", score_fold, method, models, dimension=dimension)
 
     def test_curves(self, method: str, models: Chosen) -> pd.DataFrame:
-        """The same with each fold's ROC curve."""
+        """A row for each fold: the ``accuracy`` of its model, and the counts of its ROC curve."""
         return self.test_fused(method, {self: models})
 
     def test_fused(self, method: str, parts: dict["Study", Chosen]) -> pd.DataFrame:
-        """The same for the summed scores of several studies' models. This study must be one of them."""
+        """A row for each fold: the accuracy and ROC curve of several studies' models, with scores added.
+
+        ``parts`` gives each study's model for each fold, and must include this study.
+        """
         features = " + ".join(study.label for study in parts)
         tasks = []
         for fold in self.folds:
@@ -156,6 +159,7 @@ class Study:
         return self._run.recorded("pair_search", validate_fold, tasks).to_dict("records")
 
     def _labels(self, method: str, fold: int, model: Model) -> Row:
+        """The labels of a task's row. Refuses a model that needs identities, unless ``unrestricted``."""
         if not needs_identities(model):
             return {"features": self.label, "method": method, "fold": fold}
         if not self._unrestricted:
@@ -167,11 +171,11 @@ class Study:
 
 
 def _best_place(aucs: dict[int, float]) -> int:
-    """Of equally good places, the one that was tried first."""
+    """The position in the grid with the highest AUC; of equals, the one that was tried first."""
     return max(aucs, key=lambda place: aucs[place])
 
 
 def _beside_the_best(aucs: dict[int, float], grid_size: int) -> list[int]:
-    """The places next to the best one that have not been tried."""
+    """The untried positions in the grid next to the best one. ``aucs`` has those tried so far."""
     best = _best_place(aucs)
     return [place for place in (best - 1, best + 1) if 0 <= place < grid_size and place not in aucs]

@@ -100,7 +100,7 @@ def grids_of(learner: BaseEstimator) -> list[list[Model]]:
 
 
 def for_a_search(model: Model) -> Model:
-    """The model as a search fits it: the same, but that this module's ITML and SEA-ITML stop sooner."""
+    """A copy of the model to fit during a search, in which this module's ITML and SEA-ITML stop sooner."""
     rough = clone(model, safe=False)
     for step in steps_of(rough):
         if isinstance(step, ITML | SEAITML) and step.tol == _ITML_TO_THE_END["tol"]:
@@ -144,7 +144,10 @@ def _whitened_itml(gamma: float) -> Pipeline:
 
 @dataclass(frozen=True)
 class PercentileBounds:
-    """Eq. (2), with u at this percentile of the pairs' squared distances and l as far from the top."""
+    """Fixed bounds, Eq. (2), from the pairs' squared distances.
+
+    The upper bound of similar pairs is at ``percentile``, and the lower bound of the others at 100 less it.
+    """
 
     percentile: float
 

@@ -18,22 +18,23 @@ Printed = Mapping[tuple[str, str], Score]  # by features and method
 
 
 def summarise(scores: pd.DataFrame, *by: str, column: str = "accuracy") -> pd.DataFrame:
-    """For each features, method and value of the columns ``by``: the ``mean``, ``std`` and ``folds``."""
+    """The ``mean``, ``std`` and number of ``folds`` of a column, by feature set, ``by`` and method."""
     groups = scores.groupby(["features", *by, "method"], sort=False, dropna=False)[column]
     return groups.agg(mean="mean", std="std", folds="size").reset_index()
 
 
 def pooled_scores(scores: pd.DataFrame) -> tuple[Array, Array]:
     """The false and true positive rates of one ROC curve, from the counts of all these folds."""
-    false = np.sum(list(scores["false_accepts"]), axis=0)
-    true = np.sum(list(scores["true_accepts"]), axis=0)
-    return np.append(0, false / false[-1]), np.append(0, true / true[-1])
+    false_accepts = np.sum(list(scores["false_accepts"]), axis=0)
+    true_accepts = np.sum(list(scores["true_accepts"]), axis=0)
+    # The last threshold accepts every pair, so the last counts are the totals.
+    return np.append(0, false_accepts / false_accepts[-1]), np.append(0, true_accepts / true_accepts[-1])
 
 
 def pooled_accuracy(scores: pd.DataFrame) -> float:
     """The accuracy in percent at the equal-error point of the pooled ROC curve."""
-    false, true = pooled_scores(scores)
-    return 100 * float(np.interp(1.0, false + true, true))  # there, false = 1 - true
+    false_rate, true_rate = pooled_scores(scores)
+    return 100 * float(np.interp(1.0, false_rate + true_rate, true_rate))  # there, the two rates add up to 1
 
 
 def paired_gain(better: pd.Series, baseline: pd.Series) -> dict[str, float]:
@@ -54,7 +55,7 @@ def with_published(ours: pd.DataFrame, printed: Printed) -> pd.DataFrame:
 
 
 def side_by_side(ours: pd.DataFrame, printed: Printed) -> pd.DataFrame:
-    """The same for people: a row for each method, our features' columns first and the printed ones last."""
+    """A table of texts: a row for each method, and a column for each feature set, the paper's last."""
     return _cells(ours, printed).map(str, na_action="ignore").fillna("")
 
 
@@ -66,7 +67,7 @@ def winners(ours: pd.DataFrame, printed: Printed) -> pd.DataFrame:
 
 
 def _cells(ours: pd.DataFrame, printed: Printed) -> pd.DataFrame:
-    """A ``Score`` for each method and column, or None."""
+    """A table of ``Score`` or None: a row for each method, a column for each feature set, ours first."""
     cells = {}
     for row in ours.to_dict("records"):
         cells[row["method"], row["features"]] = Score(row["mean"], row["std"])

@@ -41,7 +41,7 @@ def as_recorded(result: Row) -> Row:
 
 
 def _plain(value: Any) -> Any:
-    """Without numpy's types, and rounded."""
+    """The value in Python's own types, with lists for arrays and tuples, and floats rounded."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, list | tuple):
@@ -52,5 +52,6 @@ def _plain(value: Any) -> Any:
 
 
 def _needs_quotes(text: str) -> bool:
+    """Whether a bare text would be read back as another value, or be run by a spreadsheet."""
     would_change = text != "" and from_cell(text) != text  # such as "1.50", which would become a number
     return would_change or text.startswith(FORMULA_STARTS)

@@ -20,7 +20,7 @@ FEWEST_OTHER_CHOICES = 6
 def sample_at_random(
     read: Sequence[RecordedTask], computer: Computer, size: int, seed: int
 ) -> list[RecordedTask]:
-    """Up to `size` tasks, among those whose data is at hand."""
+    """Up to `size` random tasks of those `read` from the records, among those whose data loads."""
     at_hand = (each for each in _shuffled(read, seed) if computer.has_data_for(each.task))
     return list(islice(at_hand, size))
 
@@ -61,6 +61,7 @@ def recheck(sample: Sequence[RecordedTask], read: Sequence[RecordedTask], comput
 
 
 def _compute(sample: Sequence[RecordedTask], computer: Computer) -> dict[Task, Row]:
+    """Each task's result, computed afresh by its own function."""
     by_function: dict[TaskFunction, list[Task]] = defaultdict(list)
     for each in sample:
         by_function[each.function].append(each.task)
@@ -71,7 +72,10 @@ def _compute(sample: Sequence[RecordedTask], computer: Computer) -> dict[Task, R
 
 
 def _other_choices(recorded: RecordedTask, computed: Row) -> dict[str, str]:
-    """The recorded choices of a search that were not made again. `tolerates` says what a choice is."""
+    """What a task's search chose in the record but not in `computed`, by the result's name.
+
+    A choice is a text result that the task's function also takes as a parameter; see `tolerates`.
+    """
     open_parameters = inspect.signature(recorded.function).parameters.keys() - recorded.task.arguments.keys()
     choices = {}
     for name, value in recorded.result.items():
@@ -83,7 +87,7 @@ def _other_choices(recorded: RecordedTask, computed: Row) -> dict[str, str]:
 def _compute_at_recorded_choices(
     sample: Sequence[RecordedTask], results: dict[Task, Row], computer: Computer
 ) -> dict[Task, Row]:
-    """Each task's result when its function is told what to choose."""
+    """Each task's result when its function is given the recorded choices that `results` did not repeat."""
     told = {}
     for each in sample:
         choices = _other_choices(each, results[each.task])
@@ -95,7 +99,10 @@ def _compute_at_recorded_choices(
 def _changed_searches(
     chose_otherwise: Sequence[RecordedTask], read: Sequence[RecordedTask], computer: Computer
 ) -> list[str]:
-    """For each method that chose otherwise once, try more of its tasks to see whether it often does."""
+    """A message for each method whose search often departs from the record, judged on more tasks.
+
+    Only the methods in `chose_otherwise`, whose search has departed once, are tried.
+    """
     faults = []
     for method in dict.fromkeys(map(_method, chose_otherwise)):
         of_method = [each for each in read if _method(each) == method]
@@ -110,6 +117,7 @@ def _changed_searches(
 
 
 def _method(recorded: RecordedTask) -> tuple[str, object]:
+    """A key that the tasks of one method in one record share."""
     return recorded.record_name, recorded.task.labels.get("method")
 
 

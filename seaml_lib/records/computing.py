@@ -47,6 +47,7 @@ class Computer:
         return not any(data.name in self.missing for data in task.data)
 
     def load(self, data: Data) -> Any:
+        """The value that `data` stands for, loaded once. Raises `DataUnavailable` without its files."""
         key = (data.load, repr(data))
         if key not in self._loaded:
             require_data_folder(data.name, self.source)
@@ -54,9 +55,11 @@ class Computer:
         return self._loaded[key]
 
     def _arguments(self, task: Task) -> dict[str, Any]:
+        """The keyword arguments for the task's function, with their data loaded."""
         return {name: self._with_data_loaded(value) for name, value in task.arguments.items()}
 
     def _with_data_loaded(self, argument: Any) -> Any:
+        """The argument with each `Data`, alone or in a list, replaced by what it loads."""
         if isinstance(argument, Data):
             return self.load(argument)
         if isinstance(argument, list):
@@ -76,7 +79,10 @@ def files_of(name: str) -> list[str]:
 
 
 def require_data_folder(name: str, source: Source) -> None:
-    """Without a data folder the quick profile uses only the bundled sets, so it is the same anywhere."""
+    """Raise `DataUnavailable` if a set needs files, and `source` has no folder and may not download.
+
+    The quick profile then uses only the bundled sets, so it is the same anywhere.
+    """
     files = files_of(name)
     if files and source.data_dir is None and not source.download:
         raise DataUnavailable(

@@ -15,11 +15,12 @@ EMPTY_ITEM = re.compile(r"(?<=,)(?=[,\]])|(?<=\[)(?=,)")
 
 
 def defaults() -> Defaults:
+    """The default of each parameter in version 0.1.0, in words, by class or function."""
     return json.loads(Path(__file__).with_name("defaults_of_format_1.json").read_bytes())
 
 
 def upgrade_cell(cell: str) -> str:
-    """Lists were not JSON: they had Python's `inf` and `True`, and nothing at all in place of NaN."""
+    """A cell in today's format. Old lists had Python's `inf` and `True`, and nothing for NaN."""
     if not LIST_OF_NUMBERS.fullmatch(cell):
         return cell
     cell = cell.replace("inf", "Infinity").replace("True", "true").replace("False", "false")

@@ -44,16 +44,17 @@ class Record:
         self._load()
 
     def settings_of(self, function: TaskFunction, tasks: Iterable[Task]) -> dict[Task, str]:
-        """What each task's row has, or would have, in the column `settings`."""
+        """The key of each task's row: its arguments in words, as in the column `settings`."""
         describer = Describer(self.defaults)
         return {task: describer.call(function, task.arguments) for task in tasks}
 
     def result(self, settings: str) -> Row:
+        """The results, by name, of the row whose column `settings` holds this text."""
         cells = self.rows[settings]
         return {name: from_cell(cells.get(name, "")) for name in self.result_columns}
 
     def add(self, function: TaskFunction, task: Task, result: Row, origin: Origin) -> None:
-        """Append a task's result."""
+        """Write a task's result as a row. `origin` is the commit and the versions that computed it."""
         reserved = {"settings", "checksum"} & {*task.labels, *result}
         if reserved:
             raise ValueError(f"A record has its own column {reserved.pop()!r}. Give yours another name.")
@@ -73,14 +74,14 @@ class Record:
                 self._write_rows()
 
     def tidy(self, last: Sequence[str]) -> None:
-        """Write each row once, and end with the rows of these settings, in this order."""
+        """Rewrite the file without superseded rows, ending with those whose settings `last` lists."""
         with self._writing():
             for settings in last:
                 self.rows[settings] = self.rows.pop(settings)
             self._write_rows()
 
     def copy_if_absent(self, other: "Record") -> None:
-        """Start this record from another folder's."""
+        """Copy the two files of `other` to this record, unless it has a file already."""
         with self._writing():
             if not self.path.exists() and other.path.exists():
                 write_text(self.header_path, other.header_path.read_text("utf-8"))
@@ -92,6 +93,7 @@ class Record:
         return [*self.label_columns, "settings", *self.result_columns, "checksum"]
 
     def _load(self) -> None:
+        """Set every attribute from the two files, or to empty without them. Raises `RecordDamaged`."""
         self.rows: dict[str, Cells] = {}  # by their settings
         self.label_columns: list[str] = []
         self.result_columns: list[str] = []
@@ -113,6 +115,7 @@ class Record:
             ) from None
 
     def _read_header(self, header: Any) -> None:
+        """Take the defaults and the origins from the parsed JSON file, which in format 1 is a list."""
         if isinstance(header, list):
             self.format = 1
             self.defaults = format1.defaults()
@@ -126,16 +129,16 @@ class Record:
         self.origins = header["origins"]
 
     def _read_rows(self, text: str) -> None:
+        """Take the columns and the rows from the CSV file's text, and refuse a row that was changed."""
         csv.field_size_limit(LONGEST_CELL)
         lines = [line for line in csv.reader(io.StringIO(text, newline="")) if line]
         columns = lines.pop(0) if lines else []
         has_checksums = columns[-1:] == ["checksum"]
         if "settings" not in columns or not (has_checksums or self.format == 1):
             raise ValueError("it lacks the column 'settings' or 'checksum'")
-        self.label_columns = columns[: columns.index("settings")]
-        self.result_columns = [
-            name for name in columns[columns.index("settings") + 1 :] if name != "checksum"
-        ]
+        settings_at = columns.index("settings")
+        self.label_columns = columns[:settings_at]
+        self.result_columns = [name for name in columns[settings_at + 1 :] if name != "checksum"]
         self._ends_cleanly = text.endswith("\n")
         if has_checksums and lines and not self._ends_cleanly and _is_cut_short(lines[-1], columns):
             lines.pop()  # its writer was killed, or the disk was full
@@ -152,7 +155,7 @@ class Record:
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        """Two runs may share a folder, so take turns, and first read what the other has written."""
+        """Hold the record's lock, and first read what another run in this folder has written."""
         with FileLock(ignored_folder(self.folder / ".cache") / f"{self.path.stem}.lock"):
             if self._stamp != self._stamp_on_disk():
                 self._load()
@@ -160,12 +163,14 @@ class Record:
             self._stamp = self._stamp_on_disk()
 
     def _stamp_on_disk(self) -> tuple[int, int] | None:
+        """The CSV file's size and time of change, which reveal another writer. None without a file."""
         if not self.path.exists():
             return None
         status = self.path.stat()
         return status.st_size, status.st_mtime_ns
 
     def _extend_header(self, defaults: Defaults, origin: Origin) -> None:
+        """Store these defaults and this origin in the JSON file, unless it has them already."""
         if self.format == FORMAT and defaults == self.defaults and origin in self.origins:
             return
         self.defaults = defaults
@@ -174,11 +179,13 @@ class Record:
         self._write_header()
 
     def _extend_columns(self, labels: Iterable[str], results: Iterable[str]) -> None:
+        """Add the columns that are new. A name that is both a label and a result counts as a result."""
         self.result_columns = list(dict.fromkeys([*self.result_columns, *results]))
         all_labels = dict.fromkeys([*self.label_columns, *labels])
         self.label_columns = [name for name in all_labels if name not in self.result_columns]
 
     def _write_header(self) -> None:
+        """Write the JSON file, and so bring a record of format 1 up to date."""
         if self.format == 1:
             self._write_rows()  # first, because a header of today's format demands the checksums
             self.format = FORMAT
@@ -186,11 +193,13 @@ class Record:
         write_text(self.header_path, json.dumps(header | {"checksum": checksum(header)}, indent=1) + "\n")
 
     def _write_rows(self) -> None:
+        """Write the whole CSV file anew."""
         headings = _csv_lines([self.columns])
         write_text(self.path, headings + self._as_csv(self.rows.values()))
         self._ends_cleanly = True
 
     def _as_csv(self, rows: Iterable[Cells]) -> str:
+        """These rows as lines of CSV, each ending in its checksum."""
         columns = self.columns
         signed = (cells | {"checksum": _row_checksum(cells)} for cells in rows)
         return _csv_lines([cells.get(name, "") for name in columns] for cells in signed)
@@ -202,11 +211,12 @@ def checksum(content: Any, length: int = CHECKSUM_LENGTH) -> str:
 
 
 def _row_checksum(cells: Cells) -> str:
-    """Empty cells do not count, so that a new column changes no old row's checksum."""
+    """The checksum of a row's filled cells, so that a new column changes no old row's checksum."""
     return checksum({name: cell for name, cell in cells.items() if cell})
 
 
 def _is_cut_short(line: list[str], columns: list[str]) -> bool:
+    """Whether a line lacks cells, or a part of the checksum that ends it."""
     return len(line) < len(columns) or len(line[-1]) < CHECKSUM_LENGTH
 
 

@@ -13,7 +13,7 @@ from seaml_lib.records.tolerance import compare, drifts
 
 
 class Renewal:
-    """One experiment's renewal in an output folder, which must be the last of the store's folders.
+    """Computes one experiment into its record in `out_dir`, the last of the store's folders.
 
     `changes` says which recorded results were replaced, and why.
     """
@@ -40,6 +40,7 @@ class Renewal:
         With `only_new`, every task that has a row counts as finished.
         """
         tasks = self._experiment.tasks
+        # A foreign task has a user's code or data. A nameless one cannot be recognised in a later run.
         ours = [task for task in tasks if FOREIGN not in task.settings]
         nameless = [task for task in tasks if NAMELESS in task.settings]
         foreign = [task for task in tasks if FOREIGN in task.settings and NAMELESS not in task.settings]
@@ -48,6 +49,7 @@ class Renewal:
         return results
 
     def _compute_ours(self, tasks: Sequence[Task], only_new: bool) -> dict[Task, Row]:
+        """Compute and record the unfinished tasks, of those that use only the project's code and data."""
         records = self._store.records(self._experiment.name)
         record = records[-1]
         record.copy_if_absent(records[0])
@@ -57,7 +59,7 @@ class Renewal:
         return self._compute_into(record, waiting, recorded)
 
     def _compute_foreign(self, tasks: Sequence[Task]) -> dict[Task, Row]:
-        """Other people's code and data are recorded only in `.cache`, so that a killed run can resume."""
+        """The results of tasks with a user's code or data. Only `.cache` keeps them, for resuming."""
         if not tasks:
             return {}
         record = Record(self._out_dir / ".cache", self._experiment.name)
@@ -71,7 +73,10 @@ class Renewal:
     def _compute_into(
         self, record: Record, tasks: Sequence[Task], recorded: dict[Task, Row]
     ) -> dict[Task, Row]:
-        """A recorded result that agrees with the new one stays, so tables are the same on every processor."""
+        """Compute the tasks, write the new or changed results to `record`, and return all results.
+
+        A `recorded` result that agrees with the new one stays, so tables are the same on every processor.
+        """
         function = self._experiment.function
         computed = {}
         agreeing = []
@@ -88,7 +93,7 @@ class Renewal:
                 self.changes.append(comparison.text)
                 self._add(record, task, result)
         kept = {each.task for each in agreeing}
-        for drift in drifts(agreeing):
+        for drift in drifts(agreeing):  # small differences in many tasks are a change too
             self.changes.append(drift.text)
             for task in kept.intersection(drift.tasks):
                 self._add(record, task, computed[task])
@@ -99,5 +104,6 @@ class Renewal:
         return computed | {task: recorded[task] for task in kept}
 
     def _add(self, record: Record, task: Task, result: Row) -> None:
+        """Write a result to the record, and tick it off so that a resumed run skips its task."""
         record.add(self._experiment.function, task, result, self._origin())
         self._checklist.add(task, result)

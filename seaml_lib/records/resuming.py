@@ -41,15 +41,18 @@ class Checklist:
         self._data_hashes: dict[tuple[object, str], str] = {}
 
     def has(self, task: Task, result: Row) -> bool:
+        """Whether this result was ticked off with today's code and data."""
         if not self._ticks or not self._computer.has_data_for(task):
             return False
         return self._tick(task, result) in self._ticks
 
     def add(self, task: Task, result: Row) -> None:
+        """Tick off a task's result as computed with today's code and data."""
         with self._path.open("ab") as file:
             file.write(self._tick(task, result) + b"\n")
 
     def _tick(self, task: Task, result: Row) -> bytes:
+        """A line of the checklist: one hash of the code, the data, the task's settings and its result."""
         modules = frozenset([self._function.__module__, *MODULE_NAME.findall(task.settings)])
         if modules not in self._code_hashes:
             self._code_hashes[modules] = code_hash(modules)
@@ -58,6 +61,7 @@ class Checklist:
         return checksum([self._code_hashes[modules], data_hashes, task.settings, cells], TICK_LENGTH).encode()
 
     def _data_hash(self, data: Data) -> str:
+        """A hash of the loaded data, computed once."""
         key = (data.load, repr(data))
         if key not in self._data_hashes:
             self._data_hashes[key] = joblib.hash(self._computer.load(data))
@@ -67,9 +71,10 @@ class Checklist:
 def with_memory(
     function: Callable[..., Any], calls: Sequence[Arguments], out_dir: Path
 ) -> tuple[Callable[..., Any], Sequence[Arguments]]:
-    """The same work through `joblib.Memory`, for slow steps whose results are no rows of a record.
+    """A function and calls that give the same results as these, but cache them in `out_dir/.cache`.
 
-    The keys include the code, because joblib would miss a change in a function that this one calls.
+    This serves slow steps whose results are no rows of a record. The keys include the code, because
+    joblib would miss a change in a function that this one calls.
     """
     in_words = describe([function, calls])
     if NAMELESS in in_words:
@@ -89,18 +94,18 @@ def code_hash(modules: frozenset[str]) -> str:
 
 
 def _source_of(package: str) -> list[bytes]:
-    """A package's files, a module's file, or the cells that a notebook has run so far."""
+    """The source code of an imported package or module, or the cells that a notebook has run so far."""
     names = vars(sys.modules[package])
     if "__path__" in names:
         files = [file for folder in names["__path__"] for file in sorted(Path(folder).rglob("*.py"))]
         return [file.read_bytes() for file in files]
     if Path(names.get("__file__") or "").is_file():
         return [Path(names["__file__"]).read_bytes()]
-    if "In" in names:
+    if "In" in names:  # IPython's list of the cells that it has run
         return [cell.encode() for cell in names["In"]]
     return [uuid.uuid4().bytes]  # a change in code without a source would go unnoticed, so it never matches
 
 
 def _call_with_key(key: str, function: Callable[..., Any], arguments: Arguments) -> Any:
-    """joblib stores the result under `key`."""
+    """Call the function. `key` is there only for joblib, which caches the result under it."""
     return call(function, arguments)

@@ -9,6 +9,8 @@ from seaml_lib.experiments.tasks import Row, Task, TaskFunction
 from seaml_lib.records.record import Record
 from seaml_lib.records.tolerance import RecordMismatch
 
+NAME_BEFORE_BRACKET = re.compile(r"([^\s=\[(]+)\(")  # finds "wine" in "protocol=wine()"
+
 
 class Experiment(NamedTuple):
     """The arguments of `Run.recorded`: a record's name, a function, and the tasks to call it with."""
@@ -42,7 +44,7 @@ class Store:
         return self._records[name]
 
     def read(self, experiment: Experiment) -> dict[Task, RecordedTask]:
-        """Those of an experiment's tasks for which there is a row."""
+        """The recorded result of each of an experiment's tasks that has a row."""
         name, function, tasks = experiment
         found = {}
         for record in self.records(name):
@@ -54,13 +56,16 @@ class Store:
         return found
 
     def require_no_gap(self, name: str, absent: Sequence[Task]) -> None:
-        """Refuse a record that lacks a task, unless it has nothing at all on that task's data."""
+        """Raise `RecordMismatch` if the record `name` has rows on the data of an `absent` task.
+
+        A data set that was never recorded is no fault, but one that lacks only some tasks is.
+        """
         if not absent:
             return
         all_settings = " ".join(settings for record in self.records(name) for settings in record.rows)
-        named = set(re.findall(r"([^\s=\[(]+)\(", all_settings))  # as in "protocol=wine()"
+        recorded_sets = set(NAME_BEFORE_BRACKET.findall(all_settings))
         for task in absent:
-            if all(data.name in named for data in task.data):
+            if all(data.name in recorded_sets for data in task.data):
                 raise RecordMismatch(
                     f"records/{name}.csv has no row for {task}, with {task.settings}. A row was deleted, or "
                     "a setting or a default has changed. The paper profile computes what the record lacks."

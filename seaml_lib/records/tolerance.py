@@ -20,7 +20,10 @@ class RecordMismatch(ValueError):
 
 
 class Comparison(NamedTuple):
-    """A task's result beside its record. `share` is the largest part of a tolerance that it uses."""
+    """How a task's results compare with its record.
+
+    `share` is the largest difference divided by its tolerance, and `text` describes that difference.
+    """
 
     task: Task
     share: float
@@ -39,7 +42,7 @@ class Drift(NamedTuple):
 
 
 def compare(function: TaskFunction, task: Task, recorded: Row, computed: Row) -> Comparison:
-    """Compare every result of a task, under the tolerances that `tolerates` gave its function."""
+    """The task's worst difference from its record, under the tolerances that `tolerates` set."""
     tolerances = getattr(function, "tolerances", {})
     worst = Comparison(task, 0.0, f"{task}: no difference")
     for name, value in computed.items():
@@ -57,7 +60,7 @@ def compare(function: TaskFunction, task: Task, recorded: Row, computed: Row) ->
 
 
 def drifts(comparisons: Sequence[Comparison]) -> list[Drift]:
-    """Each method, and the whole sample, if on average it uses too much of its tolerance."""
+    """The groups of tasks (each method's, and all) whose differences are too large on average."""
     groups: dict[str, list[Comparison]] = defaultdict(list)
     for each in comparisons:
         groups["The sample"].append(each)
@@ -88,6 +91,7 @@ def _gap(recorded: Any, computed: Any) -> float:
 
 
 def _in_words(recorded: Any, computed: Any, gap: float, allowed: float) -> str:
+    """The end of a sentence on how a result differs from its record, as in "is 3, not 2 (...)"."""
     if isinstance(computed, str):
         return f"is {computed!r}, not {recorded!r}"
     if isinstance(computed, list):

@@ -22,7 +22,7 @@ Outcome = NotebookNode | NotebookFailed
 def run_batch(
     executions: Sequence[Execution], *, at_once: int = 1, on_success: Callable[[], object] = lambda: None
 ) -> list[Outcome]:
-    """Run all, those that read other notebooks' tables last. One failure does not stop the rest."""
+    """Each execution's notebook or failure. Those that read others' tables run last, one at a time."""
     writers = [each for each in executions if not each.notebook.reads_tables]
     readers = [each for each in executions if each.notebook.reads_tables]
     readers.sort(key=lambda each: each.notebook.name == REPORT)  # it reads the other readers' tables too
@@ -37,6 +37,7 @@ def run_batch(
 def _run_side_by_side(
     executions: Sequence[Execution], at_once: int, display: "_Display", on_success: Callable[[], object]
 ) -> dict[Execution, Outcome]:
+    """Each execution's notebook or failure, running `at_once` at a time. An interrupt cancels all."""
     waiting = list(executions)
     running: dict[Future[Outcome], Execution] = {}
     outcomes = {}
@@ -64,6 +65,7 @@ def _run_side_by_side(
 
 
 def _outcome_of(execution: Execution) -> Outcome:
+    """The executed notebook, or its failure as a value, so that the other notebooks go on."""
     try:
         return execution.run()
     except NotebookFailed as failure:
@@ -85,12 +87,14 @@ class _Display:
         self._started[execution] = time.monotonic()
 
     def finish(self, execution: Execution, failed: bool) -> None:
+        """Count a notebook as ended, and print how it went and how long it took."""
         self._n_finished += 1
         took = duration(time.monotonic() - self._started.pop(execution))
         word = "FAILED" if failed else "done"
         self._say(f"{word:7} {execution.notebook.name} ({took})")
 
     def redraw(self) -> None:
+        """Show what the running notebooks are doing: on the bar, or without one in an occasional line."""
         text = "; ".join(f"{each.notebook.name} {each.status()}".strip() for each in self._started)
         if not self.bar.disable:
             self.bar.n = self._n_finished + sum(each.share_done() for each in self._started)
@@ -99,5 +103,6 @@ class _Display:
             self._say(f"running {text} ({self._n_finished}/{self._total} notebooks finished)")
 
     def _say(self, line: str) -> None:
+        """Print a line without breaking the bar."""
         self._last_line = time.monotonic()
         tqdm.write(line, file=sys.stderr)

@@ -83,20 +83,24 @@ class Execution:
 
     def share_done(self) -> float:
         """The share of the cells that have ended."""
-        return max(len(self._cell_numbers) - 1, 0) / max(self._cell_count, 1)
+        n_ended = max(len(self._cell_numbers) - 1, 0)  # the last one begun is still running
+        return n_ended / max(self._cell_count, 1)
 
     def cancel(self) -> None:
+        """End the notebook's kernel, now or as soon as it has started."""
         self._cancelled = True
         if self._kernel:
             self._kernel.kill()
 
     def _environment(self, own_stage: Stage) -> dict[str, str]:
+        """The environment variables that tell the kernel its stage, its style and whether it is offline."""
         environment = {stage.VARIABLE: str(own_stage.folder), STYLE_VARIABLE: self.request.style}
         if self.request.offline:
             environment["SEAML_OFFLINE"] = "1"
         return environment
 
     def _execute(self, kernel: Kernel) -> NotebookNode:
+        """The executed notebook. Any failure, even one that papermill misses, raises `NotebookFailed`."""
         try:
             executed = self._call_papermill(kernel)
         except papermill.PapermillExecutionError as error:
@@ -104,9 +108,9 @@ class Execution:
             fault = Fault(number, error.source, error.ename, error.evalue, error.traceback)
             raise self._failure(fault) from None
         except Exception as error:  # a dead kernel, a time-out, an invalid cell: only this notebook fails
-            cause = (
-                f"{error}. It may have run out of memory." if isinstance(error, RuntimeError) else str(error)
-            )
+            cause = str(error)
+            if isinstance(error, RuntimeError):
+                cause += ". It may have run out of memory."
             fault = Fault(len(self._cell_numbers), self._cell_source, type(error).__name__, cause)
             raise self._failure(fault) from error
         hidden = hidden_fault(executed)
@@ -116,6 +120,7 @@ class Execution:
         return executed
 
     def _call_papermill(self, kernel: Kernel) -> NotebookNode:
+        """Read the notebook, set its parameters, run it in this kernel, and return it with its outputs."""
         source = nbformat.read(self.notebook.path, as_version=4)
         self._cell_count = len(source.cells)
         _inject(self.parameters, source)
@@ -133,6 +138,7 @@ class Execution:
         )
 
     def _enter_cell(self, cell: NotebookNode, cell_index: int) -> None:
+        """Note the number and the source of the cell that papermill starts, for progress and errors."""
         if not has_tag(cell, INJECTED):
             self._cell_numbers[cell_index] = len(self._cell_numbers) + 1
             self._cell_source = cell.source
@@ -145,6 +151,7 @@ class Execution:
         self._download = bar[1] if bar else ""
 
     def _failure(self, fault: Fault) -> NotebookFailed:
+        """The exception to raise for a fault. Its traceback is saved in a file that the message names."""
         message = fault.message(self.notebook.name)
         if fault.traceback and not self._cancelled:
             with suppress(OSError):  # on a full disk, the message above is the one that matters
@@ -154,6 +161,7 @@ class Execution:
         return NotebookFailed(message, fault.error_text)
 
     def _kept(self, suffix: str) -> Path:
+        """The path of this notebook's file with this suffix in `out_dir/executed`."""
         return ignored_folder(self.out_dir / "executed") / (self.notebook.name + suffix)
 
 

@@ -126,13 +126,13 @@ def _is_students(frame: FrameType, function: Callable[..., object]) -> bool:
 
 
 def _is_untouched_stub(error: Exception, function: Callable[..., object]) -> bool:
-    """Libraries raise ``NotImplementedError`` too, as cvxpy does for a strict inequality."""
+    """Whether the student's own code raised ``NotImplementedError``, and not a library such as cvxpy."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     return isinstance(error, NotImplementedError) and _is_students(frames[-1], function)
 
 
 def _place_of(error: Exception, function: Callable[..., object]) -> list[str]:
-    """The last of the student's lines that ran before the error, if there is one."""
+    """A line of text that quotes the student's last line before the error, in a list; else no lines."""
     frames = traceback.walk_tb(error.__traceback__)
     own = [(frame.f_code, number) for frame, number in frames if _is_students(frame, function)]
     if not own:
@@ -143,10 +143,12 @@ def _place_of(error: Exception, function: Callable[..., object]) -> list[str]:
 
 
 def _explains_error(slip: Slip, error: Exception) -> bool:
+    """Whether a known mistake (a slip) is given as a class of error, and this error is of that class."""
     return isinstance(slip, type) and isinstance(error, slip)
 
 
 def _explains_answer(slip: Slip, answer: object, tol: float) -> bool:
+    """Whether a wrong answer is the value of a known mistake (a slip), or passes its test."""
     numbers = _real_numbers(answer)
     if numbers is None or isinstance(slip, type):
         return False
@@ -156,7 +158,7 @@ def _explains_answer(slip: Slip, answer: object, tol: float) -> bool:
 
 
 def _fault(answer: object, wanted: ArrayLike, tol: float) -> str:
-    """What is wrong with the answer, or nothing. NaN equals NaN, since some slips are known by it."""
+    """A sentence on what is wrong with the answer, or "". NaN equals NaN, as some mistakes give it."""
     wanted = np.asarray(wanted, dtype=float)
     numbers = _real_numbers(answer)
     if numbers is None or numbers.shape != wanted.shape:
@@ -168,6 +170,7 @@ def _fault(answer: object, wanted: ArrayLike, tol: float) -> str:
 
 
 def _fault_of_form(answer: object, shape: tuple[int, ...]) -> str:
+    """A sentence on why the answer is not real numbers of this shape, or "" if it is."""
     if answer is None:
         return "The answer is None: is a `return` missing?"
     numbers = _real_numbers(answer)
@@ -184,12 +187,14 @@ def _real_numbers(answer: object) -> Array | None:
         values = np.asarray(answer)
     except ValueError:  # its parts have unequal lengths
         return None
-    if values.dtype.kind not in "biufc" or np.any(np.abs(values.imag) > _IMAGINARY_NOISE):
+    is_numeric = values.dtype.kind in "biufc"  # boolean, integer, unsigned, float or complex
+    if not is_numeric or np.any(np.abs(values.imag) > _IMAGINARY_NOISE):
         return None
     return values.real
 
 
 def _shown(value: object) -> str:
+    """A value as text for a message, with arrays as lists and four decimals."""
     numbers = _real_numbers(value)
     if numbers is None:
         return str(value)

@@ -28,6 +28,7 @@ class Fault(NamedTuple):
     traceback: Sequence[str] = ()
 
     def message(self, notebook: str) -> str:
+        """The text for the user: the notebook and the cell, the cell's first lines, and the error."""
         place = f"in cell {self.cell_number}" if self.cell_number else "outside its cells"
         lines = self.source.splitlines()
         if len(lines) > SHOWN_LINES:
@@ -43,7 +44,10 @@ def has_tag(cell: NotebookNode, tag: str) -> bool:
 
 
 def hidden_fault(executed: NotebookNode) -> Fault | None:
-    """papermill reports success after sys.exit(0), and after an exception in a widget's callback."""
+    """The first error in a notebook that papermill took for a success, or None.
+
+    papermill misses sys.exit(0), and an exception in a widget's callback.
+    """
     widgets = executed.metadata.get("widgets", {}).get(WIDGET_STATE, {}).get("state", {})
     own_cells = [cell for cell in executed.cells if not has_tag(cell, INJECTED)]
     for number, cell in enumerate(own_cells, start=1):

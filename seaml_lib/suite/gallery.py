@@ -40,17 +40,18 @@ class Section:
 
     @property
     def side_outputs(self) -> list[dict[str, Any]]:
+        """The notebook's figures and tables other than the one it is named after."""
         return [output for output in self.run["outputs"] if output["name"] != self.run["name"]]
 
 
 def write_gallery(out_dir: Path) -> Path:
-    """Rebuild the page from the manifests, so that separate runs into one folder add up."""
+    """Write index.html from all the folder's manifests, so that separate runs add up. Returns its path."""
     write_text(out_dir / "index.html", render_gallery(out_dir))
     return out_dir / "index.html"
 
 
 def render_gallery(out_dir: Path, *, whole_page: bool = True) -> str:
-    """The page, or only its content, for the site to embed."""
+    """The HTML of an output folder's gallery: a whole page, or only its content for the site to embed."""
     sections = []
     for run in manifest.load_all(out_dir):
         path = f"{run['group']}/{run['name']}"
@@ -75,6 +76,7 @@ def duration(seconds: float) -> str:
 
 
 def _template() -> jinja2.Template:
+    """The template gallery.html, with the filters that it uses."""
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, keep_trailing_newline=True)
     environment.filters["duration"] = duration
     environment.filters["ranges"] = _ranges
@@ -100,7 +102,7 @@ def _findings(report: Path) -> list[str]:
 
 
 def _notebook_link(path: str, out_dir: Path) -> str:
-    """The notebook itself if the results lie in its checkout, else the copy that the run kept."""
+    """A link from `out_dir` to the notebook "group/name": in its checkout, else to the executed copy."""
     root = notebooks.notebook_root().resolve()
     source = root / f"{path}.ipynb"
     if source.is_file() and root.parent in out_dir.parents:
@@ -109,12 +111,13 @@ def _notebook_link(path: str, out_dir: Path) -> str:
 
 
 def _table(cells: list[list[str]]) -> str:
+    """The HTML of a table's first rows. The first list of `cells` holds the headings."""
     headings, *rows = cells
     return to_html(pd.DataFrame(rows[:MOST_ROWS], columns=headings))
 
 
 def _ranges(seeds: list[int]) -> str:
-    """[0, 1, 2, 7] as "0 to 2, 7"."""
+    """Sorted seeds as text, with consecutive ones joined: [0, 1, 2, 7] gives "0 to 2, 7"."""
     stretches: list[list[int]] = []
     for seed in seeds:
         if stretches and seed == stretches[-1][-1] + 1:

@@ -39,7 +39,7 @@ class Kernel:
         self._killed = False
 
     def manager_class(self) -> type[AsyncKernelManager]:
-        """papermill takes a class and makes the manager itself, so the class has to know this kernel."""
+        """A kernel manager class whose `owner` is this kernel, since papermill takes only a class."""
         return type("Manager", (_Manager,), {"owner": self})
 
     def kill(self) -> None:
@@ -51,17 +51,20 @@ class Kernel:
                 process.terminate()
 
     def note_start(self, pid: int) -> None:
+        """Remember the kernel's process, and end it at once if `kill` came before it started."""
         self._process = psutil.Process(pid)
         if self._killed:
             self.kill()
 
     def count_cpu_time(self) -> None:
+        """Add the processor time of the kernel and its workers to `cpu_seconds`."""
         for process in self._family():
             with contextlib.suppress(psutil.Error):  # it has ended already
                 times = process.cpu_times()
                 self.cpu_seconds += times.user + times.system + times.children_user + times.children_system
 
     def _family(self) -> list[psutil.Process]:
+        """The kernel's process and all its descendants, or none if it is not running."""
         if self._process is None:
             return []
         try:
@@ -71,6 +74,8 @@ class Kernel:
 
 
 class _Manager(AsyncKernelManager):
+    """Jupyter's kernel manager, made to run `COMMAND` and to report to the `Kernel` that owns it."""
+
     owner: Kernel
 
     @property
@@ -78,6 +83,7 @@ class _Manager(AsyncKernelManager):
         return KernelSpec(argv=COMMAND, language="python", display_name="seaml")
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        """Start the kernel with its owner's folder and environment, and tell the owner its process."""
         scratch = self.owner.scratch
         self.connection_file = str(scratch / "kernel.json")
         if os.name == "posix" and len(os.fsencode(scratch)) < LONGEST_SOCKET_PATH:

@@ -26,7 +26,7 @@ COMMIT_LENGTH = 10
 def describe(
     notebook: Notebook, parameters: dict[str, Any], report: Report, wall_seconds: float, cpu_seconds: float
 ) -> Manifest:
-    """The manifest of a notebook that has just run."""
+    """The manifest of a notebook that has just run: its parameters, versions, times and outputs."""
     every_parameter = notebook.defaults | parameters
     shown = {name: value for name, value in every_parameter.items() if name not in LOCAL_PARAMETERS}
     return {
@@ -63,6 +63,7 @@ def tally(counts: Mapping[str, int]) -> str:
 
 
 def save(manifest: Manifest, out_dir: Path) -> None:
+    """Write a notebook's manifest to `manifests/NAME.json`."""
     text = json.dumps(manifest, indent=1, ensure_ascii=False, default=repr)
     write_text(out_dir / "manifests" / f"{manifest['name']}.json", text + "\n")
 
@@ -105,5 +106,6 @@ def _commit() -> str:
 
 
 def _git(*arguments: str) -> str:
+    """What a git command prints when it is run in the package's checkout."""
     command = ["git", "--no-optional-locks", "-C", str(PACKAGE.parent), *arguments]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()

@@ -58,7 +58,7 @@ class Notebook:
 
 
 def shipped(folder: str) -> Path:
-    """A wheel carries the notebooks and the results inside the package; a checkout has them beside it."""
+    """The path of the project's "notebooks" or "figures": inside an installed package, else beside it."""
     return PACKAGE / folder if (PACKAGE / folder).is_dir() else PACKAGE.parent / folder
 
 
@@ -81,6 +81,7 @@ def find_notebook(name: str) -> Notebook:
 
 
 def read_notebook(path: Path) -> Notebook:
+    """A notebook's title and defaults, read without running it. Raises ValueError if it is damaged."""
     try:
         cells = json.loads(path.read_bytes())["cells"]
         prose = "\n".join(_source(cell) for cell in cells if cell["cell_type"] == "markdown")
@@ -105,7 +106,10 @@ def notebook_paths() -> dict[str, Path]:
 
 
 def _read_defaults(source: str, path: Path) -> dict[str, Any]:
-    """The parameters are set after this cell has run, so anything derived inside it would go stale."""
+    """The value of each name in the source of a `parameters` cell, which may assign only literals.
+
+    The parameters are set after this cell has run, so anything derived inside it would go stale.
+    """
     try:
         return dict(map(_name_and_literal, ast.parse(source).body))
     except (SyntaxError, ValueError):
@@ -116,6 +120,7 @@ def _read_defaults(source: str, path: Path) -> dict[str, Any]:
 
 
 def _name_and_literal(statement: ast.stmt) -> tuple[str, Any]:
+    """The name and the value of a statement `name = literal`, or ValueError for any other."""
     match statement:
         case ast.Assign(targets=[ast.Name(name)], value=value):
             return name, ast.literal_eval(value)
@@ -129,6 +134,7 @@ def _source(cell: dict[str, Any]) -> str:
 
 
 def _advice(wrong: str, known: Iterable[str]) -> str:
+    """Sentences for the error on a `wrong` name: the closest of the `known` names, and all of them."""
     names = list(known)
     if not names:
         return "It has no cell tagged 'parameters'."

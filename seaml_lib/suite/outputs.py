@@ -21,7 +21,10 @@ NO_METADATA = {"png": {"Software": None}, "pdf": {"CreationDate": None, "Creator
 
 
 class Outputs:
-    """The files of one run. They go to the stage if there is one, and nowhere if there is no `out_dir`."""
+    """The result files of one run. Without an `out_dir`, nothing is written.
+
+    Under a command they go to its `Stage`, a temporary folder where they wait for the notebook to succeed.
+    """
 
     def __init__(self, out_dir: Path | None, stage: Stage | None) -> None:
         self._out_dir = out_dir
@@ -32,6 +35,7 @@ class Outputs:
     def save_table(
         self, name: str, frame: pd.DataFrame, caption: str, display: pd.DataFrame, bold: pd.DataFrame | None
     ) -> None:
+        """Write `frame` as CSV, and `display` as Markdown and LaTeX; see `Run.save_table`."""
         shown = as_text(display)
         # Rendered even without a folder, so that a notebook fails on a bad table wherever it runs.
         texts = {
@@ -49,6 +53,7 @@ class Outputs:
     def save_figure(
         self, name: str, figure: "Figure", numbers: pd.DataFrame, caption: str, private: bool
     ) -> None:
+        """Write the figure as PNG and PDF, and its `numbers` as CSV; see `Run.save_figure`."""
         from seaml_lib.plots.user_style import fit_to_sheet  # not above: the command line draws nothing
 
         numbers_file = self._place(name, ".csv")
@@ -70,6 +75,7 @@ class Outputs:
         )
 
     def read_table(self, name: str) -> pd.DataFrame | None:
+        """NAME.csv from this run, else from `out_dir`, else as the project ships it, else None."""
         own_file = self._place(name, ".csv")
         if self._stage and (self._stage.files / own_file).is_file():
             return tables.read_csv(self._stage.files / own_file)
@@ -80,6 +86,7 @@ class Outputs:
         return None
 
     def path_for(self, file_name: str) -> Path | None:
+        """The path at which to write a file, with its folder made. None if nothing is to be written."""
         file = self._place(file_name)
         if self._folder is None:
             return None
@@ -93,12 +100,13 @@ class Outputs:
         return layout.place(file_name, self._notebook) if self._notebook else file_name
 
     def _report(self, **output: Any) -> None:
+        """Add the description of a table or figure to the run's report, from which the gallery is made."""
         with reporting(self._stage) as report:
             report.outputs[f"{output['kind']} {output['name']}"] = output
 
 
 def check_name(name: str) -> str:
-    """Refuse a name that is no plain file name."""
+    """The name of an output, or ValueError if it is not a plain file name."""
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise ValueError(f"Name an output with letters, digits, '_', '-' and '.', not {name!r}.")
     return name

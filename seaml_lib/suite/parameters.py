@@ -42,6 +42,7 @@ def _truth(text: str) -> bool:
 
 
 def _whole_number(text: str) -> int:
+    """The integer that a text such as "12" or "1e3" gives, or ValueError."""
     if text.lstrip("+-").isdecimal():
         return int(text)  # not through a float, which would round a long seed
     if not float(text).is_integer():
@@ -71,7 +72,7 @@ PARSERS: dict[type, tuple[Callable[[str], Any], str]] = {
 
 
 def _any_value(text: str) -> Any:
-    """With no default to give the type: a Python literal if the text is one, and otherwise the text."""
+    """The value for a parameter whose default has no type: a truth value, a literal, or else the text."""
     if text.lower() in ("true", "false"):
         return _truth(text)
     try:
@@ -99,12 +100,14 @@ def _items(text: str) -> list[str]:
         tree = None
     if isinstance(tree, ast.List | ast.Tuple):
         return [_as_typed(item, text) for item in tree.elts]
-    if text[:1] + text[-1:] in BRACKETS:
+    first_and_last = text[:1] + text[-1:]
+    if first_and_last in BRACKETS:
         text = text[1:-1]
     return [item.strip() for item in text.split(",") if item.strip()]
 
 
 def _as_typed(item: ast.expr, text: str) -> str:
+    """The part of `text` that one parsed item of a list came from, without a string's quotes."""
     if isinstance(item, ast.Constant) and isinstance(item.value, str):
         return item.value
     return ast.get_source_segment(text, item) or ""

@@ -233,7 +233,7 @@ class Run:
 
     @property
     def _expects_data(self) -> bool:
-        """Whether a set that does not load is news to the user."""
+        """Whether the user asked for data, by a folder or the paper profile, and so should hear of a lack."""
         return self.paper or self.data_dir is not None
 
     def _compute(self, experiment: Experiment) -> dict[Task, Row]:
@@ -247,6 +247,7 @@ class Run:
         return dict(self._computer.results(experiment.function, absent))
 
     def _renew(self, experiment: Experiment, out_dir: Path) -> dict[Task, Row]:
+        """Compute an experiment into its record in `out_dir`, report what changed, and return the results."""
         renewal = Renewal(experiment, self._store, self._computer, out_dir, manifest.origin)
         computed = renewal.compute(self._request.only_new)
         with reporting(self._stage) as report:
@@ -254,13 +255,14 @@ class Run:
         return computed
 
     def _look_up(self, experiment: Experiment) -> dict[Task, Row]:
-        """The recorded results. `check` draws its sample from these."""
+        """The recorded result of each task that has one. They are also noted for `check` to sample."""
         found = self._store.read(experiment)
         for each in found.values():
             self._read[each.record_name, each.settings] = each
         return {task: each.result for task, each in found.items()}
 
     def _draw_sample(self, per_method: int, among: Callable[[Task], bool] | None) -> list[RecordedTask]:
+        """The recorded tasks that `check` computes again: at random for `seaml verify`, else by method."""
         read = list(self._read.values())
         if self._request.sample:
             return checking.sample_at_random(read, self._computer, self._request.sample, self._request.seed)
@@ -272,6 +274,7 @@ class Run:
     def _as_completed(
         self, function: Callable[..., Any], calls: Sequence[Arguments], description: str = "tasks"
     ) -> Iterator[Outcome]:
+        """Yield each call's position and result as it ends, and show the count as the run's progress."""
         outcomes = as_completed(function, calls, jobs=self.jobs, scheduler=self.scheduler)
         for n_done, outcome in enumerate(outcomes, start=1):
             if self._stage:

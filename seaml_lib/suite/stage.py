@@ -44,7 +44,7 @@ class Report:
 
 
 class Stage:
-    """One notebook's stage. Its result files gather under `files`."""
+    """A temporary folder shared by a command and its notebook. Results wait in `files` until success."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -52,6 +52,7 @@ class Stage:
 
     @classmethod
     def create(cls, folder: Path, notebook_name: str, request: Request) -> Self:
+        """A new stage in `folder`, holding the notebook's name, the request and an empty report."""
         write_text(folder / "notebook.txt", notebook_name)
         write_text(folder / "request.json", json.dumps(asdict(request)))
         write_text(folder / "report.json", json.dumps(asdict(Report())))
@@ -77,12 +78,14 @@ class Stage:
         write_text(self.folder / "report.json", json.dumps(asdict(report)))
 
     def progress(self) -> str:
+        """The text that the notebook last gave to `show_progress`, or ""."""
         try:
             return (self.folder / "progress.txt").read_text(encoding="utf-8")
         except OSError:  # there is none yet, or Windows denies reading a file that is being written
             return ""
 
     def show_progress(self, text: str) -> None:
+        """Leave a few words on the notebook's progress for the command to display."""
         with suppress(OSError):  # no progress line is worth the run
             (self.folder / "progress.txt").write_text(text, encoding="utf-8")
 
@@ -97,7 +100,7 @@ class Stage:
 
 @contextmanager
 def reporting(stage: Stage | None) -> Iterator[Report]:
-    """The report, to be changed in a `with` block. Without a stage, nobody reads it."""
+    """Yield the stage's report, and save it after the block. Without a stage, changes are dropped."""
     if stage is None:
         yield Report()
         return
