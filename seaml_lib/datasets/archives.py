@@ -25,6 +25,7 @@ def iter_archive(path: str | os.PathLike[str], *, suffix: str = "") -> Iterator[
 
 
 def _iter_zip(path: Path, suffix: str) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and content of each file that ends in ``suffix``, once all sizes are checked."""
     with zipfile.ZipFile(path) as archive:
         sizes = [member.file_size for member in archive.infolist()]
         check_archive_size(path, max(sizes, default=0), sum(sizes))
@@ -34,6 +35,7 @@ def _iter_zip(path: Path, suffix: str) -> Iterator[tuple[str, bytes]]:
 
 
 def _iter_tar(path: Path, suffix: str) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and content of each file that ends in ``suffix``, checking sizes on the way."""
     total = 0
     with tarfile.open(path) as archive:
         for member in archive:

@@ -40,7 +40,7 @@ def download_dir() -> Path:
 
 
 def cached(function: Callable[..., Result], *ignore: str) -> Callable[..., Result]:
-    """``function`` with its results kept beside the downloads, by all its arguments but ``ignore``."""
+    """``function`` with a cache on disk, whose key is every argument that is not named in ``ignore``."""
     memory = joblib.Memory(download_dir().with_name("features"), verbose=0)
     return memory.cache(function, ignore=list(ignore))
 

@@ -37,6 +37,7 @@ def fetch(source: Source, target: Path) -> None:
 
 
 def _store(content: bytes, url: str, source: Source, target: Path) -> None:
+    """Write a download to `target`, unpacking a .Z file first. Raises ValueError if its hash is wrong."""
     if url.endswith(".Z"):
         content = unlzw(content)
     if not source.matches(content, downloaded=True):
@@ -46,6 +47,7 @@ def _store(content: bytes, url: str, source: Source, target: Path) -> None:
 
 
 def _get_with_retries(url: str, keep_packed: bool) -> bytes:
+    """The body at `url`, tried a few times. If every attempt fails, the last error is raised."""
     for seconds in WAITS_BEFORE_ATTEMPTS:
         time.sleep(seconds)
         try:
@@ -56,7 +58,7 @@ def _get_with_retries(url: str, keep_packed: bool) -> bytes:
 
 
 def _get(url: str, keep_packed: bool) -> bytes:
-    """The body. Some servers call a .gz file's own packing a Content-Encoding, which must then stay on."""
+    """The body at `url`. `keep_packed` leaves a .gz file packed even if the server calls that an encoding."""
     headers = {"Accept-Encoding": "identity"}
     with requests.get(url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS) as response:
         response.raise_for_status()
@@ -70,6 +72,7 @@ def _get(url: str, keep_packed: bool) -> bytes:
 
 
 def _cause(error: Exception) -> str:
+    """A few words on why a download failed, for the user's message."""
     if isinstance(error, requests.HTTPError) and error.response is not None:
         return f"HTTP status {error.response.status_code}"
     if isinstance(error, OSError) and error.strerror:

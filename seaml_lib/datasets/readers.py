@@ -27,7 +27,7 @@ class Samples(NamedTuple):
 
 
 def read_bundled(name: str) -> Samples:
-    """A set that ships with scikit-learn."""
+    """The set that scikit-learn's ``load_<name>`` gives, as pictures if it has them."""
     from sklearn import datasets
 
     bunch = getattr(datasets, f"load_{name}")()
@@ -35,7 +35,7 @@ def read_bundled(name: str) -> Samples:
 
 
 def read_uci(*paths: Path, label: int = -1, skip: int = 0) -> Samples:
-    """Comma-separated files with no header, end to end. ``label`` is the class's column."""
+    """The rows of comma-separated files, after ``skip`` lines of each. ``label`` is the class's column."""
     lines = []
     for path in paths:
         lines += path.read_text("ascii").splitlines()[skip:]
@@ -44,7 +44,7 @@ def read_uci(*paths: Path, label: int = -1, skip: int = 0) -> Samples:
 
 
 def read_optdigits(path: Path) -> Samples:
-    """The file's first two parts, training and validation, which have exactly Table 1's sizes."""
+    """The 8 x 8 digits of the file's training and validation parts, which have the paper's sizes."""
     digits = read_uci(path)
     n_rows = 1934 + 946
     return Samples(digits.X[:n_rows].reshape(-1, 8, 8), digits.labels[:n_rows])
@@ -116,15 +116,16 @@ def read_usps(train_path: Path, test_path: Path) -> Samples:
 def read_fashion_mnist(train_images: Path, train_labels: Path, images: Path, labels: Path) -> Samples:
     """The 60,000 training images, then the 10,000 test images."""
     pixels = np.concatenate([_idx_bytes(path, header=16) for path in (train_images, images)])
-    known = _idx_bytes(train_labels, header=8)
-    classes = np.concatenate([known, _idx_bytes(labels, header=8)])
-    return Samples(pixels.reshape(-1, 28, 28), classes, np.arange(len(known)))
+    train_classes = _idx_bytes(train_labels, header=8)
+    classes = np.concatenate([train_classes, _idx_bytes(labels, header=8)])
+    return Samples(pixels.reshape(-1, 28, 28), classes, np.arange(len(train_classes)))
 
 
 def _idx_bytes(path: Path, header: int) -> np.ndarray:
+    """The bytes of a gzipped file in MNIST's IDX format, after its ``header`` bytes."""
     return np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8, offset=header)
 
 
 def _upright(images: np.ndarray, height: int, width: int) -> np.ndarray:
-    """MATLAB stores an image column by column."""
+    """Flat images as an (n, height, width) array, given that MATLAB stores them column by column."""
     return images.reshape(-1, width, height).transpose(0, 2, 1)

@@ -39,6 +39,7 @@ class Entry:
 
 
 def _files(prefix: str) -> tuple[str, ...]:
+    """The registered files whose path starts with ``prefix``; none for an empty prefix."""
     return tuple(file for file in FILES if prefix and file.startswith(prefix))
 
 
@@ -194,7 +195,7 @@ def load_dataset(name: str, data_dir: DataDir = None, download: bool = True) -> 
 
 
 def _as_float_rows(X: np.ndarray | sparse.csr_array) -> np.ndarray | sparse.csr_array:
-    """A picture becomes one row of pixels."""
+    """``X`` as floats with one row a sample, so that a picture becomes a row of pixels."""
     if sparse.issparse(X):
         return X.astype(float)
     return np.ascontiguousarray(X.reshape(len(X), -1), dtype=float)

@@ -25,7 +25,8 @@ class Source(NamedTuple):
     def matches(self, content: bytes, downloaded: bool) -> bool:
         """Whether `content` is this file, as far as its hashes can tell."""
         if self.git_id and downloaded:
-            return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest() == self.git_id
+            git_header = b"blob %d\0" % len(content)
+            return hashlib.sha1(git_header + content).hexdigest() == self.git_id
         if self.sha256 is None:
             return True
         return hashlib.sha256(content).hexdigest() in (self.sha256, self.repacked)
@@ -148,6 +149,7 @@ ADVICE = {
 
 
 def _source(file: str) -> Source:
+    """The record of a file such as "lfw/pairs.txt", gathered from the tables above."""
     folder, name = file.split("/")
     urls = ELSEWHERE[file] if file in ELSEWHERE else [f"{UPSTREAM[folder]}/{name}"]
     return Source(SHA256.get(file), tuple(urls), ADVICE.get(file, ""), GIT_IDS.get(file), REPACKED.get(file))

@@ -50,7 +50,7 @@ class PairBenchmark:
     X_first_split: Array | None = field(default=None, repr=False)
 
     def features(self, test_fold: int) -> Array:
-        """Features that owe nothing to the images of ``test_fold``."""
+        """The features to use when ``test_fold`` is tested: none was fitted to that fold's images."""
         if test_fold == 0 and self.X_first_split is not None:
             return self.X_first_split
         return self.X

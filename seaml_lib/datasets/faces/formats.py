@@ -16,6 +16,7 @@ _KEYPOINT_FIELDS = 5  # x, y and three scale values before each descriptor
 
 
 def image_name(person: str, number: str) -> str:
+    """``Jodie_Foster_0081`` from "Jodie Foster" and "81"."""
     return f"{person.strip().replace(' ', '_')}_{int(number):04d}"
 
 
@@ -55,7 +56,7 @@ def read_pair_list(path: Path) -> PairList:
 
 
 def read_attributes(path: Path) -> dict[str, Array]:
-    """``lfw_attributes.txt`` or ``pubfig_attributes.txt``: tab-separated person, image number and scores."""
+    """Each image's scores by name, from tab-separated rows of person, image number and scores."""
     scores = {}
     expected = None  # the number of scores in a row, once the heading has told it
     for number, fields in _rows(path):
@@ -79,10 +80,11 @@ def read_attribute_array(path: Path, key: str, rows_path: Path) -> dict[str, Arr
 
 
 def read_sift_archive(path: Path, wanted: Collection[str]) -> dict[str, Array]:
-    """Guillaumin's archive: a ``.jeval`` text an image, of ``128``, ``27`` and a row for each keypoint."""
+    """Each wanted image's SIFT descriptors, end to end, from Guillaumin's archive of ``.jeval`` texts."""
     keypoints, length = SIFT_SHAPE
 
     def parse(content: bytes) -> Array:
+        """One image's descriptors, from a text of ``128``, ``27`` and a row for each keypoint."""
         fields = content.decode("ascii").split()
         if fields[:2] != [str(length), str(keypoints)]:
             raise ValueError(f"it does not start with {length} and {keypoints}")
@@ -109,7 +111,10 @@ def read_members(
 
 
 def stack_rows(rows: dict[str, Array], images: Sequence[str], path: Path) -> tuple[Array, Array]:
-    """One row an image, zeros where there is none, and which were found. A file lacking many is refused."""
+    """The images' rows as one array, with zeros for missing ones, and a mask of those found.
+
+    The file ``path`` is refused if it lacks more than a tenth of them.
+    """
     present = np.array([image in rows for image in images])
     if present.mean() < 0.9:
         raise ValueError(
@@ -132,6 +137,7 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
 
 
 def _numbers(fields: list[str], expected: int) -> Array:
+    """The fields as floats. Refuses any count but ``expected``, and values that are not finite."""
     if len(fields) != expected:
         raise ValueError(f"it has {len(fields)} numbers instead of {expected}")
     values = np.array(fields, dtype=float)

@@ -89,7 +89,10 @@ def load_benchmark(name: str, data_dir: DataDir = None, download: bool = True) -
 
 
 def _our_benchmark(label: str, pairs: PairList, archive: Path, kind: str) -> PairBenchmark:
-    """The landmarks' templates come from fold 0, and from fold 1 when fold 0 is the one that is tested."""
+    """The benchmark with "sift" or "lbp" features (``kind``) computed from the photographs in ``archive``.
+
+    The landmarks' templates come from fold 0, and from fold 1 when fold 0 is the one that is tested.
+    """
     X = _our_features(archive, pairs, kind, template_fold=0)
     X_first_split = _our_features(archive, pairs, kind, template_fold=1)
     present = np.ones(len(X), dtype=bool)
@@ -132,6 +135,7 @@ def load_lfw_photographs(images: Sequence[str], data_dir: DataDir = None, downlo
 
 
 def _image_archive(data_dir: DataDir, download: bool) -> Path:
+    """The path of LFW's photographs: the small archive if on disk, else the full one. Checks for OpenCV."""
     try:
         import cv2  # noqa: F401
     except ImportError:
@@ -144,6 +148,7 @@ def _image_archive(data_dir: DataDir, download: bool) -> Path:
 
 
 def _photographs(archive: Path, images: Sequence[str]) -> Array:
+    """The named photographs, decoded and stacked in that order. Refuses a name that the archive lacks."""
     from seaml_lib.datasets.faces.descriptors import decode_image
 
     found = formats.read_members(archive, ".jpg", images, decode_image)
@@ -154,6 +159,7 @@ def _photographs(archive: Path, images: Sequence[str]) -> Array:
 
 
 def _our_features(archive: Path, pairs: PairList, kind: str, template_fold: int) -> Array:
+    """One row of ``kind`` features an image, with landmark templates from ``template_fold``. Cached."""
     from seaml_lib.datasets.faces import descriptors, landmarks
 
     templates = np.unique(pairs.indices[pairs.folds == template_fold])[:_TEMPLATE_IMAGES]

@@ -53,7 +53,7 @@ def solve_dml_eig(
 
 
 def _whiten_similar_pairs(differences: Array, similar: Array, counts: Array, ridge: float) -> Array:
-    """The map under which S is the identity."""
+    """The matrix that maps differences so that the similar pairs' scatter, with its ridge, is I."""
     close = differences[similar]
     scatter = (close.T * counts[similar]) @ close / counts[similar].sum()
     spread, axes = np.linalg.eigh(scatter)
@@ -64,7 +64,10 @@ def _whiten_similar_pairs(differences: Array, similar: Array, counts: Array, rid
 def _maximise_soft_minimum(
     apart: Array, shares: Array, temperature: float, tol: float, max_iter: int
 ) -> _Maximum:
-    """Maximise over M = LL' of trace one. `apart` holds the whitened dissimilar differences."""
+    """The factor L, with tr(LL') = 1, that maximises the soft minimum of the dissimilar pairs' distances.
+
+    `apart` holds their whitened differences, and `shares` their weights, which add up to one.
+    """
     d = apart.shape[1]
     factor = np.eye(d) / np.sqrt(d)
     best = factor
@@ -101,8 +104,8 @@ def _steepest_slope(apart: Array, weights: Array) -> float:
 
 
 def _soft_minimum(distances: Array, shares: Array, temperature: float) -> tuple[float, Array]:
-    """The soft minimum and its gradient; shifted by the true minimum, or every term would underflow."""
-    smallest = distances.min()
+    """A smooth minimum of the distances, -t log sum(shares exp(-distances / t)), and its gradient."""
+    smallest = distances.min()  # without this shift, every term would underflow
     exponents = np.maximum((smallest - distances) / temperature, -200)  # denormal numbers are slow
     terms = shares * np.exp(exponents)
     total = terms.sum()

@@ -67,7 +67,10 @@ def _depth_factors(images: Array, reach: Array) -> tuple[Array, Array]:
 def _new_within_reach(
     depths: Array, start: int, labels: Array, known: sparse.csr_array
 ) -> tuple[Array, Array]:
-    """The rows and columns of a block's negative depths, but for classmates and known impostors."""
+    """The rows and columns of new impostors, in a block of `depths` whose first row is point `start`.
+
+    A depth is negative if the column's point is in the row's reach. Classmates and `known` ones do not count.
+    """
     height, n = depths.shape
     known_starts = known.indptr[start : start + height + 1]
     known_rows = np.repeat(np.arange(height), np.diff(known_starts))
@@ -83,7 +86,10 @@ def _new_within_reach(
 
 @compiled(error_model="numpy")
 def _trim(depths: Array, ends: Array, margins: Array, quota: int, keep: Array) -> float:
-    """Clear `keep` for all but about the `quota` lowest `depths` of each row, and return their hinge loss."""
+    """Clear `keep` for all but about the `quota` lowest `depths` of each row, and return their hinge loss.
+
+    A depth is a squared distance less the row's reach. The rows lie end to end, and `ends` says where.
+    """
     left_out_loss = 0.0
     for row in range(len(ends)):
         first = ends[row - 1] if row else 0
@@ -103,7 +109,7 @@ def _trim(depths: Array, ends: Array, margins: Array, quota: int, keep: Array) -
 
 @compiled(error_model="numpy")
 def _cutoff(depths: Array, quota: int) -> float:
-    """A depth with at least `quota` depths below it. Bisection runs and compiles faster than sorting."""
+    """A depth with `quota` or a few more of the negative `depths` below it. Bisection beats sorting here."""
     low, high = 0.0, 0.0
     for depth in depths:
         low = min(low, depth)

@@ -92,6 +92,7 @@ def _log(values: Array) -> Array:
 
 
 def _divergence(ratios: Array, weights: float | Array) -> float:
+    """The LogDet divergence of diag(ratios) from the identity, with a weight on each term."""
     return float(np.sum(weights * (ratios - 1 - _log(ratios))))
 
 

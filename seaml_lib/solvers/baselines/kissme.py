@@ -15,6 +15,7 @@ def solve_kissme(differences: Array, similar: Array, weights: Array, *, ridge: f
     spread[spread == 0] = spread.max()
 
     def precision(kind: Array) -> Array:
+        """The inverse second moment of the pairs that the mask ``kind`` selects."""
         # Inverting at unit spread keeps features of very different sizes accurate.
         shares = weights[kind] / weights[kind].sum()
         rows = differences[kind] / spread * np.sqrt(shares)[:, None]

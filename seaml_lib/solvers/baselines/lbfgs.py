@@ -26,6 +26,7 @@ def minimise_factor(
         return value, gradient.ravel()
 
     def check(intermediate_result: OptimizeResult) -> None:
+        """Note the step's value, and end the run if ``stop`` says so. SciPy needs this parameter name."""
         values.append(intermediate_result.fun)
         if stop and stop(intermediate_result.x.reshape(start.shape), values):
             raise StopIteration

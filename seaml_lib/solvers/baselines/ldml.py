@@ -43,6 +43,7 @@ def solve_ldml(
         return value, 2 * whitening.T @ half_gradient
 
     def within_tol(whitened_factor: Array, values: list[float]) -> bool:
+        """Whether the duality gap is within `tol`. It is computed only every few steps."""
         if len(values) % _STEPS_BETWEEN_CHECKS:
             return False
         return _certify(problem, whitening @ whitened_factor, tol, len(values)).converged
@@ -52,7 +53,7 @@ def solve_ldml(
 
 
 def _whitening(differences: Array, costs: Array) -> Array:
-    """Coordinates in which L-BFGS finds the problem far better conditioned."""
+    """The matrix that maps differences to about unit spread, where L-BFGS needs far fewer steps."""
     spread, axes = np.linalg.eigh((differences.T * costs) @ differences / costs.sum())
     # Along axes of little spread the ridge, not the loss, sets the curvature.
     return axes / np.sqrt(np.maximum(spread, 0) + costs.sum() ** -0.5)

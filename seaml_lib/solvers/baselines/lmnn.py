@@ -50,7 +50,7 @@ def solve_lmnn(
 
 
 def _whitening_and_start(X: Array, targets: Array) -> tuple[Array, Array]:
-    """Coordinates that condition the steps, and the factor of a scaled Euclidean metric in them."""
+    """A matrix that whitens the differences to target neighbours, and a Euclidean start for L after it."""
     anchors, slots = np.nonzero(targets >= 0)
     pulled = X[anchors] - X[targets[anchors, slots]]
     spread, axes = np.linalg.eigh(pulled.T @ pulled / len(pulled))
@@ -185,6 +185,7 @@ def _accumulate(
 
 @njit(fastmath=True, inline="always")
 def _distance(images: Array, i: int, j: int) -> float:
+    """The squared distance between the rows i and j of `images`."""
     one, other = np.uint64(i), np.uint64(j)  # unsigned indices need no check for wrap-around
     total = 0.0
     for axis in range(images.shape[1]):

@@ -101,7 +101,7 @@ class Certificate:
 
     @property
     def size(self) -> float:
-        """The objective, kept off zero, which a prior that meets every bound would reach up to rounding."""
+        """The divisor of the relative gap: the best objective so far, kept above zero."""
         rounding = 1e-20 * float(np.vdot(self.problem.prior, self.problem.prior))
         return max(self.objective, rounding, 1e-300)
 
@@ -131,7 +131,10 @@ class Certificate:
         violations: Array | None = None,
         S: Array | None = None,
     ) -> Point:
-        """Evaluate a primal and a dual candidate. ``violations`` and ``S`` spare a product each."""
+        """Keep L and the multipliers if they beat the best so far, and return them with their own gap.
+
+        ``violations`` and ``S`` are computed unless the caller already has them.
+        """
         problem = self.problem
         multipliers = problem.loss.feasible(multipliers, problem.costs)
         if violations is None:

@@ -51,6 +51,7 @@ class Hinge(Loss):
         return np.zeros_like(C), np.zeros_like(C)
 
     def smoothed(self, v: Array, C: Array, centre: Array, stiffness: Array) -> tuple[float, Array]:
+        """The hinge with its corner rounded, and its slopes: ``centre + stiffness * v``, kept in [0, C]."""
         slopes = self.feasible(centre + stiffness * v, C)
         moved = slopes - centre
         return float(slopes @ v - moved @ (moved / stiffness) / 2), slopes

@@ -56,7 +56,7 @@ class Problem:
 
     @cached_property
     def units(self) -> Array:
-        """How far each pair's violation moves for a change of M: long pairs more, but not in proportion."""
+        """Each pair's scale for violations: about the geometric mean of its squared distance and the mean."""
         typical = self.distances.mean()
         return np.sqrt(typical * (self.distances + 1e-6 * typical))
 
@@ -91,7 +91,7 @@ class Problem:
         return total
 
     def scatter(self, multipliers: Array) -> Array:
-        """G + S(b), whose positive part is M at the optimum."""
+        """``offset`` plus the pairs' sum of multiplier * sign * zz'. Its positive part is the optimal M."""
         return self.offset + self.weighted_scatter(multipliers * self.signs)
 
     def regulariser(self, factor: Array) -> float:

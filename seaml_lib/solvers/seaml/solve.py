@@ -160,6 +160,7 @@ def _checked_weights(sample_weight: ArrayLike | None, n_pairs: int) -> Array:
 
 
 def _checked_distances(z: Array, is_similar: Array) -> Array:
+    """Each pair's squared distance. Refuses a dissimilar pair of identical points, and extreme scales."""
     distances = squared_norms(z)
     impossible = np.flatnonzero(~is_similar & (distances == 0))
     if len(impossible):
@@ -173,6 +174,7 @@ def _checked_distances(z: Array, is_similar: Array) -> Array:
 
 
 def _checked_prior(prior: ArrayLike | None, d: int) -> Array:
+    """The prior as a symmetric d x d array; zeros if there is none."""
     shape = (d, d)
     if prior is None:
         return np.zeros(shape)

@@ -39,6 +39,7 @@ def solve_alternating(
 
 
 def _first_iterate(problem: Problem, start: Start | None) -> Iterate:
+    """Where Algorithm 1 begins: beta = 0 and Y = I, or a warm start's beta with the best Y for it."""
     if start is None:
         n_pairs, d = problem.shape
         beta = np.zeros(n_pairs)
@@ -91,6 +92,7 @@ class Momentum:
         return iterate
 
     def _ahead(self, qp: BoxQP, iterate: Iterate, step: Iterate) -> Iterate:
+        """``iterate`` moved on by a share of the last ``step``, with beta kept between 0 and C."""
         share = self.streak / (self.streak + 0.5)  # of the last step; it nears 1 while the dual rises
         unclipped = iterate.beta + share * step.beta
         beta = np.clip(unclipped, 0.0, qp.C)

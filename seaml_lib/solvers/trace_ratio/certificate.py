@@ -9,6 +9,7 @@ from seaml_lib.solvers.trace_ratio.problem import EPS, Problem, magnitude
 from seaml_lib.solvers.trace_ratio.subspace import Ritz
 
 _WORTH_OF_A_PROOF = 30  # a proved ceiling is used until its error is this many times an estimated one's
+_OVERSHOOT = 1.5  # so many Newton steps should land beyond the root
 
 
 class Certificate:
@@ -38,19 +39,20 @@ class Certificate:
         least_shift = 4 * EPS * magnitude(rho)
         ritz = self.lanczos.top_pairs(rho)
         most_shift = max(4 * self._allowed_error(ritz, self.tol) / ritz.slope, least_shift)
-        f = ritz.values[:d].sum() + error_in_f(ritz, self._best_ceiling(ritz), d)
-        shift = max(1.5 * f / ritz.slope, least_shift)
+        f_bound = ritz.values[:d].sum() + error_in_f(ritz, self._best_ceiling(ritz), d)
+        shift = max(_OVERSHOOT * f_bound / ritz.slope, least_shift)
         while shift <= most_shift:
             ritz = self.lanczos.top_pairs(rho + shift)
             ceiling = self._best_ceiling(ritz)
-            f = ritz.values[:d].sum() + error_in_f(ritz, ceiling, d)
-            if f <= self._rounding(rho):
+            f_bound = ritz.values[:d].sum() + error_in_f(ritz, ceiling, d)
+            if f_bound <= self._rounding(rho):
                 if ceiling.proved or self.lanczos.confirm(ritz, ceiling):
-                    self.upper_bound = float(ritz.rho + max(f, 0.0) / ritz.slope)
+                    self.upper_bound = float(ritz.rho + max(f_bound, 0.0) / ritz.slope)
                 return
-            shift = 2 * shift + 1.5 * f / ritz.slope
+            shift = 2 * shift + _OVERSHOOT * f_bound / ritz.slope
 
     def _best_ceiling(self, ritz: Ritz) -> Ceiling:
+        """Of the known bounds on the unwanted eigenvalues, the one that leaves the least error in f."""
         d = self.problem.d
         block = len(ritz.values)
         if block == self.problem.size:
@@ -63,13 +65,18 @@ class Certificate:
             # directions that the data does not reach.
             level = -ritz.rho * self.problem.B.source.ridge / self.problem.B.scale
             ceilings.append(Ceiling(ritz.rho, self._rank_of_a, level, proved=True))
-        return min(ceilings, key=lambda c: error_in_f(ritz, c, d) / (_WORTH_OF_A_PROOF if c.proved else 1))
+
+        def discounted_error(ceiling: Ceiling) -> float:
+            return error_in_f(ritz, ceiling, d) / (_WORTH_OF_A_PROOF if ceiling.proved else 1)
+
+        return min(ceilings, key=discounted_error)
 
     def _allowed_error(self, ritz: Ritz, tol: float) -> float:
         """The error in f that moves its root by a quarter of ``tol``, or that rounding causes anyway."""
         return max(tol * magnitude(ritz.rho) * ritz.slope / 4, self._rounding(ritz.rho))
 
     def _rounding(self, rho: float) -> float:
+        """About the largest error that rounding causes in f(rho)."""
         size = np.linalg.norm(self.lanczos.a) + magnitude(rho) * np.linalg.norm(self.lanczos.b)
         return float(16 * self.problem.d * EPS * size)
 

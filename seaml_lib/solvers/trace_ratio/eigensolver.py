@@ -76,25 +76,26 @@ class Lanczos(Subspace):
     def refine(self, rho: float, is_accurate: Callable[[Ritz], bool]) -> bool:
         """Take as many Lanczos steps as one Newton step can use. Returns ``is_accurate`` of the result."""
         ritz = self.top_pairs(rho)
-        target = _TIGHTENING * np.linalg.norm(self._pending(ritz))
+        target = _TIGHTENING * np.linalg.norm(self._pending_residuals(ritz))
         for _ in range(_STEPS_PER_NEWTON):
             self._step(ritz)
             ritz = self.top_pairs(rho)
             if is_accurate(ritz):
                 return True
-            is_tighter = np.linalg.norm(self._pending(ritz)) < target
+            is_tighter = np.linalg.norm(self._pending_residuals(ritz)) < target
             newton_step = ritz.values[: self.problem.d].sum() / ritz.slope
             if is_tighter or newton_step > _LARGE_STEP * magnitude(rho) or not self.has_budget:
                 break
         return False
 
-    def _pending(self, ritz: Ritz) -> Array:
-        """The residuals' lengths, with a zero for each guard that lies clearly below the wanted values."""
+    def _pending_residuals(self, ritz: Ritz) -> Array:
+        """The residuals' lengths, with a zero for each pair that lies clearly below the d wanted values."""
         depths = ritz.values[self.problem.d - 1] - ritz.values
         return np.where(ritz.norms >= 0.25 * depths, ritz.norms, 0.0)
 
     def _step(self, ritz: Ritz) -> None:
-        pending = self._pending(ritz)
+        """One Lanczos step: add the preconditioned residuals to the basis, which first shrinks if full."""
+        pending = self._pending_residuals(ritz)
         active = pending >= 0.05 * pending[: self.problem.d + 1].max()  # far smaller residuals can wait
         directions = self._directions(ritz, active)
         current = ritz.coefficients
@@ -112,14 +113,14 @@ class Lanczos(Subspace):
         self.factor.follow(ritz)
         rows = unit_rows(ritz.residuals[active])
         values = ritz.values[active]
-        near = self.factor.serves(ritz)[active]
-        if near.any():
-            rows[near] = self.factor.solve(rows[near].T).T
+        use_factor = self.factor.serves(ritz)[active]
+        if use_factor.any():
+            rows[use_factor] = self.factor.solve(rows[use_factor].T).T
         if ritz.rho <= 0:  # then the wanted eigenvectors are not those on which B is small
-            rows[~near] = self._solve_c(rows[~near].T).T
-        elif not near.all():
+            rows[~use_factor] = self._solve_c(rows[~use_factor].T).T
+        elif not use_factor.all():
             shifts = np.zeros_like(values) if self.problem.C else values / ritz.rho
-            rows[~near] = self._precondition(rows[~near], shifts[~near])
+            rows[~use_factor] = self._precondition(rows[~use_factor], shifts[~use_factor])
         return rows
 
     def confirm(self, ritz: Ritz, ceiling: Ceiling) -> bool:
@@ -141,4 +142,5 @@ class Lanczos(Subspace):
         self._previous = np.empty((0, 0))
         self.add_krylov_space(ritz.rho, self._random_rows(1)[0], _PROBE_STEPS)
         fresh = (self.a - ritz.rho * self.b)[self.block :, self.block :]
-        return bool((np.linalg.eigvalsh(fresh) > ritz.values[-1] + 1e3 * ritz.noise).any())
+        to_beat = ritz.values[-1] + 1e3 * ritz.noise
+        return bool((np.linalg.eigvalsh(fresh) > to_beat).any())

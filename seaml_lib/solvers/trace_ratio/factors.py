@@ -16,7 +16,7 @@ _MOST_WORK_AN_ENTRY = 20_000  # admits a two-dimensional grid of 100,000 points,
 
 
 def dense_inverse(matrix: Array, precision: DTypeLike = np.float32) -> Solve | None:
-    """The inverse, applied in ``precision``, or None if the matrix is not definite. It is overwritten."""
+    """A function that applies the inverse in ``precision``; None if not definite. Overwrites ``matrix``."""
     cholesky = get_lapack_funcs("potrf", (matrix,))
     lower, failed = cholesky(matrix.T, lower=True, overwrite_a=True, clean=False)
     if failed:
@@ -34,7 +34,8 @@ def sparse_inverse(matrix: sp.sparray, negatives: int = 0) -> Solve | None:
         lu = splu(sp.csc_array(matrix), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
     except RuntimeError:  # a pivot is exactly zero
         return None
-    if (lu.perm_r != lu.perm_c).any() or (lu.U.diagonal() < 0).sum() > negatives:
+    pivoted_off_diagonal = (lu.perm_r != lu.perm_c).any()
+    if pivoted_off_diagonal or (lu.U.diagonal() < 0).sum() > negatives:
         return None
     return lu.solve
 

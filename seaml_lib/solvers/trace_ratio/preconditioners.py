@@ -20,7 +20,7 @@ _LARGE_ENTRIES = 500_000  # below this many stored entries, single precision sav
 
 
 def from_caller(inverse: MatrixLike | Solve, size: int) -> Preconditioner:
-    """The caller's ``preconditioner``, whose results are checked."""
+    """The caller's rough inverse of B as a ``Preconditioner``, with its size and its results checked."""
     if callable(inverse) and not isinstance(inverse, LinearOperator):
         inverse = _as_operator(inverse, size)
     matrix = as_square(inverse, "preconditioner")
@@ -32,7 +32,7 @@ def from_caller(inverse: MatrixLike | Solve, size: int) -> Preconditioner:
 
 
 def _as_operator(function: Solve, size: int) -> LinearOperator:
-    """The function gets blocks of columns if it can take them, and otherwise one flat vector at a time."""
+    """``function`` as an operator: on blocks of columns if it takes them, else on one vector at a time."""
 
     def apply(argument: Array) -> Array:
         result = np.asarray(function(argument))
@@ -48,26 +48,26 @@ def _as_operator(function: Solve, size: int) -> LinearOperator:
 
 
 def scaling(diagonal: Array) -> Solve:
-    """Jacobi's preconditioner."""
+    """A function that divides each row of a block by its entry of ``diagonal``: Jacobi's preconditioner."""
     weights = (1 / diagonal)[:, None].astype(np.float32)
     return lambda block: block * weights
 
 
 def damped_scaling(diagonal: Array) -> Solve:
-    """For a scatter matrix. It scales only frequent features: to scale up rare ones spreads the spectrum."""
+    """``scaling`` by a raised diagonal, since scaling up a scatter's rare features spreads its spectrum."""
     return scaling(diagonal + 2 * diagonal.mean())
 
 
 def deflation(values: Array, vectors: Array) -> Solve:
-    """Brings B's largest eigenvalues, given ascending with their vectors, down to the least of them."""
+    """A function that scales eigenvectors so that their ascending ``values`` all fall to the first."""
     weights = (values[0] / values - 1)[:, None]
     return lambda block: block + vectors @ (weights * (vectors.T @ block))
 
 
 def inner_solve(B: Matrix, floor: float, rough_inverse: Solve) -> Preconditioner:
-    """A few conjugate-gradient steps, which cost a product each and none of the work of keeping a basis.
+    """A preconditioner that roughly solves (B + shift I)x = row by a few conjugate-gradient steps.
 
-    ``floor`` is about B's smallest eigenvalue, or less.
+    ``floor`` is about B's smallest eigenvalue, or less. ``rough_inverse`` preconditions those steps in turn.
     """
     # They only propose directions, so single precision will do, unless the data's scale is beyond it.
     is_large = isinstance(B.source, Scatter) and B.source.rows.size >= _LARGE_ENTRIES
@@ -97,7 +97,7 @@ def conjugate_gradients(
     solution = np.zeros_like(columns)
     residual = columns.copy()
     direction = rough_inverse(residual)
-    first = energy = np.maximum(np.einsum("ij,ij->j", residual, direction), tiny)
+    first_energy = energy = np.maximum(np.einsum("ij,ij->j", residual, direction), tiny)
     for step in range(max_steps):
         image = multiply(direction)
         image += shifts * direction
@@ -109,10 +109,10 @@ def conjugate_gradients(
         solution += length * direction
         residual -= length * image
         scaled = rough_inverse(residual)
-        previous = energy
+        previous_energy = energy
         energy = np.maximum(np.einsum("ij,ij->j", residual, scaled), tiny)
-        direction *= energy / previous
+        direction *= energy / previous_energy
         direction += scaled
-        if np.mean(energy / first) <= reduction:
+        if np.mean(energy / first_energy) <= reduction:
             break
     return solution + length * direction  # one more step, of the last length, costs no product

@@ -52,7 +52,8 @@ class Matrix:
         self.is_sparse = sp.issparse(self.source)
         sample = self._symmetrised_entries() if self.is_dense or self.is_sparse else self._probe()
         largest = max(sample.max(initial=0.0), -sample.min(initial=0.0))
-        self.scale = scale or float(np.ldexp(0.5, np.frexp(largest)[1]))  # a power of two rounds nothing
+        power_of_two = float(np.ldexp(0.5, np.frexp(largest)[1]))  # near the largest; it divides exactly
+        self.scale = scale or power_of_two
         if self.is_sparse:
             self.norm = float(abs(self.source).sum(axis=1).max() / self.scale)
         else:
@@ -97,11 +98,12 @@ class Matrix:
         return (matrix + matrix.T) / 2
 
     def as_dense(self) -> "Matrix":
+        """This matrix if it is dense, and otherwise a dense copy with the scale already divided out."""
         return self if self.is_dense else Matrix(self.toarray(), self.name, scale=1.0)
 
     @cached_property
     def solve(self) -> Solve:
-        """For C: its inverse. Refuses a C that is not positive definite."""
+        """A function that applies the inverse. Used for C, and refuses one that is not positive definite."""
         if self.is_sparse:
             matrix = self.source / self.scale
             inverse = sparse_inverse(matrix - 8 * EPS * sp.diags_array(matrix.diagonal()))
@@ -114,6 +116,7 @@ class Matrix:
         return lambda block: np.column_stack([self._conjugate_gradients(column) for column in block.T])
 
     def _conjugate_gradients(self, vector: Array) -> Array:
+        """The inverse of the scaled operator C times ``vector``. Refuses a C found not to be definite."""
         solution, failed = cg(self.source, vector, rtol=1e-8)
         if failed or solution @ vector < 0:
             raise IllPosed(_C_NOT_DEFINITE)
@@ -129,7 +132,7 @@ class Matrix:
 
 
 def as_square(source: MatrixLike, name: str) -> Array | sp.csr_array | LinearOperator:
-    """A real square matrix, in one of three forms."""
+    """``source`` as a float array, a CSR array or an operator. Refuses one that is not real and square."""
     is_array = not (sp.issparse(source) or isinstance(source, LinearOperator))
     matrix: linalg.Matrix = as_finite_floats(source, name) if is_array else source
     if np.iscomplexobj(matrix):
@@ -225,12 +228,13 @@ class Problem:
         return self.C.cholesky() if self.C else np.eye(self.size)
 
     def _whitened(self, matrix: Array) -> Array:
+        """inv(L) matrix inv(L)', where C = LL'. LAPACK gives only its lower triangle."""
         half = np.tril(scipy.linalg.lapack.dsygst(matrix, self.factor_of_c, lower=True)[0])
         return half + np.tril(half, -1).T
 
 
 def magnitude(rho: float) -> float:
-    """What errors in a scaled ratio are relative to: its size, unless it is nearly zero."""
+    """The size of ``rho``, kept away from zero, to which errors in it are relative."""
     return max(abs(rho), 1e-4)
 
 

@@ -44,6 +44,7 @@ class Progress:
 
     @property
     def may_continue(self) -> bool:
+        """Whether the current route (method of solving) has taken fewer than ``max_iter`` steps."""
         return len(self.steps) - self._steps_before_route < self.max_iter
 
     def begin(self, rho: float) -> None:
@@ -70,7 +71,7 @@ class Progress:
         )
 
     def finish(self, rho: float) -> None:
-        """End on the ratio taken afresh, which can differ from the last step's by rounding."""
+        """End the history at the final ``rho``, lowering any earlier ratio that rounding put above it."""
         rho *= self.problem.unit
         self.add_check()
         self.first_rho = min(self.first_rho, rho)
@@ -78,6 +79,7 @@ class Progress:
         self.steps[-1] = self.steps[-1]._replace(rho=rho)
 
     def _new_products(self) -> tuple[int, int]:
+        """How many products with A, and with B, no step has been charged for yet."""
         with_a = self.problem.A.products - sum(step.products_a for step in self.steps)
         with_b = self.problem.B.products - sum(step.products_b for step in self.steps)
         return with_a, with_b

@@ -193,6 +193,7 @@ def _orthonormal(problem: Problem, W: Array) -> Array:
 
 
 def _checked_start(problem: Problem, start: ArrayLike) -> Array:
+    """An orthonormal basis of the caller's guess at W, which must have W's shape and full rank."""
     guess = as_finite_floats(start, "start")
     shape = (problem.size, problem.d)
     if guess.shape != shape or np.linalg.matrix_rank(guess) < problem.d:
@@ -241,6 +242,7 @@ def _lanczos(
     preconditioner: MatrixLike | Solve | None = None,
     budget: float = np.inf,
 ) -> Solution:
+    """Check B, and solve by Newton-Lanczos with about ``budget`` products with A and B at most."""
     precondition = checked_inverse(problem.B, problem.d)
     if preconditioner is not None:
         precondition = from_caller(preconditioner, problem.size)
@@ -248,8 +250,10 @@ def _lanczos(
 
 
 def _has_dense_entries(matrix: Matrix) -> bool:
+    """Whether the matrix is an array, or a ``Scatter`` of dense rows."""
     return matrix.is_dense or (isinstance(matrix.source, Scatter) and not sp.issparse(matrix.source.rows))
 
 
 def _is_worth_iterating(size: int, d: int) -> bool:
+    """Whether the matrices are large enough, and d small enough, for Lanczos to beat dense eigenvectors."""
     return size > max(_SMALL, 12 * (d + 2))

@@ -8,7 +8,7 @@ from seaml_lib.solvers.trace_ratio.problem import Matrix, Problem
 
 
 def span_size(problem: Problem) -> int:
-    """The most dimensions that ``Span`` needs; the full size if it does not apply."""
+    """The most dimensions left once the problem is cut to the data's span; all, if it cannot be cut."""
     A, B = problem.A.source, problem.B.source
     if problem.C or not (isinstance(A, Scatter) and isinstance(B, Scatter)):
         return problem.size
@@ -24,6 +24,7 @@ class Span:
     """
 
     def __init__(self, whole: Problem) -> None:
+        """Find an orthonormal basis of the rows of both scatter matrices, and write A and B in it."""
         A, B = whole.A.source, whole.B.source
         self._parts = [A.rows] if A.rows is B.rows else [A.rows, B.rows]
         # Each part is brought to rows of about unit length, so that neither is lost in the other's rounding.
@@ -40,23 +41,26 @@ class Span:
         self.problem = Problem(small_a, small_b, whole.d)
 
     def lift(self, W: Array) -> Array:
-        """The columns of ``W`` in the whole space."""
+        """The columns of the small problem's ``W``, as vectors of the whole space."""
         inside, outside = W[: self._rank], W[self._rank :]
         lifted = self._from_coordinates(inside)
         if np.abs(outside).max() > 1e-12:
-            free = np.random.default_rng(0).standard_normal((len(lifted), len(outside)))
-            for _ in range(2):
-                free -= self._from_coordinates(self._to_coordinates(free))
-            lifted += np.linalg.qr(free)[0] @ outside
+            random_outside = np.random.default_rng(0).standard_normal((len(lifted), len(outside)))
+            for _ in range(2):  # the second pass removes what rounding left inside the span
+                random_outside -= self._from_coordinates(self._to_coordinates(random_outside))
+            lifted += np.linalg.qr(random_outside)[0] @ outside
         return lifted
 
     def _from_coordinates(self, block: Array) -> Array:
+        """The vectors of the whole space that have these columns as coordinates in the span."""
         return np.sum([part.T @ (T @ block) for part, T in zip(self._parts, self._maps, strict=True)], axis=0)
 
     def _to_coordinates(self, block: Array) -> Array:
+        """The coordinates in the span of these columns of the whole space."""
         return np.sum([T.T @ (part @ block) for part, T in zip(self._parts, self._maps, strict=True)], axis=0)
 
 
 def _restricted(matrix: Matrix, coordinates: Array) -> Matrix:
+    """The scatter ``matrix`` as a small dense one, formed from its rows' ``coordinates`` in the span."""
     scatter = Scatter(coordinates, weights=matrix.source.weights, ridge=matrix.source.ridge)
     return Matrix(scatter.toarray() / matrix.scale, matrix.name, scale=1.0)

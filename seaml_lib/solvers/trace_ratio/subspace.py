@@ -23,6 +23,7 @@ class Ritz(NamedTuple):
 
     @property
     def norms(self) -> Array:
+        """The length of each pair's residual."""
         return np.sqrt(np.abs(self.gram.diagonal()))
 
 
@@ -73,12 +74,13 @@ class Subspace:
             gram = rows @ c_rows.T
             square_before = (gram.diagonal() + (overlap**2).sum(axis=1)).max()
             squares, axes = np.linalg.eigh(gram)
-            kept = np.flatnonzero(squares > 1e-13 * square_before)[::-1][: self.capacity - self.size]
+            above_rounding = np.flatnonzero(squares > 1e-13 * square_before)
+            kept = above_rounding[::-1][: self.capacity - self.size]  # the longest, as far as there is room
             whitening = (axes[:, kept] / np.sqrt(squares[kept])).T
             rows = whitening @ rows
             if (squares[kept] > 0.5 * square_before).all():
                 break  # little cancelled, so one pass has left them orthonormal
-        return rows, whitening @ c_rows if C else rows
+        return rows, (whitening @ c_rows if C else rows)
 
     def add_krylov_space(self, rho: float, row: Array, steps: int) -> Array:
         """Take so many steps of single-vector Lanczos on A - rho B, and return the row to go on from."""
@@ -95,7 +97,7 @@ class Subspace:
         return top_eigenpairs(self.a - rho * self.b, min(count, self.size))[1]
 
     def ritz(self, rho: float, count: int) -> Ritz:
-        """The top ``count`` Ritz pairs, with their residuals."""
+        """The basis's best ``count`` approximations to the top eigenpairs of A - rho B, with residuals."""
         problem = self.problem
         size = self.size
         values, coefficients = top_eigenpairs(self.a - rho * self.b, min(count, size))
@@ -123,7 +125,7 @@ class Subspace:
         return triangle
 
     def vectors(self, coefficients: Array) -> Array:
-        """Combinations of the basis, as columns."""
+        """The vectors, as columns, that the columns of ``coefficients`` combine from the basis."""
         return (coefficients.T @ self._V[: self.size]).T
 
 
@@ -134,6 +136,7 @@ def unit_rows(rows: Array) -> Array:
 
 
 def _bordered(matrix: Array, new_rows: Array) -> Array:
+    """The symmetric ``matrix``, grown by ``new_rows`` below and by their transpose on the right."""
     old = len(matrix)
     corner = new_rows[:, old:]
     return np.block([[matrix, new_rows[:, :old].T], [new_rows[:, :old], (corner + corner.T) / 2]])

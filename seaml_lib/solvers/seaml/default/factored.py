@@ -46,7 +46,7 @@ class FactoredSolver:
         self.reach = np.inf
         self.work = 0.0
         self._inner_share = 0.006  # a round ends when a step promises less than this share of the gap
-        self._smoothing_error = np.inf
+        self._last_smoothing_gap = np.inf
 
     def working_set(self, at_least: int) -> Array:
         """The pairs whose multipliers may change in the next round, and no fewer than ``at_least``."""
@@ -74,7 +74,8 @@ class FactoredSolver:
         violations = problem.violations(factor)
         loss, slopes = problem.loss.smoothed(violations, problem.costs, old.multipliers, stiffness)
         rise = loss + problem.regulariser(factor) - old_loss - problem.regulariser(old.factor)
-        moved = float(np.linalg.norm((violations - old.violations) / problem.units) / np.sqrt(len(slopes)))
+        moves = (violations - old.violations) / problem.units
+        moved = float(np.linalg.norm(moves) / np.sqrt(len(slopes)))  # the root mean square
         left_pairs_out = objective.problem is not problem
         if left_pairs_out and rise > 0.1 * certificate.gap * certificate.size:
             # Those pairs undid over a tenth of the gap: repeat the round with more.
@@ -115,7 +116,7 @@ class FactoredSolver:
         return factor, evaluations
 
     def _update_reach(self, moved: float, stalled: bool) -> None:
-        """Expect the violations to move at most twice as far as they just did."""
+        """Set how far violations are expected to move next: twice as far as they just ``moved``, or more."""
         if self.reach == np.inf:  # the first round
             least = 0.0
         elif stalled:  # two groups of pairs can be left out wrongly in turn
@@ -125,19 +126,19 @@ class FactoredSolver:
         self.reach = max(2 * moved, least)
 
     def _tighten(self, evaluations: int) -> None:
-        """The gap is the smoothing's error plus the inner solve's. Tighten whichever is to blame."""
+        """Narrow the hinge's rounded corner, or ask more of L-BFGS, whichever causes more of the gap."""
         loss = self.problem.loss
         costs = self.problem.costs
         point = self.point
-        error = loss.total(point.violations, costs) + loss.conjugate(point.multipliers, costs)
-        error -= float(point.multipliers @ point.violations)
-        if error > 0.6 * point.absolute_gap:  # mostly the smoothing
+        smoothing_gap = loss.total(point.violations, costs) + loss.conjugate(point.multipliers, costs)
+        smoothing_gap -= float(point.multipliers @ point.violations)
+        if smoothing_gap > 0.6 * point.absolute_gap:  # mostly the smoothing
             # A narrower corner makes rounds harder, so keep the width while the error still halves.
-            if evaluations < _EASY_ROUND or error > self._smoothing_error / 2:
+            if evaluations < _EASY_ROUND or smoothing_gap > self._last_smoothing_gap / 2:
                 self.width = max(0.4 * self.width, _LEAST_WIDTH)
         elif evaluations < _ROUND_EVALUATIONS:  # mostly the inner solve, which stopped of its own accord
             self._inner_share *= 0.3
-        self._smoothing_error = error
+        self._last_smoothing_gap = smoothing_gap
 
 
 def _cold_start(problem: Problem) -> Start:

@@ -34,6 +34,7 @@ class State(NamedTuple):
         return self.duals[0]
 
     def moved(self, direction: "State", length: float) -> "State":
+        """The iterate that lies ``length`` times ``direction`` further on."""
         return State._make(here + length * change for here, change in zip(self, direction, strict=True))
 
     def complementarity(self) -> float:
@@ -78,7 +79,7 @@ def without_barrier(M: Array, Y: Array) -> Array:
 
 
 def _count_products(problem: Problem) -> int:
-    """Two for each pair, and one for each eigenvalue of MY."""
+    """How many products must be zero at the optimum: two a pair, and one for each eigenvalue of MY."""
     n_pairs, d = problem.shape
     return 2 * n_pairs + d
 
@@ -143,7 +144,7 @@ class _Step:
         self.pair_residual = problem.targets - problem.signs * learned_distances - conjugate_slope
 
     def predict(self) -> _Prediction:
-        """Aim at zero products, to see how small they can become in one step."""
+        """Try a step that aims at zero products, and return how small they can become, for ``correct``."""
         state = self.state
         d_M, d_beta = self.system.solve(self.matrix_residual - state.Y, self.pair_residual)
         d_duals = _UP_AND_DOWN * d_beta
@@ -185,6 +186,7 @@ class _Step:
         return State(d_M, d_Y, d_duals, d_margins), length
 
     def _scatter(self, beta: Array) -> Array:
+        """The sum of beta * sign * zz' over the pairs."""
         differences = self.problem.differences
         return (differences.T * (beta * self.problem.signs)) @ differences
 
@@ -193,7 +195,7 @@ class _Step:
         return eigenvalues(scaled_change / self._spectrum_roots)
 
     def _length_to_boundary(self, worst_matrix_change: float, d_duals: Array, d_margins: Array) -> float:
-        """Where the first eigenvalue, dual or margin reaches zero, but little more than a full step."""
+        """The step length at which an eigenvalue, dual or margin first reaches zero, capped just over 1."""
         worst_dual_change = (d_duals / self.state.duals).min()
         worst_margin_change = (d_margins / self.state.margins).min()
         return -1 / min(worst_matrix_change, worst_dual_change, worst_margin_change, -_TO_BOUNDARY)

@@ -21,16 +21,18 @@ class Scaling(NamedTuple):
     spectrum: Array
 
     def of_M(self, M: Array) -> Array:
+        """M, or a change of M, in the scaled basis."""
         return self.R_inverse @ M @ self.R_inverse.T
 
     def of_Y(self, Y: Array) -> Array:
+        """Y, or a change of Y, in the scaled basis."""
         return self.R.T @ Y @ self.R
 
 
 def nesterov_todd(M: Array, Y: Array) -> Scaling:
-    """The scaling of two positive definite matrices, from the eigenvectors of their product."""
+    """The change of basis in which the positive definite M and Y become the same diagonal matrix."""
     squares, vectors, status = dsygv(Y, M, itype=3)
-    _check(status)
+    _check_status(status)
     if not squares[0] > 0:
         raise np.linalg.LinAlgError("Y is not positive definite.")
     spectrum = np.sqrt(squares)
@@ -39,13 +41,13 @@ def nesterov_todd(M: Array, Y: Array) -> Scaling:
 
 
 def eigenvalues(symmetric: Array) -> Array:
-    """In rising order."""
+    """The eigenvalues in rising order, straight from LAPACK, which is quicker for small matrices."""
     values, _, status = dsyev(symmetric, compute_v=False)
-    _check(status)
+    _check_status(status)
     return values
 
 
-def _check(status: int) -> None:
+def _check_status(status: int) -> None:
     if status != 0:
         raise np.linalg.LinAlgError(f"LAPACK ended with status {status}.")
 
@@ -59,7 +61,7 @@ class NewtonSystem:
 
     def __init__(self, problem: Problem, R: Array, softness: Array) -> None:
         self.basis, singular_values, _, status = dgesvd(R)
-        _check(status)
+        _check_status(status)
         self.rows, self.columns, counts = _upper_triangle(len(R))
         products = (singular_values[self.rows] * singular_values[self.columns]) ** 2
         self.entry_scales = np.sqrt(products / (1 + products) * counts)
@@ -74,10 +76,10 @@ class NewtonSystem:
         gram = self.features.T @ self.features if self.by_pairs else self.features @ self.features.T
         gram.flat[:: len(gram) + 1] += 1  # the ridge, on the diagonal
         self.cholesky, status = dpotrf(gram.T, lower=True, overwrite_a=True, clean=False)
-        _check(status)
+        _check_status(status)
 
     def solve(self, H: Array, h: Array) -> tuple[Array, Array]:
-        """X and b."""
+        """The X and b that solve the class's equations for the right-hand sides ``H`` and ``h``."""
         rotated_H = self.basis.T @ H @ self.basis
         centre = self.entry_scales * rotated_H[self.rows, self.columns]
         entries, residuals = self._regress(centre, self.pair_scales * h)
@@ -88,7 +90,7 @@ class NewtonSystem:
         return half + half.T, self.pair_scales * residuals
 
     def _regress(self, centre: Array, targets: Array) -> tuple[Array, Array]:
-        """The coefficients, which the ridge pulls towards ``centre``, and the residuals."""
+        """The coefficients and residuals of a ridge regression on ``features`` that pulls to ``centre``."""
         if self.by_pairs:
             residuals, _ = dpotrs(self.cholesky, targets - centre @ self.features, lower=True)
             return centre + self.features @ residuals, residuals
@@ -98,7 +100,7 @@ class NewtonSystem:
 
 @cache
 def _upper_triangle(d: int) -> tuple[Array, Array, Array]:
-    """The rows and columns of its entries, and how often each occurs in the whole symmetric matrix."""
+    """The rows and columns of a d x d upper triangle, and each entry's count in the symmetric matrix."""
     rows, columns = np.triu_indices(d)
     return rows, columns, np.where(rows == columns, 1.0, 2.0)
 

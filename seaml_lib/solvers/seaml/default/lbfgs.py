@@ -73,8 +73,8 @@ def _line_search(
         if above_tangent <= (1 - _SUFFICIENT_DECREASE) * length * slope:
             return _Move(step, new_value, new_gradient), trial
         # Near the optimum the values differ by rounding only, while the gradients are still accurate.
-        level = abs(new_value - value) <= 1e-12 * abs(value)
-        if level and np.vdot(new_gradient, step) <= 0.8 * length * slope:
+        is_level = abs(new_value - value) <= 1e-12 * abs(value)
+        if is_level and np.vdot(new_gradient, step) <= 0.8 * length * slope:
             return _Move(step, new_value, new_gradient), trial
         # Go to the minimum of the parabola through what is known, within a tenth to a half of this step.
         to_minimum = length * slope / (2 * above_tangent) if above_tangent > 0 else 0.5
@@ -100,12 +100,12 @@ class _InverseHessian:
             self.scale *= 4
 
     def times(self, gradient: Array) -> Array:
-        """The two-loop recursion. ``daxpy(x, y, a=a)`` adds a * x to y in place."""
+        """The approximate inverse Hessian times ``gradient``, by L-BFGS's two-loop recursion."""
         flat = gradient.flatten()
         shares = []
         for step, change, weight in reversed(self.memory):
             share = weight * ddot(step, flat)
-            flat = daxpy(change, flat, a=-share)
+            flat = daxpy(change, flat, a=-share)  # flat -= share * change, in place
             shares.append(share)
         flat = self.scale * self.precondition(flat.reshape(gradient.shape)).ravel()
         for step, change, weight in self.memory:

@@ -40,7 +40,8 @@ def newton_on_dual(problem: Problem, certificate: Certificate, beta: Array) -> N
     """Offer Newton's iterates from ``beta``. Returns early if the problem does not suit the method."""
     values = np.linalg.eigvalsh(problem.weighted_scatter(beta * problem.signs))
     rank = np.sum(np.abs(values) > 0.01 * np.abs(values).mean())  # the dimensions that the pairs really use
-    if len(beta) > rank * (rank + 1) / 2:
+    free_entries_of_M = rank * (rank + 1) / 2
+    if len(beta) > free_entries_of_M:
         return
     # Start from the best multiple of beta, since at a large C the multipliers stay far below it.
     gain = problem.targets @ beta
@@ -63,6 +64,7 @@ def newton_on_dual(problem: Problem, certificate: Certificate, beta: Array) -> N
 
 
 def _dual_point(problem: Problem, beta: Array) -> _DualPoint:
+    """The dual's value at the multipliers ``beta``, with their scatter S and its eigenpairs."""
     S = problem.scatter(beta)
     values, vectors = np.linalg.eigh(S)
     dual = problem.targets @ beta - np.sum(values[values > 0] ** 2) / 2
@@ -92,7 +94,7 @@ def _newton_point(
     size = np.linalg.norm(gradient[free] / D) or 1.0
     slope = gradient[free] / D / size
     start = point.beta[free] * D / size
-    top = problem.costs[free] * D / size
+    scaled_costs = problem.costs[free] * D / size
 
     def negative_model(scaled_beta: Array) -> tuple[float, Array]:
         change = scaled_beta - start
@@ -101,10 +103,10 @@ def _newton_point(
 
     options = {"maxfun": max_products, "ftol": 1e-3, "gtol": 0.0}
     found = minimize(
-        negative_model, start, jac=True, method="L-BFGS-B", bounds=Bounds(0, top), options=options
+        negative_model, start, jac=True, method="L-BFGS-B", bounds=Bounds(0, scaled_costs), options=options
     )
     goal = problem.costs * (gradient > 0)  # where the other pairs are, or, if of zero length, belong
-    goal[free] = problem.costs[free] * (found.x / top)  # exactly 0 or C on a bound
+    goal[free] = problem.costs[free] * (found.x / scaled_costs)  # exactly 0 or C on a bound
     return goal, min(found.nfev, max_products)
 
 

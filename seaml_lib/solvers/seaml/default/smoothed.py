@@ -68,7 +68,10 @@ def start_and_preconditioner(
 
 
 def _preconditioner(L: Array, loss_part: Array, Y: Array) -> Preconditioner:
-    """Column j of L has a Hessian of about share_j * common + 2Y. One basis diagonalises them all."""
+    """A function that multiplies a gradient by an approximate inverse Hessian at ``L``.
+
+    Column j of L has a Hessian of about share_j * common + 2Y, and one basis diagonalises them all.
+    """
     # The second value keeps the matrix definite despite rounding.
     regulariser_part = max(3 * np.vdot(L, L), 1e-13 * np.abs(loss_part).sum())
     common = 4 * loss_part + regulariser_part * np.eye(len(L))

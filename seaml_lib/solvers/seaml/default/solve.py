@@ -32,7 +32,10 @@ def solve_auto(problem: Problem, certificate: Certificate, start: Start | None) 
 
 
 def _finish_if_cheaper(problem: Problem, certificate: Certificate, factored: FactoredSolver) -> None:
-    """The choice rests on operation counts, never on the clock, so that a run repeats exactly."""
+    """Switch to the interior-point method if it should take fewer operations than further rounds.
+
+    The choice never rests on the clock, so that a run repeats exactly.
+    """
     d = problem.shape[1]
     # At most one pair for each free entry of the factor sits on its bound at the optimum. Twice that many
     # leaves room for those that the rounds have not yet placed.
@@ -47,6 +50,7 @@ def _finish_if_cheaper(problem: Problem, certificate: Certificate, factored: Fac
 
 
 def _fits_in_memory(rows: Array, d: int) -> bool:
+    """Whether the interior-point method's largest matrix, for the pairs ``rows``, is within its limit."""
     return len(rows) * d * (d + 1) // 2 <= _MAX_FINISH_ENTRIES
 
 
