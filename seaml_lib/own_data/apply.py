@@ -78,10 +78,11 @@ def predict_table(model: BaseEstimator | FilePath, file: FilePath, **reading: An
     inputs = _expected_by(model)
     table, frame = _read_for(inputs, file, request_from(reading))
     answers = classify(model, frame if inputs.names else frame.to_numpy())
-    return _beside(table.cells, answers, "new_", table)
+    return _join_columns(table.cells, answers, "new_", table)
 
 
 def _vote(model: NeighbourPipeline, rows: pd.DataFrame | Array) -> pd.DataFrame:
+    """For each row: its neighbours' commonest class, that class's share of them, and their ids."""
     nearest = model.nearest_rows(rows)
     votes = model.labels_[nearest]
     predicted = majority(votes)
@@ -92,6 +93,7 @@ def _vote(model: NeighbourPipeline, rows: pd.DataFrame | Array) -> pd.DataFrame:
 
 
 def _regress(model: BaseEstimator, rows: pd.DataFrame | Array) -> pd.DataFrame:
+    """For each row: the logistic regression's class, and that class's probability."""
     return pd.DataFrame(
         {"predicted": model.predict(rows), "probability": model.predict_proba(rows).max(axis=1)}
     )
@@ -106,7 +108,7 @@ def transform_table(model: BaseEstimator, file: FilePath, **reading: Any) -> pd.
         raise ValueError(f"A {type(model).__name__} has no coordinates to write. Give --pairs.")
     table, frame = _read_for(_expected_by(model), file, request_from(reading))
     coordinates = pd.DataFrame(embed(model, frame), copy=False).add_prefix("z")
-    return _beside(table.other_columns, coordinates, "z", table)
+    return _join_columns(table.other_columns, coordinates, "z", table)
 
 
 def decide_pairs(
@@ -121,7 +123,7 @@ def decide_pairs(
     verifier, rows = past_encoder(model, frame)
     scores = verifier.decision_function(listed.indices, X=rows)
     decisions = pd.DataFrame({"similar": np.where(scores > 0, 1, 0), "score": scores})
-    return _beside(pd.DataFrame(listed.names, columns=["first", "second"]), decisions, "new_", table)
+    return _join_columns(pd.DataFrame(listed.names, columns=["first", "second"]), decisions, "new_", table)
 
 
 def command_to_apply(
@@ -151,6 +153,7 @@ def _absolute(path: FilePath) -> str:
 
 
 def _expected_by(model: BaseEstimator) -> Inputs:
+    """What the model takes: its features' number, names and categories, and whether gaps are allowed."""
     return model.expects if isinstance(model, NeighbourPipeline) else inputs_of(model)
 
 
@@ -185,8 +188,8 @@ def _read_for(inputs: Inputs, file: FilePath, request: Request) -> tuple[Table, 
     return table, frame
 
 
-def _beside(given: pd.DataFrame, added: pd.DataFrame, prefix: str, table: Table) -> pd.DataFrame:
-    """Both sets of columns, with ``prefix`` before the added ones if a heading is taken."""
+def _join_columns(given: pd.DataFrame, added: pd.DataFrame, prefix: str, table: Table) -> pd.DataFrame:
+    """``given`` and ``added`` side by side, with the table's notes. ``prefix`` keeps headings distinct."""
     while added.columns.isin(given.columns).any():
         added = added.add_prefix(prefix)
     result = pd.concat([given, added], axis="columns")

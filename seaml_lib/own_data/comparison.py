@@ -68,6 +68,7 @@ def compare_methods(
 
 
 def _score(tasks: list[dict[str, object]], jobs: int, progress: bool) -> list[FoldScore]:
+    """The result of ``score_fold`` for each task's arguments, in the order of the tasks."""
     finished = as_completed(score_fold, tasks, jobs=jobs)
     bar = tqdm(finished, "fits", len(tasks), leave=False, disable=None if progress else True)
     by_position = dict(iter(bar))

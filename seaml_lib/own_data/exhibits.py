@@ -55,6 +55,7 @@ def scores(comparison: Comparison) -> TableExhibit:
 
 
 def _scores_of_distances(comparison: Comparison) -> pd.DataFrame:
+    """The table of scores without the logistic regression, which is no distance."""
     table = comparison.verdict.scores
     return table[table["method"] != LOGISTIC]
 
@@ -88,6 +89,7 @@ def confusion(comparison: Comparison) -> TableExhibit:
 
 
 def gains(comparison: Comparison, figure: Figure) -> FigureExhibit:
+    """Draw each method's gain over Euclidean distance, with its margin of error."""
     verdict = comparison.verdict
     figure.set_size_inches(5.2, 0.7 + 0.28 * len(verdict.scores))
     draw.plot_gains(figure.subplots(), verdict.scores, verdict.baseline, comparison.problem.score)
@@ -97,12 +99,13 @@ def gains(comparison: Comparison, figure: Figure) -> FigureExhibit:
 
 
 def embedding(comparison: Comparison, figure: Figure) -> FigureExhibit:
-    """The rows in the spaces of the baseline and of the best learner."""
+    """Draw a sample of the rows twice: as Euclidean distance sees them, and as the best learner does."""
     problem = comparison.problem
     train = comparison.folds[0].train
     is_wild = wild_rows(filled(problem, train))
     ordinary = np.flatnonzero(~is_wild)  # a wild row would squeeze the others into a dot
-    drawn = np.sort(np.random.default_rng(comparison.seed).permutation(ordinary)[: draw.MAX_POINTS])
+    shuffled = np.random.default_rng(comparison.seed).permutation(ordinary)
+    drawn = np.sort(shuffled[: draw.MAX_POINTS])
     classes = _classes_to_colour(problem)[drawn]
     unseen = ~np.isin(drawn, problem.rows(train))
     points = pd.DataFrame({"row": problem.table.ids[drawn], "class": classes, "unseen": unseen})
@@ -123,6 +126,7 @@ def embedding(comparison: Comparison, figure: Figure) -> FigureExhibit:
 
 
 def _classes_to_colour(problem: TableProblem) -> Array:
+    """What to colour each row by: its class, or else its group, or else one name for all."""
     table = problem.table
     if table.y is not None:
         return table.y
@@ -138,7 +142,7 @@ def _first_spaces(comparison: Comparison) -> dict[str, Array]:
 
 
 def pair_distances(comparison: Comparison, figure: Figure) -> FigureExhibit:
-    """For verification: the held-out pairs' distances in those two spaces."""
+    """Draw histograms of the held-out pairs' distances, under the baseline and under the best learner."""
     problem = comparison.problem
     test = comparison.folds[0].test
     first, second = np.asarray(problem.pairs)[test].T
@@ -157,6 +161,7 @@ def pair_distances(comparison: Comparison, figure: Figure) -> FigureExhibit:
 
 
 def feature_shares(comparison: Comparison, figure: Figure) -> FigureExhibit:
+    """Draw how much each feature contributes to the best learner's distance."""
     learner = comparison.verdict.learner
     shares = feature_table(comparison.outcomes, learner, list(comparison.problem.frame.columns))
     figure.set_size_inches(5.2, 0.9 + 0.2 * min(len(shares), draw.MAX_BARS))

@@ -15,6 +15,7 @@ MAX_BARS = 15
 
 
 def _short_name(text: object) -> str:
+    """A name on one line of at most 32 characters, safe to draw in a figure."""
     line = " ".join(str(text).split())
     return style.plain_text(line if len(line) <= 32 else f"{line[:20]}...{line[-9:]}")
 

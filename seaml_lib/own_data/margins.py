@@ -21,11 +21,12 @@ class Gain(NamedTuple):
 
     @property
     def is_clear(self) -> bool:
+        """Whether the lead exceeds its 95% margin."""
         return self.points > self.margin
 
     @property
     def is_likely(self) -> bool:
-        """The one-standard-error rule: a smaller lead does not pay for a more complicated method."""
+        """Whether the lead exceeds one standard error. A smaller one does not pay for a harder method."""
         return self.points > self.error + 1e-9
 
 
@@ -45,16 +46,18 @@ class Scoreboard:
         self.complete = [method for method in self.outcomes if not np.isnan(self.scores(method)).any()]
 
     def scores(self, method: str) -> Array:
+        """The method's score on each fold, in percent."""
         return np.array([getattr(outcome, self.score) for outcome in self.outcomes[method]])
 
     def mean(self, method: str) -> float:
-        """Rounded, so that equal scores are equal and the earlier method wins."""
+        """The method's mean score, rounded so that equal scores tie and the earlier method wins."""
         return round(float(self.scores(method).mean()), 9)
 
     @property
     def guessing(self) -> float:
         """The score of always giving the commonest answer."""
-        return self.outcomes[self.complete[0]][0].guessing[self.score]
+        any_outcome = self.outcomes[self.complete[0]][0]  # all hold the same scores for guessing
+        return any_outcome.guessing[self.score]
 
     def gain(self, method: str, other: str, n_tried: int) -> Gain:
         """The lead of ``method`` over ``other``.

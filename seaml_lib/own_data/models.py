@@ -25,11 +25,12 @@ UNSCALED = "Euclidean, unscaled"
 BASELINES = (EUCLIDEAN, UNSCALED)
 LOGISTIC = "Logistic regression"
 MAX_LMNN_ROWS = 3_000  # its time grows with their square
+_CLEAR_LEAD = 0.02  # in accuracy, for keeping the features' own units
 _MAX_FEATURES = {"SEAML": 1_024, "AutoMetric": 1_024, "RCA": 1_024, "TraceRatio": np.inf}
 
 
 def max_features(learner: str) -> float:
-    """A wider table is reduced by PCA, since the learner would be slow or overfit."""
+    """The most features that this learner is given. PCA reduces more, which would be slow or overfit."""
     return _MAX_FEATURES.get(learner, 100)
 
 
@@ -55,7 +56,10 @@ def fit_model(problem: TableProblem, method: str, train: Array | None = None, se
 
 
 def _part_to_fit_on(problem: TableProblem, method: str, train: Array, seed: int) -> Array:
-    """The training part without wild rows, one of which would decide a feature's scale. They still vote."""
+    """``train`` without the rows, or pairs, that hold extreme values. For LMNN, at most a sample of it.
+
+    One extreme value would decide its feature's scale. Such rows still vote as neighbours.
+    """
     rows = problem.rows(train)
     wild = rows[wild_rows(problem.frame.iloc[rows])]
     if problem.pairs is None:
@@ -68,7 +72,7 @@ def _part_to_fit_on(problem: TableProblem, method: str, train: Array, seed: int)
 
 
 def _preparing_steps(problem: TableProblem, method: str, train: Array, seed: int) -> list[BaseEstimator]:
-    """Impute, scale and encode."""
+    """The unfitted pipeline steps that fill gaps, scale the numbers and encode the categories."""
     keeps_units = method == UNSCALED
     if method in METHODS and not problem.categories:  # beside columns of 0 and 1, units mean nothing
         keeps_units = _units_help(problem, train, seed)
@@ -95,7 +99,7 @@ def _units_help(problem: TableProblem, train: Array, seed: int) -> bool:
     scaler = StandardScaler().fit(X[problem.rows(train)])
     maps = {"own units": np.asarray, "standardised": scaler.transform}
     scores = cross_validate(data.folds(np.random.default_rng(seed)), lambda fold: maps.items())
-    return bool(scores) and scores["own units"] > scores["standardised"] + 0.02
+    return bool(scores) and scores["own units"] > scores["standardised"] + _CLEAR_LEAD
 
 
 def _learning_steps(problem: TableProblem, method: str, train: Array, seed: int) -> list[BaseEstimator]:
@@ -122,7 +126,10 @@ def _learning_steps(problem: TableProblem, method: str, train: Array, seed: int)
 def _fit_verifier(
     problem: TableProblem, pairs: Array, steps: list[BaseEstimator], train: Array, *, learns: bool
 ) -> BaseEstimator:
-    """A verifier takes numbers alone, so with categories it comes second in a pipeline, after the encoder."""
+    """A PairVerifier with these steps, fitted on ``pairs[train]``. ``learns`` is False for a baseline.
+
+    A verifier takes numbers alone, so with categories it comes second in a pipeline, after the encoder.
+    """
     frame = filled(problem, train)
     first, *rest = steps
     if problem.categories or not learns:  # a verifier fits its steps only if the last of them learns

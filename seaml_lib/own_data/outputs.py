@@ -44,7 +44,7 @@ class Outputs:
                 raise ValueError(f"{path} {objection}. Give another --out, or --force to replace it.")
 
     def record(self) -> None:
-        """Note that the files have been written."""
+        """Store each written file's checksum and origin, so that a later run may replace it."""
         receipts = self._read_receipts()
         for name in self.names:
             receipts[name] = {"sha256": _checksum(self.folder / name), "origin": self._origin}
@@ -52,11 +52,12 @@ class Outputs:
 
     @property
     def _origin(self) -> str:
-        """A digest, so that a folder that is passed on does not tell where its owner keeps the data."""
+        """A hash of the input paths and the choices, which names the job without showing the paths."""
         paths = [str(source.resolve()) for source in self.inputs]
         return hashlib.sha256(json.dumps([paths, self.choices]).encode()).hexdigest()
 
     def _objection(self, path: Path, receipt: dict[str, str] | None) -> str:
+        """Why the file must not be replaced, or "" if it may be. ``receipt`` is what ``record`` stored."""
         if receipt is None:
             return "exists, and this command has no record of writing it"
         if receipt["sha256"] != _checksum(path):
@@ -66,6 +67,7 @@ class Outputs:
         return ""
 
     def _read_receipts(self) -> dict[str, dict[str, str]]:
+        """The checksum and origin of each file that the commands wrote in the folder, by its name."""
         try:
             return json.loads((self.folder / RECEIPTS).read_bytes())
         except (FileNotFoundError, ValueError):  # without a sound receipt, no file counts as the command's

@@ -57,6 +57,7 @@ class TableProblem:
 
     @property
     def categories(self) -> list[str]:
+        """The names of the features that hold categories."""
         return list(self.frame.select_dtypes(exclude="number").columns)
 
     @property
@@ -65,6 +66,7 @@ class TableProblem:
 
     @property
     def is_unequal(self) -> bool:
+        """Whether the classes differ so much in size that balanced accuracy should decide."""
         return bool(self.class_sizes.max() >= UNEQUAL_CLASSES * self.class_sizes.min())
 
     @property
@@ -79,12 +81,12 @@ class TableProblem:
         return {"accuracy": 100 * (sizes.max() / sizes.sum()), "balanced_accuracy": 100 / len(sizes)}
 
     def rows(self, positions: Array) -> Array:
-        """The rows of the table that a fold's part touches."""
+        """The table's rows behind a fold's ``train`` or ``test``, which for pairs counts pairs, not rows."""
         return positions if self.pairs is None else np.unique(self.pairs[positions])
 
 
 def request_from(options: dict[str, Any]) -> Request:
-    """The reading options of the command line or the notebook, where an empty one is not given."""
+    """The options for reading a table as a ``Request``. One that is empty keeps its default."""
     return Request(**{name: value for name, value in options.items() if value not in ("", [], None)})
 
 
@@ -120,6 +122,7 @@ def read_problem(
 
 
 def _check_features(table: Table) -> None:
+    """Refuse a table with an empty feature, or with only constant ones."""
     for name, values in table.frame.items():
         if values.isna().all():
             raise ValueError(f"column {name!r} has no values. Drop it with --ignore.")
@@ -128,6 +131,7 @@ def _check_features(table: Table) -> None:
 
 
 def _check_classes(problem: TableProblem, request: Request) -> None:
+    """Refuse a label with one class only, or with most rows alone in their class."""
     sizes = problem.class_sizes
     n_alone = (sizes == 1).sum()
     if len(sizes) < 2 or n_alone > sizes.sum() / 2:
@@ -150,6 +154,7 @@ def _check_for_subjects(problem: TableProblem, pairs: Array, request: Request) -
 
 
 def _describe(problem: TableProblem) -> list[str]:
+    """Notes for the report on the table's size, its missing cells, extreme values and copied rows."""
     frame = problem.frame
     if problem.pairs is None:
         sizes = [f"{name} ({size:,})" for name, size in problem.class_sizes.items()]
@@ -170,7 +175,7 @@ def _describe(problem: TableProblem) -> list[str]:
 
 
 def _copies(problem: TableProblem) -> Array:
-    """A number for each row, which its copies share. Where no subjects are named, near copies do too."""
+    """A number for each row, shared by its copies and, if there are no groups or pairs, its near copies."""
     originals = originals_of(problem.frame)
     if problem.pairs is not None or problem.table.groups is not None:
         return originals
@@ -187,12 +192,12 @@ def make_folds(problem: TableProblem, n_folds: int = 5, repeats: int = 0, seed: 
 
     rng = np.random.default_rng(seed)
     originals = _copies(problem)
-    units = originals if problem.table.groups is None else problem.table.groups
-    _, first_rows, unit_of_row = np.unique(units, return_index=True, return_inverse=True)
+    kept_together = originals if problem.table.groups is None else problem.table.groups
+    _, first_rows, set_of_row = np.unique(kept_together, return_index=True, return_inverse=True)
     strata = problem.target[first_rows] if problem.pairs is None else np.zeros(len(first_rows))
     folds = []
     for _ in range(repeats):
-        fold_of_row = _deal(strata, n_folds, rng)[unit_of_row]
+        fold_of_row = _deal(strata, n_folds, rng)[set_of_row]
         for number in range(n_folds):
             held_out = fold_of_row == number
             hidden = np.isin(originals, originals[held_out])  # two groups may share a copy
@@ -208,7 +213,10 @@ def make_folds(problem: TableProblem, n_folds: int = 5, repeats: int = 0, seed: 
 
 
 def _deal(strata: Array, n_folds: int, rng: np.random.Generator) -> Array:
-    """Deal each stratum round the folds. Unlike StratifiedKFold, this takes classes of any size."""
+    """A fold number for each item, with each class in ``strata`` spread evenly over the folds.
+
+    Unlike StratifiedKFold, this takes classes of any size.
+    """
     shuffled = rng.permutation(len(strata))
     by_stratum = shuffled[np.argsort(strata[shuffled], kind="stable")]
     fold = np.empty(len(strata), dtype=int)
@@ -229,8 +237,10 @@ def _split(problem: TableProblem, held_out: Array, hidden: Array, rng: np.random
 
 
 def _is_usable(fold: Fold, problem: TableProblem) -> bool:
+    """Whether the fold trains on two classes or more and tests on one of them, or for pairs on both kinds."""
     trained = set(problem.target[fold.train])
     tested = set(problem.target[fold.test])
     if problem.pairs is not None:
         return len(trained) == 2 and len(tested) == 2
-    return 1 < len(trained) < len(fold.train) and bool(trained & tested)
+    some_class_recurs = len(trained) < len(fold.train)
+    return len(trained) > 1 and some_class_recurs and bool(trained & tested)

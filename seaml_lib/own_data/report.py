@@ -98,6 +98,7 @@ def _draw_figures(comparison: Comparison) -> tuple[dict[str, list[Part]], dict[s
 
 
 def _figure_files(exhibit: FigureExhibit) -> dict[str, bytes]:
+    """The contents of a figure's CSV, PNG and PDF files, by file name."""
     png = as_png(exhibit.figure)
     pdf = io.BytesIO()
     exhibit.figure.set_layout_engine("none")  # the layout of the PNG stands
@@ -110,6 +111,7 @@ def _figure_files(exhibit: FigureExhibit) -> dict[str, bytes]:
 
 
 def _table_files(table: TableExhibit) -> dict[str, bytes]:
+    """The contents of a table's CSV, Markdown and LaTeX files, by file name."""
     return {
         f"{table.name}.csv": tables.to_csv(table.numbers).encode(),
         f"{table.name}.md": tables.to_markdown(table.shown, table.caption).encode(),
@@ -118,6 +120,7 @@ def _table_files(table: TableExhibit) -> dict[str, bytes]:
 
 
 def _usage(comparison: Comparison, folder: Path, command_for: Callable[[Path], str]) -> list[str]:
+    """The paragraphs that say which saved model to use, and with what command."""
     verdict = comparison.verdict
     if verdict.choice is None:
         return [f"There is nothing to use. The answers of {_MODEL_FILE} would be no better than guesses."]
@@ -130,6 +133,7 @@ def _usage(comparison: Comparison, folder: Path, command_for: Callable[[Path], s
 
 
 def _summary(comparison: Comparison, scores: TableExhibit, confusion: TableExhibit, usage: list[str]) -> str:
+    """The report as plain text, for the terminal and verdict.txt."""
     paragraphs = [
         comparison.verdict.text,
         scores.shown.to_string(index=False),

@@ -74,6 +74,7 @@ def choose_methods(problem: TableProblem, names: Sequence[str] = ()) -> list[str
 
 
 def _method_key(name: str) -> str:
+    """A method's name in a form that ignores letter case, spaces and hyphens."""
     return name_key(name).replace("-", "")
 
 
@@ -120,6 +121,7 @@ def score_fold(problem: TableProblem, method: str, number: int, fold: Fold, seed
 
 
 def _predict(model: BaseEstimator, problem: TableProblem, frame: pd.DataFrame, test: Array) -> Array:
+    """The classes of the rows at the positions ``test`` or, for pairs, whether each is similar."""
     if problem.pairs is None:
         return model.predict(frame.iloc[test])
     verifier, rows = past_encoder(model, frame)
@@ -141,6 +143,7 @@ def feature_shares(model: BaseEstimator, frame: pd.DataFrame) -> Array:
 
 
 def _squared_moves(model: BaseEstimator, rows: pd.DataFrame) -> Array:
+    """For each column, the squared distance that one standard deviation of it moves the mapped mean row."""
     centre = rows.mean().to_numpy()
     deviations = rows.std(ddof=0).to_numpy()
     n_features = len(centre)

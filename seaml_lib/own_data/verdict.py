@@ -67,6 +67,7 @@ def _choose(board: Scoreboard, methods: list[str]) -> str | None:
 
 
 def _why_nothing(board: Scoreboard) -> str:
+    """The verdict's text when no method beats guessing."""
     highest = max(map(board.mean, board.complete))
     return (
         f"Use nothing: no method clearly beats guessing. Guessing scores {board.guessing:.1f}%, and the best "
@@ -75,6 +76,7 @@ def _why_nothing(board: Scoreboard) -> str:
 
 
 def _why_euclidean(board: Scoreboard, baseline: str) -> str:
+    """The verdict's text when plain Euclidean distance is the one to use."""
     rival = max((method for method in board.complete if method not in BASELINES), key=board.mean)
     if board.mean(rival) > board.mean(baseline):
         reason = f"the best other method's {board.mean(rival):.1f}% is too close to tell apart"
@@ -87,6 +89,7 @@ def _why_euclidean(board: Scoreboard, baseline: str) -> str:
 
 
 def _why_it_leads(board: Scoreboard, advice: str, method: str, other: str, gain: Gain) -> str:
+    """The verdict's text when ``method`` beats ``other``. ``advice`` is what the text calls the winner."""
     other_name = "plain Euclidean distance" if other in BASELINES else f"the best distance ({other})"
     scores = f"it scores {board.mean(method):.1f}% against {board.mean(other):.1f}% for {other_name}"
     points = f"{gain.points:.1f} \N{PLUS-MINUS SIGN} {gain.margin:.1f} points"
@@ -96,6 +99,7 @@ def _why_it_leads(board: Scoreboard, advice: str, method: str, other: str, gain:
 
 
 def _score_table(board: Scoreboard, baseline: str, n_learners: int) -> pd.DataFrame:
+    """One row for each method, with its scores and its gain over the baseline, largest gain first."""
     rows = []
     for method, outcomes in board.outcomes.items():
         accuracy = pd.Series([outcome.accuracy for outcome in outcomes])
@@ -110,7 +114,7 @@ def _score_table(board: Scoreboard, baseline: str, n_learners: int) -> pd.DataFr
                 "gain": gain.points,
                 "margin": gain.margin,
                 "folds": accuracy.count(),
-                "remark": max(outcome.trouble for outcome in outcomes),
+                "remark": max(outcome.trouble for outcome in outcomes),  # empty only if no fold had trouble
                 "balanced_accuracy": balanced.mean(skipna=False),
             }
         )
@@ -118,7 +122,7 @@ def _score_table(board: Scoreboard, baseline: str, n_learners: int) -> pd.DataFr
 
 
 def describe_protocol(problem: TableProblem, folds: Sequence[Fold], methods: Sequence[str]) -> list[str]:
-    """What the scores mean, and each economy that this table's size brought into play."""
+    """Sentences on how the scores were measured, and on each shortcut taken for a large table."""
     if problem.pairs is None:
         score = "the share of rows that a vote of their three nearest training rows gets right"
     else:

@@ -32,6 +32,7 @@ def style_sheet() -> str:
 
 
 def _in_order_of_import() -> list[Path]:
+    """Every file that the entry points need, each after the files that it imports."""
     imports: dict[Path, list[Path]] = {}
     waiting = list(ENTRY_POINTS)
     while waiting:
@@ -44,7 +45,7 @@ def _in_order_of_import() -> list[Path]:
 
 
 def _as_statement(path: Path) -> str:
-    """A statement that defines what the file exports."""
+    """The file as one JavaScript statement, which defines its exports and hides its other names."""
     if path.name == "settings.json":
         return f"const SETTINGS = {json.dumps(SETTINGS)};"
     source = path.read_text("utf-8")

@@ -27,11 +27,13 @@ def settings_in(address: str) -> Settings:
 
 
 def _is_list(name: str) -> bool:
+    """Whether the setting with this name holds a list: of numbers, of points or of names."""
     spec = SETTINGS.get(name, {})
     return "shape" in spec or "names" in spec
 
 
 def _value(name: str, text: str) -> object:
+    """The value that a link's text gives to the setting ``name``. An error names the setting."""
     if name not in SETTINGS:
         raise ValueError(f"The link has a setting {name!r}, which the playground does not know.")
     try:
@@ -41,7 +43,7 @@ def _value(name: str, text: str) -> object:
 
 
 def _parsed(text: str, spec: Settings) -> object:
-    """Commas part numbers, underscores part points, and names are a JSON list."""
+    """The text as the kind of value that ``spec``, the setting's entry in settings.json, describes."""
     if text == "none":
         return None
     if "choices" in spec:
@@ -51,7 +53,7 @@ def _parsed(text: str, spec: Settings) -> object:
     if "shape" not in spec:
         return float(text)
     is_points = len(spec["shape"]) == 2
-    if is_points:
+    if is_points:  # such as "1,2,0_3,4,1"
         return [_numbers(point) for point in text.split("_")]
     return _numbers(text)
 

@@ -41,6 +41,7 @@ def as_settings(X: ArrayLike, y: ArrayLike, standardize: Standardize) -> Setting
 
 
 def _check_sizes(values: Array, codes: Array) -> None:
+    """Refuse data that the playground cannot draw. ``codes`` are the rows' class numbers."""
     if values.ndim != 2 or values.shape[1] not in (2, 3):
         raise ValueError(f"X needs 2 or 3 columns, and has the shape {values.shape}.")
     if len(codes) != len(values):
@@ -51,7 +52,7 @@ def _check_sizes(values: Array, codes: Array) -> None:
 
 
 def _sampled(codes: Array) -> Array:
-    """The rows to show. Each class keeps two, so that none vanishes, and its share of the other places."""
+    """The indices of the rows to show: all, or if too many, a sample with two or more of each class."""
     if len(codes) <= MOST_ROWS:
         return np.arange(len(codes))
     classes = np.unique(codes)

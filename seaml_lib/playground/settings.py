@@ -21,15 +21,20 @@ UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")  # an 
 
 
 def changed(state: Settings, changes: Mapping[str, object]) -> Settings:
-    """``state`` with the changes checked and made. A tour step brings its scene, and a preset its points."""
+    """A new state with the changes checked and made.
+
+    Choosing a step of the tour starts from that step's settings. Choosing a preset clears the user's points.
+    """
     checked = {name: _checked(name, value) for name, value in changes.items()}
     if checked.get("tour") is not None:
         state = DEFAULTS | SETTINGS["tour"]["scenes"][checked["tour"]]
     replaced = [other for name in checked for other in SETTINGS[name].get("replaces", [])]
-    return state | dict.fromkeys(replaced) | checked
+    cleared = dict.fromkeys(replaced, None)
+    return state | cleared | checked
 
 
 def _checked(name: str, value: Any) -> object:
+    """The value as the state stores it, if settings.json allows it for the setting ``name``."""
     spec = SETTINGS[check_choice(name, "A setting's name", SETTINGS)]
     if value is None and spec["default"] is None:
         return None
@@ -41,12 +46,14 @@ def _checked(name: str, value: Any) -> object:
 
 
 def _checked_names(name: str, value: Any, most: int) -> list[str]:
+    """A list of 1 to ``most`` names, each made printable and cut to the longest length allowed."""
     if np.ndim(value) != 1 or not 1 <= len(value) <= most:
         raise ValueError(f"{name} must be a list of 1 to {most} names.")
     return [UNPRINTABLE.sub(" ", str(entry))[:LONGEST_NAME] for entry in value]
 
 
 def _checked_numbers(name: str, numbers: Array, spec: Settings) -> object:
+    """The numbers as plain Python values, if they have the range and the shape that ``spec`` asks for."""
     low, high = spec["min"], spec["max"]
     allowed = numbers.clip(low, high).astype(int if "whole" in spec else float)
     if np.any(allowed != numbers) or not _has_shape(numbers, spec.get("shape", [])):
@@ -55,7 +62,10 @@ def _checked_numbers(name: str, numbers: Array, spec: Settings) -> object:
 
 
 def _has_shape(numbers: Array, shape: list[int]) -> bool:
-    """``shape`` is [] for a number, [most] for a list, and [most, width] for points that end in a class."""
+    """Whether the array fits a setting's ``shape``, whose first entry is the greatest length allowed.
+
+    That is [] for a number, [most] for a list, and [most, width] for points that end in a class number.
+    """
     if numbers.ndim != len(shape):
         return False
     if numbers.ndim == 0:

@@ -65,6 +65,7 @@ def draw_framed(ax: Axes, points: Array, y: Array, names: Sequence[str] = ()) ->
 
 
 def _name_classes(ax: Axes, names: list[str]) -> None:
+    """Add a legend below the axes, whose first lines must be the classes in the order of ``names``."""
     labels = [plain_text(name[:12]) for name in names[:_MOST_CLASSES_NAMED]]
     title = f"the first {len(labels)} of {len(names)} classes" if len(names) > len(labels) else None
     marks = ax.lines[: len(labels)]

@@ -66,6 +66,7 @@ def pair_names(pair: dict, separator: str) -> str:
 
 
 def _draw_arrow(ax: Axes, height: int, pair: dict) -> None:
+    """Draw one pair's move from its distance before learning to that after, in units of the threshold."""
     before = pair["before"] / pair["threshold"]
     after = pair["after"] / pair["threshold"]
     colour = PAIR_COLOURS[pair["similar"]]
@@ -75,6 +76,7 @@ def _draw_arrow(ax: Axes, height: int, pair: dict) -> None:
 
 
 def _decision(pair: dict) -> str:
+    """The label that says how the pair was judged, and whether that was right."""
     if np.isnan(pair["after"]):
         return "no features"
     judged_same = pair["after"] <= pair["threshold"]

@@ -30,8 +30,9 @@ def resize(figure: Figure, width: float, text_scale: float) -> None:
     rows = _rows_of_panels(figure)
     n_panels = sum(map(len, rows))
     old_columns = max(map(len, rows), default=1)
-    fitting = max(1, round(old_columns * room))
-    columns = max(count for count in range(1, fitting + 1) if n_panels % count == 0)
+    most_columns = max(1, round(old_columns * room))
+    columns_that_fill_rows = [count for count in range(1, most_columns + 1) if n_panels % count == 0]
+    columns = max(columns_that_fill_rows)
     height = old_height * text_scale
     if columns < old_columns:
         _stack(figure, rows, columns)
@@ -58,9 +59,10 @@ def _rows_of_panels(figure: Figure) -> list[list[Panel]]:
 
 
 def _stack(figure: Figure, rows: list[list[Panel]], columns: int) -> None:
+    """Move the panels onto a new grid with this many columns."""
     for row in rows:
         for panel in row:
-            _label_shared_axes(panel[0], row[0][0], rows[-1][0][0])
+            _label_shared_axes(panel[0], first_in_row=row[0][0], in_last_row=rows[-1][0][0])
     panels = [panel for row in rows for panel in row]
     if len(rows) == columns and len(set(map(len, rows))) == 1:
         # Each row becomes a column, so that the panels of one experiment stay together.
@@ -72,7 +74,7 @@ def _stack(figure: Figure, rows: list[list[Panel]], columns: int) -> None:
 
 
 def _label_shared_axes(ax: Axes, first_in_row: Axes, in_last_row: Axes) -> None:
-    """A panel that leaves its neighbours needs the labels that only they had."""
+    """Give ``ax`` the tick and axis labels that it left to the neighbours with which it shares an axis."""
     if ax.get_shared_y_axes().joined(ax, first_in_row):
         ax.tick_params(labelleft=True)
         ax.set_ylabel(ax.get_ylabel() or first_in_row.get_ylabel())
@@ -83,6 +85,7 @@ def _label_shared_axes(ax: Axes, first_in_row: Axes, in_last_row: Axes) -> None:
 
 
 def _wrap_titles(figure: Figure) -> None:
+    """Break each title and x label into lines that fit the figure, or its own axes."""
     figure.draw_without_rendering()  # lays the axes out, so that their widths are known
     for text in figure.texts:
         if text.get_rotation() == 0:

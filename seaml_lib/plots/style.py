@@ -42,6 +42,7 @@ _OTHER_MARKERS = "pd8H1234"
 
 
 def _spelling(name: str) -> str:
+    """The name in lower case, with only its letters and digits."""
     return re.sub(r"[\W_]", "", name.casefold())
 
 
@@ -63,9 +64,9 @@ def method_style(name: str) -> dict[str, str]:
     if spelling in _STYLES:
         colour, marker = _STYLES[spelling]
     else:
-        draw = zlib.crc32(spelling.encode())
-        colour = _OTHER_COLOURS[draw % len(_OTHER_COLOURS)]
-        marker = _OTHER_MARKERS[draw // 256 % len(_OTHER_MARKERS)]
+        checksum = zlib.crc32(spelling.encode())
+        colour = _OTHER_COLOURS[checksum % len(_OTHER_COLOURS)]
+        marker = _OTHER_MARKERS[checksum // 256 % len(_OTHER_MARKERS)]
     return {"color": colour, "marker": marker}
 
 

@@ -96,12 +96,13 @@ def fit_to_sheet(figure: Figure, name: str) -> None:
 
 
 def _current_sheet() -> Sheet:
+    """The settings of the sheet that `--style` named, through the environment. Empty if there is none."""
     path = os.environ.get(STYLE_VARIABLE)
     return read_sheet(Path(path)) if path else {}
 
 
 def _without_comment(line: str) -> str:
-    """A # starts a comment, unless it stands between double quotes."""
+    """The line up to its first # that is not between double quotes."""
     for position, character in enumerate(line):
         if character == "#" and line.count('"', 0, position) % 2 == 0:
             return line[:position]

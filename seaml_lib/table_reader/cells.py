@@ -18,6 +18,7 @@ from seaml_lib.table_reader.request import Request
 from seaml_lib.table_reader.workbook import is_workbook, read_workbook
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_CHARACTERS_PER_CELL = 8  # an estimate, for text that is separated by spaces
 _GZIP_START = b"\x1f\x8b"
 _OTHER_FORMAT_STARTS = (b"%PDF", b"PAR1", b"\x93NUMPY", b"MATLAB")
 
@@ -37,6 +38,7 @@ def read_grid(path: Path, request: Request) -> Grid:
 
 
 def _read_bytes(path: Path) -> bytes:
+    """The file's content, unpacked if it is gzip. A file over the size limit is refused."""
     try:
         limits.check_file_size(path.stat().st_size)
         with path.open("rb") as stream:
@@ -52,13 +54,15 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _read_text(content: bytes, encoding: str | None) -> Grid:
+    """The cells of delimited text, with the separator guessed, and the encoding too if it is None."""
     if content.startswith(_OTHER_FORMAT_STARTS):
         raise ValueError("this is not a text table or a workbook. Save it as CSV or xlsx.")
     encoding = encoding or json.detect_encoding(content)  # UTF-8, unless it starts as UTF-16 or UTF-32 do
     text = visible_text(_decode(content, encoding))
 
     separator = _guess_separator(text)
-    n_separators = len(text) // 8 if separator == " " else text.count(separator)
+    # Spaces also pad the columns, so their number would overstate the cells.
+    n_separators = len(text) // _CHARACTERS_PER_CELL if separator == " " else text.count(separator)
     limits.check_table_cells(text.count("\n") + n_separators)
 
     description = f"{encoding.upper().removesuffix('-SIG')} text, separated by {SEPARATORS[separator]}"
@@ -72,6 +76,7 @@ def _read_text(content: bytes, encoding: str | None) -> Grid:
 
 
 def _decode(content: bytes, encoding: str) -> str:
+    """The content as text. If it is not in this encoding, the error names the first row at fault."""
     try:
         return content.decode(encoding)
     except LookupError:
@@ -102,7 +107,7 @@ def _split(text: str, separator: str) -> Iterator[tuple[int, Row]]:
             number = reader.line_num + 1
     except csv.Error as error:  # a cell has outgrown the module's limit
         if text.count('"') % 2:
-            raise _open_quote(number) from error
+            raise _open_quote_error(number) from error
         raise limits.TooLarge(
             f"a cell in row {number} exceeds the limit of {csv.field_size_limit():,} characters. Shorten "
             "it, or delete its column."
@@ -110,17 +115,17 @@ def _split(text: str, separator: str) -> Iterator[tuple[int, Row]]:
 
 
 def _check_quotes(grid: Grid) -> None:
-    """A quotation mark that is left open swallows the next rows into one cell."""
+    """Refuse a cell that holds whole rows of data, as it does after a quotation mark that is left open."""
     usual_width = Counter(map(len, grid.rows)).most_common(1)[0][0]
     for number, row in zip(grid.row_numbers, grid.rows, strict=True):
         further_lines = [line for cell in row for line in cell.split("\n")[1:]]
         for line in further_lines:
             cells = line.split(grid.separator)
             if len(cells) >= max(usual_width, 2) and any(map(is_number, cells)):
-                raise _open_quote(number)
+                raise _open_quote_error(number)
 
 
-def _open_quote(number: int) -> ValueError:
+def _open_quote_error(number: int) -> ValueError:
     return ValueError(f'row {number} opens a quotation mark (") that is not closed. Close or remove it.')
 
 
@@ -150,5 +155,6 @@ def _later_lines(text: str) -> list[str]:
 
 
 def _numeric_share(rows: list[Row]) -> float:
+    """The share of the rows' characters that stand in cells that are numbers."""
     cells = [cell for row in rows for cell in row]
     return sum(len(cell) for cell in cells if is_number(cell)) / sum(map(len, cells))

@@ -19,7 +19,11 @@ def is_gap(cell: str, *, verbatim: bool = False) -> bool:
 
 
 def read_words(column: Column, notes: list[str], *, verbatim: bool, merge: bool = True) -> np.ndarray:
-    """The column's values, with None for a gap. With ``merge``, each has its commonest spelling."""
+    """The column's text values, with None for a missing cell.
+
+    With ``merge``, spellings such as "Male" and "male" all become the commonest one, and ``notes`` says so.
+    A ``verbatim`` column is never merged, and "NA" is a value there.
+    """
     spellings = [
         cell for cell, _ in Counter(column.cells).most_common() if not is_gap(cell, verbatim=verbatim)
     ]
@@ -40,7 +44,7 @@ def read_words(column: Column, notes: list[str], *, verbatim: bool, merge: bool 
 
 
 def as_classes(words: np.ndarray) -> np.ndarray:
-    """Integers if all are whole numbers. Otherwise text, as for codes such as 007."""
+    """The labels as integers if all are whole numbers, and otherwise as text, as for codes such as 007."""
     numbers = {word: whole_number(word) for word in set(words)}
     if None not in numbers.values():
         return np.array([numbers[word] for word in words])
@@ -49,7 +53,7 @@ def as_classes(words: np.ndarray) -> np.ndarray:
 
 
 def check_first_label(layout: Layout, label: Column) -> None:
-    """In a file that seems to have no header, a class of one in the first row may be a heading after all."""
+    """Refuse a headerless file whose first label occurs only once, since it may be a heading after all."""
     first = label.cells[0]
     if not layout.has_header and _is_lone(first, label):
         raise ValueError(
@@ -59,7 +63,7 @@ def check_first_label(layout: Layout, label: Column) -> None:
 
 
 def check_last_label(label: Column) -> None:
-    """A class of one in the last row may be a word that was cut off, or the name of a total."""
+    """Refuse a last label that occurs only once, if it looks cut off or is a word such as "Total"."""
     last = label.cells[-1]
     if not _is_lone(last, label):
         return
@@ -75,4 +79,5 @@ def _is_lone(cell: str, label: Column) -> bool:
     """Whether no other row has this class, in a column whose classes mostly recur."""
     spellings = Counter(label.cells)
     n_rows = sum(count for other, count in spellings.items() if category_key(other) == category_key(cell))
-    return n_rows == 1 and not is_gap(cell) and 2 * len(spellings) <= len(label.cells)
+    classes_recur = 2 * len(spellings) <= len(label.cells)
+    return n_rows == 1 and not is_gap(cell) and classes_recur

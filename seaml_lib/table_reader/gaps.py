@@ -25,7 +25,7 @@ def check_classes_known(role: str, column: Column, words: np.ndarray) -> None:
 
 
 def rows_to_keep(frame: pd.DataFrame, classes: list[np.ndarray], layout: Layout) -> np.ndarray:
-    """Which rows have no gap in their features, nor in any of the columns ``classes``."""
+    """A mask of the rows with no missing feature, label or group. The others are listed in the notes."""
     keep = frame.notna().all(axis="columns").to_numpy()
     for words in classes:
         keep = keep & pd.notna(words)
@@ -47,6 +47,7 @@ def check_no_column_is_empty(frame: pd.DataFrame) -> None:
 
 
 def check_no_gaps(frame: pd.DataFrame, roles: Roles) -> None:
+    """Refuse features with a missing cell, and say where the first one stands."""
     gaps = frame.isna().to_numpy()
     if gaps.any():
         index, position = np.argwhere(gaps)[0]
@@ -60,12 +61,14 @@ def check_no_gaps(frame: pd.DataFrame, roles: Roles) -> None:
 
 
 def _hint(cell: str, *, is_text: bool) -> str:
+    """A sentence on why this cell may wrongly count as missing, or "" if there is nothing to add."""
     if is_text and not is_gap(cell, verbatim=True):
         return f"If {cell!r} is a value and no gap, name the column in verbatim= (--verbatim)."
     return "" if cell else _WHY_EMPTY
 
 
 def note_gaps(frame: pd.DataFrame, layout: Layout, what: str) -> None:
+    """Add a note, which opens with ``what``, of how many cells are missing and in which rows."""
     gaps_by_row = frame.isna().sum(axis="columns")
     if gaps_by_row.any():
         rows = list(compress(layout.row_numbers, gaps_by_row))
@@ -74,7 +77,7 @@ def note_gaps(frame: pd.DataFrame, layout: Layout, what: str) -> None:
 
 def impute(frame: pd.DataFrame) -> pd.DataFrame:
     """The frame with each gap filled by its column's median or commonest category."""
-    usual = {
-        name: values.median() if values.dtype == float else values.mode()[0] for name, values in frame.items()
-    }
+    usual = {}
+    for name, values in frame.items():
+        usual[name] = values.median() if values.dtype == float else values.mode()[0]
     return frame.fillna(usual)

@@ -51,6 +51,6 @@ def list_some(items: Sequence[object], shown: int = 5) -> str:
 
 
 def list_rows(numbers: Sequence[int]) -> str:
-    """Such as "rows 3, 8, 9, 12, 15 and 4 more"."""
+    """Row numbers as text for a message, such as "rows 3, 8, 9, 12, 15 and 4 more"."""
     word = "row" if len(numbers) == 1 else "rows"
     return f"{word} {list_some(numbers)}"

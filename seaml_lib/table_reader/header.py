@@ -20,7 +20,7 @@ def find_header(shape: DataShape, first_data: int, request: Request) -> int | No
     if not names_found_above and _has_wanted_heading(rows[first_data], shape, wanted, request):
         return first_data
     if candidates:
-        return max(candidates, key=lambda i: _fitness(rows[i], shape, wanted))
+        return max(candidates, key=lambda i: _header_rank(rows[i], shape, wanted))  # the upper row wins a tie
 
     # The header may stand under a row that numbers the columns.
     for i, row in enumerate(rows[first_data + 1 : first_data + 3], start=first_data + 1):
@@ -32,18 +32,20 @@ def find_header(shape: DataShape, first_data: int, request: Request) -> int | No
 
 
 def _wanted_positions(wanted: set[str], row: Row) -> list[int]:
-    """Where the row has headings that were asked for."""
+    """The positions of the row's cells that spell a column name that the caller gave (``wanted``)."""
     return [j for j, cell in enumerate(row) if name_key(cell) in wanted and not is_number(cell)]
 
 
 def _has_wanted_heading(row: Row, shape: DataShape, wanted: set[str], request: Request) -> bool:
-    """Whether the row names all of a model's features, or has a wanted name that is no class."""
+    """Whether a row that looks like data is the header, since it holds names that the caller gave."""
     if request.new_rows and request.features and set(request.features) <= set(row):
         return True
-    return not all(shape.recurs_in_data(row, j) for j in _wanted_positions(wanted, row))
+    # A name that recurs down its column is a class, not a heading.
+    return any(not shape.recurs_in_data(row, j) for j in _wanted_positions(wanted, row))
 
 
 def _could_be_header(row: Row, shape: DataShape, wanted: set[str]) -> bool:
+    """Whether a row above the data spans the table and holds words, as a header does."""
     if not shape.is_wide(row):
         return False
     if _wanted_positions(wanted, row):
@@ -52,10 +54,12 @@ def _could_be_header(row: Row, shape: DataShape, wanted: set[str]) -> bool:
     return len(row) >= len(shape.used) - 1 and shape.is_descriptive(row) and not shape.has_only_gaps(row)
 
 
-def _fitness(row: Row, shape: DataShape, wanted: set[str]) -> tuple[int, int, bool]:
-    """Rows of group names or units repeat themselves or leave gaps. Among equals, the upper row wins."""
+def _header_rank(row: Row, shape: DataShape, wanted: set[str]) -> tuple[int, int, bool]:
+    """A sort key that is greatest for the likeliest header. Rows of units repeat cells or leave gaps."""
     n_distinct = len(set(shape.numeric_cells(row)) - {""})
-    return n_distinct, len(_wanted_positions(wanted, row)), len(row) == shape.width
+    n_wanted = len(_wanted_positions(wanted, row))
+    has_usual_width = len(row) == shape.width
+    return n_distinct, n_wanted, has_usual_width
 
 
 def _numbers_the_columns(shape: DataShape, index: int) -> bool:
@@ -99,7 +103,7 @@ def _upper_headings(grid: Grid, header: int) -> Row:
 
 
 def _lacks_heading_of_row_names(headings: list[str], body: list[Row]) -> bool:
-    """R writes one heading fewer than it writes columns."""
+    """Whether the rows start with a name that has no heading, as in the files that R writes."""
     if any(len(row) != len(headings) + 1 for row in body) or not any(row[-1] for row in body):
         return False
     # A decimal comma without quotes adds a cell too, but the numbers before it repeat.

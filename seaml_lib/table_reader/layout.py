@@ -22,7 +22,7 @@ class Layout:
 
     @cached_property
     def columns_by_key(self) -> dict[str, list[Column]]:
-        """The columns whose heading or name has each ``name_key``."""
+        """The columns, looked up by heading or name in the loose spelling that ``name_key`` gives."""
         found = defaultdict(list)
         for column in self.columns:
             for key in {name_key(column.heading or column.name), name_key(column.name)}:
@@ -84,7 +84,7 @@ def _span_of_data(grid: Grid, shape: DataShape, request: Request) -> range:
 
 
 def _reason_to_skip(index: int, shape: DataShape, header: int | None, data: range, request: Request) -> str:
-    """Why a row is no part of the data. Empty if it is."""
+    """Why the row at ``index`` is no part of the data, such as "a total". Empty for a row to keep."""
     row = shape.rows[index]
     if header is not None and index < header:
         return "above the header"
@@ -103,26 +103,26 @@ def _reason_to_skip(index: int, shape: DataShape, header: int | None, data: rang
 
 
 def _is_sample_of_gaps(row: Row, shape: DataShape, request: Request) -> bool:
-    """Whether the row is a sample of which nothing was measured. With empty cells it could be a footnote."""
-    is_row_of_no_units = set(row) <= {"", "-"}
-    if is_row_of_no_units or not shape.has_only_gaps(row):
+    """Whether the row is a sample with all its numbers missing, and not a footnote or a row of units."""
+    has_only_dashes = set(row) <= {"", "-"}  # a row of units, where no column has one
+    if has_only_dashes or not shape.has_only_gaps(row):
         return False
-    gaps_are_marked = any(shape.numeric_cells(row))
+    gaps_are_marked = any(shape.numeric_cells(row))  # as with "NA", and unlike a footnote's empty cells
     is_prose = any(":" in cell or cell.count(" ") > 1 or cell.startswith("# ") for cell in row)
     return gaps_are_marked or (request.new_rows and not is_prose)
 
 
 def _check_widths(body: Grid, headings: list[str], width: int) -> None:
-    """A row with too few or too many cells has its values in the wrong columns."""
+    """Refuse a row with too few or too many cells, whose values would land in the wrong columns."""
     if any(headings):
         usual_width = Counter(map(len, body.rows)).most_common(1)[0][0]
-        least = min(_length_without_empty_end(headings), usual_width)
+        fewest_cells = min(_length_without_empty_end(headings), usual_width)
     else:
-        least = _length_without_empty_end(body.rows[0])
+        fewest_cells = _length_without_empty_end(body.rows[0])
     for number, row in zip(body.row_numbers, body.rows, strict=True):
         if any(row[width:]):
             advice = f"Put quotes around any value that holds {body.separator!r}, such as a decimal comma."
-        elif len(row) < least:
+        elif len(row) < fewest_cells:
             advice = "The file may be cut off: complete the row or remove it."
         else:
             continue

@@ -19,6 +19,7 @@ from seaml_lib.table_reader.roles import Roles
 _ROWS_IN_ORDER = 10
 _ROWS_IN_ANY_ORDER = 20
 _ROWS_OF_SERIAL_NUMBERS = 100
+_SHARE_IN_ORDER = 0.85  # of the steps from row to row that go one way, in a column that follows the rows
 _MANY_CONSECUTIVE = 30
 MIN_SUBJECTS = 8  # a column with fewer values is taken for categories, however well it tells the class
 _MANY_SUBJECTS = 20  # among this many, a few may change class
@@ -48,7 +49,8 @@ def set_numbering_aside(layout: Layout, roles: Roles, decimal: str) -> None:
 def _whole_numbers(column: Column, decimal: str) -> np.ndarray:
     """The values of the filled cells. Empty unless they are all whole numbers."""
     for cells in (column.cells[:5], column.cells):  # most columns fail at a first look
-        values = [value for value in read_cells(cells, decimal) if value is None or not math.isnan(value)]
+        readings = read_cells(cells, decimal)  # NaN for a missing cell, and None for text
+        values = [value for value in readings if value is None or not math.isnan(value)]
         if not all(value is not None and value.is_integer() for value in values):
             return np.empty(0)
     return np.array(values)
@@ -64,10 +66,12 @@ def _is_numbering(values: np.ndarray) -> bool:
     n_repeats = len(values) - len(distinct)
     is_sorted = (np.diff(values) >= 0).all() or (np.diff(values) <= 0).all()
     if is_sorted:
-        return bool(n_consecutive >= len(steps) / 2 and n_repeats <= len(values) / 20)
+        is_mostly_consecutive = n_consecutive >= len(steps) / 2
+        return bool(is_mostly_consecutive and n_repeats <= len(values) / 20)
     # Measurements that lie so close together would often coincide: once for every two consecutive ones.
     is_dense = n_consecutive >= min(len(steps) / 2, _MANY_CONSECUTIVE)
-    return bool(len(values) >= _ROWS_IN_ANY_ORDER and is_dense and n_repeats <= n_consecutive / 20)
+    seldom_coincide = n_repeats <= n_consecutive / 20
+    return bool(len(values) >= _ROWS_IN_ANY_ORDER and is_dense and seldom_coincide)
 
 
 def _follows_rows(values: np.ndarray) -> bool:
@@ -75,10 +79,11 @@ def _follows_rows(values: np.ndarray) -> bool:
     if len(np.unique(values)) < _ROWS_IN_ANY_ORDER:
         return False
     steps = np.diff(values)
-    return bool(max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.85)
+    return bool(max(np.mean(steps > 0), np.mean(steps < 0)) >= _SHARE_IN_ORDER)
 
 
 def _are_serial_numbers(values: np.ndarray) -> bool:
+    """Whether there are many values, and no two are equal."""
     return len(values) >= _ROWS_OF_SERIAL_NUMBERS and len(np.unique(values)) == len(values)
 
 
@@ -91,6 +96,7 @@ def check_for_subjects(frame: pd.DataFrame, labels: np.ndarray, roles: Roles) ->
 
 
 def subjects_refused(name: str) -> ValueError:
+    """The error to raise for a feature that seems to say which subject, such as a patient, a row is from."""
     return ValueError(
         f"column {name!r} seems to name subjects, since the rows with one value in it are of one class. As "
         "a feature it would give the classes away. Give it as group= (--group), or, if new rows will have "
@@ -99,14 +105,17 @@ def subjects_refused(name: str) -> ValueError:
 
 
 def _seems_to_name_subjects(values: pd.Series, classes: np.ndarray) -> bool:
+    """Whether a column has many recurring values that each tell the class, as patients' ids would."""
     is_filled = values.notna().to_numpy()
     codes, distinct = pd.factorize(values[is_filled])
     n_classes = classes.max() + 1
-    if not max(MIN_SUBJECTS, n_classes + 1) <= len(distinct) <= len(codes) / 2:
+    has_many_values = len(distinct) >= max(MIN_SUBJECTS, n_classes + 1)
+    values_recur = len(distinct) <= len(codes) / 2
+    if not (has_many_values and values_recur):
         return False
     # Guess each row's class from its value, and then from nothing.
-    counts = coo_array((np.ones(len(codes)), (codes, classes[is_filled])))
-    errors_with_value = len(codes) - counts.tocsr().max(axis=1).sum()
+    count_by_value_and_class = coo_array((np.ones(len(codes)), (codes, classes[is_filled]))).tocsr()
+    errors_with_value = len(codes) - count_by_value_and_class.max(axis=1).sum()
     errors_without = len(classes) - np.bincount(classes).max()
     errors_allowed = errors_without / 10 if len(distinct) >= _MANY_SUBJECTS else 0
     if errors_without == 0 or errors_with_value > errors_allowed:
@@ -131,4 +140,5 @@ def _could_be_measured(values: pd.Series, classes: pd.Series) -> bool:
 
 
 def _count_runs(values: pd.Series) -> int:
+    """How many stretches of equal values there are: three in 5, 5, 7, 5."""
     return int((values != values.shift()).sum())

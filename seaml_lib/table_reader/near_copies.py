@@ -20,7 +20,11 @@ _MIN_ROWS = 40  # fewer rows than these clump by chance, and so do the rows of a
 
 
 def join_near_copies(frame: pd.DataFrame, labels: Array, originals: Array) -> Array:
-    """``originals``, a number for each row that its copies share, with near copies sharing one too."""
+    """A number for each row, shared by the rows that are equal or nearly so.
+
+    ``originals`` is such a numbering for exact copies. A clump is a few rows that are far closer to each
+    other than to any other row.
+    """
     _, first_rows, original_of_row = np.unique(originals, return_index=True, return_inverse=True)
     numbers = frame.iloc[first_rows].select_dtypes("number")
     if numbers.shape[1] < 2 or len(numbers) < _MIN_ROWS:
@@ -41,12 +45,13 @@ def join_near_copies(frame: pd.DataFrame, labels: Array, originals: Array) -> Ar
 
 
 def _find_clumps(points: Array) -> Array:
-    """A number for each point, which its clump shares. Unless most points are in a clump, each is alone."""
+    """A number for each point, shared within a clump: a few points far closer together than to the rest."""
     n_points = len(points)
     search = NearestNeighbors(n_neighbors=min(_MAX_CLUMP_ROWS + 1, n_points)).fit(points)
     sample = points[:: n_points // _ROWS_AT_FIRST_LOOK + 1]
     sample_distances, _ = search.kneighbors(sample)
-    if np.mean(_count_mates(sample_distances) > 0) < 0.5:
+    share_in_clumps = np.mean(_count_mates(sample_distances) > 0)
+    if share_in_clumps < 0.5:  # then the clumps are chance, and each point stays alone
         return np.arange(n_points)
 
     distances, neighbours = search.kneighbors(points)
@@ -58,8 +63,8 @@ def _find_clumps(points: Array) -> Array:
 
 
 def _count_mates(distances: Array) -> Array:
-    """How many others are in each point's clump, given its distances to itself and to its neighbours."""
-    to_others = distances[:, 1:]
+    """For each point, how many neighbours come before the last jump in its sorted ``distances``, or 0."""
+    to_others = distances[:, 1:]  # the first is to the point itself
     is_before_jump = to_others[:, 1:] > _JUMP * to_others[:, :-1]
     ranks = np.arange(1, to_others.shape[1])
     return (is_before_jump * ranks).max(axis=1)

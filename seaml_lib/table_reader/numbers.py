@@ -19,6 +19,7 @@ _THOUSANDS_MARK = {".": ",", ",": "."}  # for each decimal mark
 
 
 def _number_pattern(decimal: str) -> re.Pattern[str]:
+    """A pattern for numbers with this decimal mark, such as -1,234.5, 1 234.5 or .5e3 for a point."""
     in_thousands = rf"[1-9]\d{{0,2}}(?:[{_THOUSANDS_MARK[decimal]}]\d{{3}})+"
     spaced = r"[1-9]\d{0,2}(?: \d{3})+"
     whole = rf"(?:\d+|{in_thousands}|{spaced})"
@@ -54,6 +55,7 @@ def read_number(cell: str, decimal: str) -> float | None:
 
 
 def is_number(cell: str) -> bool:
+    """Whether the cell reads as a number with either decimal mark. "true" and "false" count as numbers."""
     return read_number(cell, ".") is not None or read_number(cell, ",") is not None
 
 
@@ -71,14 +73,14 @@ def choose_decimal(columns: Sequence[Column], separator: str) -> str:
         return "."
     proofs: dict[str, str] = {}  # for each mark, a cell that needs it as the decimal mark
     doubts: dict[str, str] = {}  # for each mark, a cell such as 1,234
-    marks_thousands = False
+    has_thousands_marks = False
     for column, cell in _cells_with_a_mark(columns):
         decimals = [mark for mark in ".," if read_number(cell, mark) is not None]
         if len(decimals) == 2:
             _keep_first(doubts, "," if "," in cell else ".", column, cell)
         elif decimals:
             _keep_first(proofs, decimals[0], column, cell)
-            marks_thousands |= _THOUSANDS_MARK[decimals[0]] in cell
+            has_thousands_marks |= _THOUSANDS_MARK[decimals[0]] in cell
 
     if len(proofs) == 2:
         raise ValueError(
@@ -86,7 +88,7 @@ def choose_decimal(columns: Sequence[Column], separator: str) -> str:
             "Write all numbers in one way."
         )
     for mark, doubt in doubts.items():
-        if mark not in proofs and not marks_thousands:
+        if mark not in proofs and not has_thousands_marks:
             raise ValueError(
                 f"{doubt} is ambiguous: {mark!r} may mark decimals or thousands. "
                 "Give the decimal mark with decimal='.' or decimal=',' (--decimal)."
@@ -95,6 +97,7 @@ def choose_decimal(columns: Sequence[Column], separator: str) -> str:
 
 
 def _cells_with_a_mark(columns: Sequence[Column]) -> Iterator[tuple[Column, str]]:
+    """Each cell of text that holds a point or a comma, with its column."""
     for column in columns:
         for cell in column.cells:
             if not isinstance(cell, Stored) and ("," in cell or "." in cell):
@@ -102,6 +105,7 @@ def _cells_with_a_mark(columns: Sequence[Column]) -> Iterator[tuple[Column, str]
 
 
 def _keep_first(examples: dict[str, str], mark: str, column: Column, cell: str) -> None:
+    """Store the cell and its place as the example for ``mark``, unless there is one already."""
     if mark not in examples:
         examples[mark] = column.quote(cell)
 

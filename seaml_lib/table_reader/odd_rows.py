@@ -10,7 +10,7 @@ _FEW_DISTINCT_ROWS = 50
 
 
 def wild_rows(frame: pd.DataFrame) -> Array:
-    """Which rows hold a wild value, such as 999999 for "unknown".
+    """A mask of the rows that hold a wild value: an extreme outlier, such as 999999 for "unknown".
 
     A column's usual range reaches from its median to 95% of its values. A wild value lies WILD times as far.
     If over 5% of the rows have one, the table has heavy tails and not a few mistakes, so no row is wild.
@@ -24,7 +24,7 @@ def wild_rows(frame: pd.DataFrame) -> Array:
 
 
 def originals_of(frame: pd.DataFrame) -> Array:
-    """A number for each row, which its copies share.
+    """A number for each row, which is the same for rows that are exact copies of each other.
 
     In a table of a few categories, rows agree by chance. Those are no copies: new rows will agree too.
     """

@@ -70,7 +70,7 @@ def load_pairs(
 def read_pair_list(
     path: str | os.PathLike[str], table: Table, *, decided: bool, count_from: int | None, encoding: str | None
 ) -> PairList:
-    """``load_pairs``. A list that is not ``decided`` needs only its first two columns."""
+    """Read a file of pairs of the table's rows. With ``decided``, each must say whether it is similar."""
     if count_from not in (None, 0, 1):
         raise ValueError(f"count_from must be 0 or 1, not {count_from!r}.")
     with faults_named_after(path):
@@ -102,7 +102,7 @@ def _row_names(table: Table, count_from: int | None) -> list[str]:
 
 
 def _lines_of_pairs(grid: Grid, row_names: list[str]) -> dict[int, Row]:
-    """The rows under any titles and header, by their number, and without a margin or an index."""
+    """The rows that list pairs, by row number, without titles, header, empty margin or index column."""
     margin = min(map(_first_filled, grid.rows))
     rows = [[plain_spelling(cell) for cell in row[margin:]] for row in grid.rows]
     start = _past_titles(rows, 0)
@@ -114,16 +114,19 @@ def _lines_of_pairs(grid: Grid, row_names: list[str]) -> dict[int, Row]:
 
 
 def _first_filled(row: Row) -> int:
+    """The position of the row's first cell that is not empty."""
     return next(j for j, cell in enumerate(row) if cell)
 
 
 def _past_titles(rows: list[Row], start: int) -> int:
+    """The index of the first row from ``start`` on that has two filled cells, which a title has not."""
     while start < len(rows) and sum(map(bool, rows[start])) < 2:
         start += 1
     return start
 
 
 def _is_header(row: Row, row_names: list[str]) -> bool:
+    """Whether a pair list's first row holds headings, and not two of ``row_names`` and an answer."""
     if not row[0]:
         return True
     known = {name.casefold() for name in row_names}
@@ -132,10 +135,12 @@ def _is_header(row: Row, row_names: list[str]) -> bool:
 
 
 def _verdict(row: Row) -> str:
+    """The third cell in lower case, which says whether the pair is similar. Empty if there is none."""
     return row[2].casefold() if len(row) > 2 else ""
 
 
 def _check_lines(lines: dict[int, Row], row_names: list[str], decided: bool) -> None:
+    """Refuse a line that does not name two known rows or, if ``decided``, say whether they are similar."""
     known = set(row_names)
     naming = (
         f"Its rows are named {row_names[0]!r} to {row_names[-1]!r}. Choose other names with id_column= "

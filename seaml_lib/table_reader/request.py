@@ -59,6 +59,7 @@ def as_position(name: ColumnName) -> int | None:
 
 
 def _as_list(names: Sequence[ColumnName] | ColumnName | None) -> list[ColumnName] | None:
+    """One name or several as a list. None stays None."""
     if names is None:
         return None
     return [names] if isinstance(names, str | int) else list(names)

@@ -44,15 +44,15 @@ class Roles:
 
     @property
     def special(self) -> dict[str, Column]:
-        """The label, the group and the id, as far as there are any."""
+        """The label, group and id columns by those words, without any that the table lacks."""
         columns = {"label": self.label, "group": self.group, "id": self.id}
         return {role: column for role, column in columns.items() if column is not None}
 
     def set_aside(self, column: Column) -> None:
-        """Take a column for names of the rows. The first such column gives the ids."""
+        """Take a column that names the rows out of the features, unless it is the only feature."""
         if self.features == [column]:
             return
-        self.id = self.id or column
+        self.id = self.id or column  # the first such column gives the ids
         self.unassigned.remove(column)
         if column in self.features:
             self.features.remove(column)
@@ -60,24 +60,24 @@ class Roles:
 
 def assign_roles(layout: Layout, request: Request) -> Roles:
     """Give each column the role that was asked for, or else the one that its heading and its cells show."""
-    label = None if request.label is None else _require(request.label, layout)
-    group = None if request.group is None else _require(request.group, layout)
-    id_column = None if request.id_column is None else _require(request.id_column, layout)
+    label = None if request.label is None else _require_column(request.label, layout)
+    group = None if request.group is None else _require_column(request.group, layout)
+    id_column = None if request.id_column is None else _require_column(request.id_column, layout)
     if label is not None and label is group:
         raise ValueError("the label and the group are the same column. Give two different ones.")
-    ignored = [_require(name, layout) for name in request.ignore]
+    ignored = [_require_column(name, layout) for name in request.ignore]
     taken = {label, group, id_column, *ignored}
     free = [column for column in layout.columns if column not in taken]
 
     listed = _listed_features(layout, request, free, ignored)
-    declared = [_require(name, layout) for name in request.categories or ()]
+    declared = [_require_column(name, layout) for name in request.categories or ()]
     roles = Roles(
         label=label,
         group=group,
         id=id_column,
         features=list(free) if request.features is None else listed,
         categories=declared,
-        verbatim=[_require(name, layout) for name in request.verbatim],
+        verbatim=[_require_column(name, layout) for name in request.verbatim],
         unassigned=set(free) - {*listed, *declared},
     )
     if not roles.features or label in roles.features:
@@ -90,6 +90,7 @@ def assign_roles(layout: Layout, request: Request) -> Roles:
 
 
 def describe_roles(layout: Layout, roles: Roles) -> list[str]:
+    """Sentences that say which columns are the label, the group and the id, and which are not used."""
     notes = [f"The {role} is column {column.name!r}." for role, column in roles.special.items()]
     used = {*roles.features, *roles.special.values()}
     unused = [repr(column.name) for column in layout.columns if column not in used]
@@ -101,10 +102,11 @@ def describe_roles(layout: Layout, roles: Roles) -> list[str]:
 def _listed_features(
     layout: Layout, request: Request, free: list[Column], ignored: list[Column]
 ) -> list[Column]:
+    """The columns that ``request.features`` names, if any. ``free`` are those with no other role."""
     names = request.features or []
-    if not layout.has_header and any(_find(name, layout) is None for name in names):
+    if not layout.has_header and any(_find_column(name, layout) is None for name in names):
         return _features_in_order(layout, free, len(names))
-    listed = [_require(name, layout) for name in names]
+    listed = [_require_column(name, layout) for name in names]
     for column in listed:
         if column in ignored:
             raise ValueError(f"column {column.name!r} is both a feature and ignored. Name it once.")
@@ -114,7 +116,7 @@ def _listed_features(
 
 
 def _features_in_order(layout: Layout, free: list[Column], n_wanted: int) -> list[Column]:
-    """Where the features' names cannot be found for want of a header, their number must be right."""
+    """The numeric ones among the ``free`` columns, for a file with no header to find features by."""
     numeric = [column for column in free if not _is_text(column)]
     if len(numeric) != n_wanted:
         raise ValueError(
@@ -125,8 +127,8 @@ def _features_in_order(layout: Layout, free: list[Column], n_wanted: int) -> lis
     return numeric
 
 
-def _find(name: ColumnName, layout: Layout) -> Column | None:
-    """A heading as written comes first, then one spelled alike, then a position."""
+def _find_column(name: ColumnName, layout: Layout) -> Column | None:
+    """The column with this name, or None. An exact heading wins over one spelled alike, then a position."""
     columns = layout.columns
     if isinstance(name, str):
         alike = layout.columns_by_key.get(name_key(name), [])
@@ -143,8 +145,9 @@ def _find(name: ColumnName, layout: Layout) -> Column | None:
     return None
 
 
-def _require(name: ColumnName, layout: Layout) -> Column:
-    found = _find(name, layout)
+def _require_column(name: ColumnName, layout: Layout) -> Column:
+    """The column with this heading or position. If there is none, the error lists the columns."""
+    found = _find_column(name, layout)
     if found is not None:
         return found
     names = [repr(column.name) for column in layout.columns]
@@ -155,10 +158,12 @@ def _require(name: ColumnName, layout: Layout) -> Column:
 
 
 def _is_text(column: Column) -> bool:
+    """Whether the column has filled cells, and most of them are not numbers."""
     return not is_numeric(column.cells) and bool(without_gaps(column.cells))
 
 
 def _could_name_rows(column: Column) -> bool:
+    """Whether the column holds only digits, or else text, as ids do and measurements such as 1.5 do not."""
     return all(cell.isdigit() for cell in column.cells) or not is_numeric(column.cells)
 
 
@@ -172,10 +177,12 @@ def _is_index(column: Column, layout: Layout) -> bool:
 
 
 def _is_named_id(column: Column) -> bool:
+    """Whether the column has a heading such as "id" or "sample_id", and cells that could be ids."""
     return bool(_ID_HEADING.fullmatch(column.heading)) and _could_name_rows(column)
 
 
 def _is_distinct_id(column: Column) -> bool:
+    """Whether the column is headed like an id, and no value in it repeats."""
     return _is_named_id(column) and len(set(column.cells)) == len(column.cells)
 
 

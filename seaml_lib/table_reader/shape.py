@@ -35,6 +35,7 @@ class DataShape:
         return [row[j] for j in self.numeric if j < len(row)]
 
     def count_numbers(self, row: Row) -> int:
+        """How many numbers the row has in the table's numeric columns."""
         return sum(map(is_number, self.numeric_cells(row)))
 
     def is_wide(self, row: Row) -> bool:
@@ -52,7 +53,7 @@ class DataShape:
         return 2 * self.count_numbers(row) > len(self.numeric)
 
     def has_only_gaps(self, row: Row) -> bool:
-        """Whether the row could be a sample of which nothing was measured."""
+        """Whether the row has the usual width, and every cell in its numeric columns is missing."""
         cells = self.numeric_cells(row)
         return len(row) == self.width and bool(cells) and all(map(is_missing, cells))
 
@@ -62,13 +63,14 @@ class DataShape:
         return any(map(self.is_data, alike))
 
     def is_descriptive(self, row: Row) -> bool:
-        """Whether the row is about the table, and not a data row with gaps or mistakes."""
+        """Whether the row is text about the table, such as a title, and not data with gaps or mistakes."""
         if sum(map(_is_word, row)) <= self.count_numbers(row):
             return False
         could_be_classes = [j for j in self.text if j < len(row) and row[j] not in ("", "-")]
         return not any(self.recurs_in_data(row, j) for j in could_be_classes)
 
     def is_comment(self, row: Row) -> bool:
+        """Whether the row is a remark with no numbers: one that starts with "# ", or fills a single cell."""
         is_marked = row[0].startswith("# ") and len(row) != self.width
         is_one_cell = len(row) - row.count("") == 1 and len(self.used) > 1
         return (is_marked or is_one_cell) and not self.count_numbers(row) and self.is_descriptive(row)
@@ -81,7 +83,8 @@ class DataShape:
         places = [j for j, cell in enumerate(row) if TOTAL_WORD.fullmatch(cell)]
         if all(self.recurs_in_data(row, j) for j in places):  # there is no such word, or it is a class
             return False
-        if len(row) != self.width or set(places) & set(self.numeric) or self._is_summary(sum, row):
+        word_replaces_a_number = any(j in self.numeric for j in places)
+        if len(row) != self.width or word_replaces_a_number or self._is_summary(sum, row):
             return True
         has_empty_cells = not all(row[j] for j in self.used)
         return not may_be_new_sample and (has_empty_cells or self._is_summary(fmean, row))
@@ -107,5 +110,6 @@ def _numbers_in_column(rows: list[Row], j: int, decimal: str) -> list[float]:
 
 
 def _is_word(cell: str) -> bool:
-    is_no_unit = cell == "-"  # as a row of units has it
-    return is_no_unit or not (is_missing(cell) or is_number(cell))
+    """Whether the cell is text, and neither a number nor a sign for a missing value."""
+    means_no_unit = cell == "-"  # in a row of units, a dash is no missing value
+    return means_no_unit or not (is_missing(cell) or is_number(cell))

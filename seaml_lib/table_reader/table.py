@@ -200,7 +200,7 @@ def faults_named_after(path: str | os.PathLike[str]) -> Iterator[None]:
 
 
 def _read_features(layout: Layout, roles: Roles, decimal: str, request: Request) -> pd.DataFrame:
-    """The features as numbers and as categories, with their gaps."""
+    """The feature columns as floats or as category names, with NaN or None for missing cells."""
     features = {}
     for column in roles.features:
         if column in roles.categories:
@@ -216,7 +216,7 @@ def _read_features(layout: Layout, roles: Roles, decimal: str, request: Request)
 
 
 def _read_classes(layout: Layout, roles: Roles, request: Request) -> dict[str, np.ndarray]:
-    """The words of the "label" and of the "group", as far as there are any."""
+    """The text values of the label and group columns, under "label" and "group", where they exist."""
     if roles.label is not None and request.header is None:
         check_first_label(layout, roles.label)
     if roles.label is not None and roles.label not in roles.verbatim:
@@ -252,8 +252,10 @@ def _handle_gaps(
 def _assemble(
     frame: pd.DataFrame, classes: dict[str, np.ndarray], keep: np.ndarray, layout: Layout, roles: Roles
 ) -> Table:
+    """The finished table: the rows in the mask ``keep``, with a column of 0 and 1 for each category."""
     frame = frame[keep].reset_index(drop=True)
-    limits.check_table_cells(len(frame) * sum(frame[column.name].nunique() for column in roles.categories))
+    n_categories = sum(frame[column.name].nunique() for column in roles.categories)
+    limits.check_table_cells(len(frame) * n_categories)
     encoded = pd.get_dummies(frame, prefix_sep="=")
     text = np.array([column.cells for column in layout.columns], dtype=object).T[keep]
     cells = pd.DataFrame(text, columns=[column.name for column in layout.columns], dtype=object)

@@ -29,7 +29,7 @@ def read_workbook(content: bytes, request: Request) -> Grid:
     is_xls = content.startswith(_XLS_START)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content) if is_xls else _mend_xlsx(content))
-        titles = _titles(book, request.sheet)
+        titles = _sheet_titles(book, request.sheet)
         grids = {title: _sheet_grid(book.get_sheet_by_name(title), is_xls) for title in titles}
     except (limits.TooLarge, KeyboardInterrupt):
         raise
@@ -64,13 +64,15 @@ def _mend_xlsx(content: bytes) -> io.BytesIO:
     return copy
 
 
-def _titles(book: CalamineWorkbook, wanted: str | None) -> list[str]:
+def _sheet_titles(book: CalamineWorkbook, wanted: str | None) -> list[str]:
+    """The names of the sheets that are spelled like ``wanted`` or, if it is None, of all visible sheets."""
     if wanted is None:
         return [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
     return [title for title in book.sheet_names if name_key(title) == name_key(wanted)]
 
 
 def _sheet_grid(sheet: CalamineSheet, is_xls: bool) -> Grid:
+    """The sheet's rows that are not empty, as text cells."""
     grid = Grid([], [], f"the sheet {sheet.name!r} of a workbook")
     for number, values in enumerate(sheet.iter_rows(), start=1):
         if values.count("") == len(values):  # the quick way past a long run of empty rows
@@ -84,6 +86,7 @@ def _sheet_grid(sheet: CalamineSheet, is_xls: bool) -> Grid:
 
 
 def _cell_text(value: object, is_xls: bool) -> str:
+    """A cell's value as text. A number is marked as ``Stored``, so that its decimal mark is not guessed."""
     if isinstance(value, bool):
         return Stored(int(value)) if is_xls else str(value)
     if isinstance(value, int | float):
@@ -94,7 +97,7 @@ def _cell_text(value: object, is_xls: bool) -> str:
 
 
 def _choose_sheet(grids: dict[str, Grid], headings: list[str]) -> Grid:
-    """Narrow the sheets down by each test that some sheet passes. One must be left."""
+    """The one sheet that holds the table, preferring those with numbers and then those with ``headings``."""
     filled = [title for title, grid in grids.items() if grid.rows]
     if not filled:
         return next(iter(grids.values()))
@@ -113,5 +116,6 @@ def _has_numbers(rows: list[Row]) -> bool:
 
 
 def _has_headings(rows: list[Row], headings: list[str]) -> bool:
+    """Whether each of the headings stands in some cell, however it is spelled."""
     found = {name_key(cell) for row in rows for cell in row}
     return all(name_key(heading) in found for heading in headings)

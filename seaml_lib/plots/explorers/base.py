@@ -122,6 +122,7 @@ class Explorer:
         return self.widget._repr_mimebundle_(**options) | {"text/plain": type(self).__name__}
 
     def _make_controls(self) -> dict[str, Control]:
+        """The explorer's own sliders and menus, by the names that ``set`` takes."""
         raise NotImplementedError
 
     def _actions(self) -> dict[str, Callable[[], None]]:
@@ -144,9 +145,10 @@ class Explorer:
         return self._sets[self.controls["data"].value]
 
     def _make_widget(self, with_tips: bool) -> widgets.VBox:
+        """The whole display, from the top: any tips, the controls, the sentence and the picture."""
         self._buttons = [_button(label, action) for label, action in self._actions().items()]
-        rows = {"flex_flow": "row wrap", "max_width": "85em"}
-        panel = widgets.Box([*self.controls.values(), *self._buttons], layout=rows)
+        wrapping = {"flex_flow": "row wrap", "max_width": "85em"}
+        panel = widgets.Box([*self.controls.values(), *self._buttons], layout=wrapping)
         self._text = widgets.HTML(layout={"min_height": "4.3em"}).add_class("seaml-sentence")
         fitted = {"object_fit": "contain", "max_width": "100%", "align_self": "flex-start"}
         self._picture = widgets.Image(format="png", layout=fitted)
@@ -157,10 +159,11 @@ class Explorer:
         return widgets.VBox(parts)
 
     def _set_scene(self, scene: Scene) -> None:
-        """Go back to the opening scene, and on to a tip's, which says only how it differs."""
+        """Reset the controls to their opening values, and then set those that a tip's ``scene`` names."""
         self._apply([*self._opening_scene.items(), *scene.items()])
 
     def _apply(self, settings: Iterable[tuple[str, Value]]) -> None:
+        """Give each named control its value, let the others follow, and redraw once."""
         with self._then_redraw():
             for name, value in settings:
                 self._assign(name, value)
@@ -172,6 +175,7 @@ class Explorer:
         assign(self.controls[name], name, value)
 
     def _on_change(self, name: str, change: Mapping[str, float]) -> None:
+        """Respond to the user's move of the control ``name``. Moves that the code makes are ignored."""
         if self._is_moving_controls:
             return
         # When the browser first shows a slider, it sends the value back with rounding errors.
@@ -182,7 +186,7 @@ class Explorer:
 
     @contextmanager
     def _then_redraw(self) -> Iterator[None]:
-        """Move any number of controls inside, for one redraw."""
+        """A context in which controls move without a redraw each. One redraw follows at its end."""
         self._is_moving_controls = True
         try:
             yield
@@ -191,6 +195,7 @@ class Explorer:
             self._redraw()
 
     def _redraw(self) -> None:
+        """Bring the picture, ``sentence``, ``numbers`` and ``setting`` up to date with the controls."""
         arguments = [f"{name}={_literal(control.value)}" for name, control in self.controls.items()]
         self.setting = f"explorer.set({', '.join(arguments)})"
         self._canvas.clear()
@@ -225,7 +230,7 @@ class RuleExplorer(Explorer):
 
 @contextmanager
 def exact_fit() -> Iterator[None]:
-    """For fitting. A solver that stops short raises ``ValueError``, for the sentence to show."""
+    """A context in which a solver that does not converge raises ``ValueError``, for the explorer to show."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DataWarning)  # advice on the data would be repeated at every move
         warnings.simplefilter("error", ConvergenceWarning)
@@ -236,7 +241,7 @@ def exact_fit() -> Iterator[None]:
 
 
 def _naming_its_errors(rule: BoundRule) -> BoundRule:
-    """A user's rule may raise anything. In a widget's callback, Jupyter would only log it."""
+    """The user's rule, with any error turned into a ``ValueError`` to show. Jupyter would only log it."""
 
     def guarded(distances: Array, similar: Array) -> Array:
         try:
@@ -254,4 +259,5 @@ def _button(label: str, action: Callable[[], None]) -> widgets.Button:
 
 
 def _literal(value: Value) -> str:
+    """A control's value as Python source, with a float rounded to six digits."""
     return f"{value:.6g}" if isinstance(value, float) else repr(value)

@@ -78,12 +78,15 @@ _TIPS = (
 
 
 def largest_safe_D_c(N_d: Array) -> Array:
-    """f_d exceeds D_c at every distance exactly if D_c is below this: set f_d' = 0 and compare."""
+    """The D_c below which f_d, the bound of dissimilar pairs, exceeds D_c at every distance.
+
+    It comes from setting the derivative of f_d to zero, and comparing that minimum with D_c.
+    """
     return (1 + N_d) * (1 + 1 / N_d) ** N_d
 
 
 def breaks_promise(bounds: Array, similar: Array, D_c: float) -> Array:
-    """Where the rule fails its promise 0 <= f_s < D_c < f_d."""
+    """A mask of the pairs whose bound is not in [0, D_c) if similar, or not above D_c if dissimilar."""
     return np.where(similar, (bounds < 0) | (bounds >= D_c), bounds <= D_c)
 
 
@@ -101,7 +104,7 @@ def draw_bounds(ax: Axes, distances: Array, similar: Array, bounds: Array, D_c: 
 
 
 def draw_formula(ax: Axes, rule: AdaptiveBounds, d_max: float, D_c: float) -> None:
-    """Eq. (3) depends on a pair's distance alone, so it can be drawn where there are no pairs too."""
+    """Draw the adaptive rule's two curves, Eq. (3), over all distances up to ``d_max``."""
     grid = d_max * np.linspace(0, 1, 401)[1:] ** 2  # finest near zero, where f_d bends
     distances = np.concatenate([grid, grid])
     similar = np.arange(len(distances)) < len(grid)
@@ -109,6 +112,7 @@ def draw_formula(ax: Axes, rule: AdaptiveBounds, d_max: float, D_c: float) -> No
 
 
 def draw_pairs_and_fixed_bounds(histogram: Axes, ax: Axes, distances: Array, similar: Array) -> None:
+    """Draw each kind of pair's distances on ``histogram``, and its fixed bound as a level line on ``ax``."""
     edges = np.linspace(*histogram.get_xlim(), 31)
     fixed = FixedBounds()(distances, similar)
     for of_this_kind, style in ((similar, _FIXED_UPPER), (~similar, _FIXED_LOWER)):
@@ -129,13 +133,15 @@ def draw_guarantee_map(ax: Axes, D_c: float, N_d: float) -> None:
 
     D = 2 + np.geomspace(1e-6, 2000, 200)
     colour = method_style("SEAML")["color"]
-    ax.plot(D, 1 / np.log(D / (D - 2)), color=colour)
+    papers_N_d = 1 / np.log(D / (D - 2))
+    ax.plot(D, papers_N_d, color=colour)
     ax.text(60, 60, "Eq. (4)", ha="right", color=colour, fontsize="small")
     ax.plot(D_c, np.clip(N_d, *ax.get_ylim()), "o", color=BLACK, ms=8, mec="white")
 
 
 @lru_cache(maxsize=8)
 def _pairs_of(points: Labelled) -> Pairs:
+    """A sample of the set's pairs, cached so that it is not sampled again at each move of a slider."""
     return some_pairs(points.X, points.y)
 
 
@@ -146,6 +152,7 @@ def _median_factor(bounds: Array, distances: Array) -> float:
 
 
 def _reading(name: str, distances: Array, similar: Array, bounds: Array, D_c: float, N_d: float) -> Reading:
+    """The sentence and numbers on how far the rule ``name`` moves pairs, and how many bounds fail."""
     shrink = _median_factor(bounds[similar], distances[similar])
     expand = _median_factor(bounds[~similar], distances[~similar])
     n_broken = int(breaks_promise(bounds, similar, D_c).sum())
@@ -219,6 +226,7 @@ class BoundsExplorer(RuleExplorer):
         }
 
     def _follow(self, moved: str) -> None:
+        """Keep D_c and N_d at the values of Eq. (4) while their boxes are ticked. Moving one unticks it."""
         controls = self.controls
         if moved in ("D_c", "N_d"):
             controls[f"auto_{moved}"].value = False

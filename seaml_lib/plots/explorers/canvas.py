@@ -30,6 +30,7 @@ class Canvas:
             artist.remove()
 
     def png(self) -> bytes:
+        """The present frame as the bytes of a PNG file."""
         # Axis lines are painted with the contents, or shaded regions would cover them.
         spines = [spine for ax in self.figure.axes for spine in ax.spines.values() if spine.get_visible()]
         on_top = [*self._contents(), *spines]
@@ -46,12 +47,14 @@ class Canvas:
         return file.getvalue()
 
     def _contents(self) -> list[Artist]:
+        """Everything that is drawn inside the axes, which each frame replaces."""
         artists: list[Artist] = []
         for ax in self.figure.axes:
             artists += [*ax.collections, *ax.patches, *ax.lines, *ax.texts, *ax.artists]
         return artists
 
     def _paint_background(self) -> None:
+        """Paint the ticks, titles and legends, from a stored bitmap unless some axes' limits changed."""
         limits = {ax: (*ax.get_xlim(), *ax.get_ylim()) for ax in self.figure.axes}
         if limits == self._limits:
             self._agg.restore_region(self._background)
@@ -69,6 +72,7 @@ class Canvas:
         self._background: object = self._agg.copy_from_bbox(self.figure.bbox)
 
     def _keep_steady_layer(self) -> None:
+        """Store a bitmap of the figure without the axes whose limits change."""
         for ax in self._moving:
             ax.set_animated(True)  # which leaves it out of a full draw
         self._agg.draw()

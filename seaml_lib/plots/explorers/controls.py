@@ -45,8 +45,8 @@ def limits(slider: Slider) -> tuple[float, float]:
 
 
 def move(slider: Slider, value: float, *, high: float | None = None) -> None:
-    """Set a slider from the kernel. A continuous one would report the move back as if it were the user's."""
-    slider.continuous_update = False
+    """Set a slider's value from Python, and with ``high`` its upper end, which is at least the value."""
+    slider.continuous_update = False  # or the browser would report the move back as if it were the user's
     if high is not None:
         slider.max = max(high, value)
     slider.value = value
@@ -65,6 +65,7 @@ def assign(control: Control, name: str, value: Value) -> None:
 
 
 def _number_for(slider: Slider, name: str, value: Value) -> float:
+    """The value as a number, if the slider can hold it. ``name`` is for the error message."""
     number = check_number(value, name)
     low, high = limits(slider)
     if not low <= number <= high * (1 + _ROUNDING):

@@ -56,6 +56,7 @@ def built_in(name: str) -> Labelled:
 
 
 def users_sets(data: Sets) -> dict[str, Labelled]:
+    """The user's (X, y) sets by name, each checked and cut down to a size that draws quickly."""
     if not isinstance(data, Mapping) or not data:
         raise ValueError("data must map at least one name to a set, as in {'mine': (X, y)}.")
     return {str(name): _as_labelled_set(name, given) for name, given in data.items()}

@@ -68,11 +68,13 @@ class _Moved(NamedTuple):
 
 @lru_cache(maxsize=8)
 def _halves_and_pairs(points: Labelled, pair_rule: str) -> tuple[Halves, Pairs]:
+    """The set's training and held-out halves, and a sample of pairs from the training half."""
     split = halves(points.X, points.y)
     return split, some_pairs(split.train, split.train_labels, pair_rule)
 
 
 def _move_pairs(differences: Array, similar: Array, L: Array, rule: BoundRule) -> _Moved:
+    """The pairs' squared distances before and after the map L, and which then miss the rule's bound."""
     before = squared_norms(differences)
     after = squared_norms(differences @ L.T)
     bounds = apply_rule(rule, before, similar)
@@ -106,7 +108,7 @@ def draw_before_and_after(before: Axes, after: Axes, points: Labelled, L: Array)
 
 
 def draw_spectrum(ax: Axes, eigenvalues: Array, colour: str) -> None:
-    """Eigenvalues as stems, those beyond the limits on the edge, beside the Euclidean metric's 1."""
+    """Draw the eigenvalues as stems, clipped to the axis, with a line at the Euclidean metric's 1."""
     places = np.arange(1, len(eigenvalues) + 1)
     low, high = ax.get_ylim()
     heights = np.clip(eigenvalues, low, high)
@@ -118,6 +120,7 @@ def draw_spectrum(ax: Axes, eigenvalues: Array, colour: str) -> None:
 
 
 def draw_accuracies(ax: Axes, rows: list[str], percents: Mapping[str, float]) -> None:
+    """Draw a bar for each name in ``rows``, or the word "failed" if ``percents`` has none for it."""
     for row, name in enumerate(rows):
         if name in percents:
             ax.barh(row, percents[name], height=0.7, color=_colour(name))
@@ -127,10 +130,12 @@ def draw_accuracies(ax: Axes, rows: list[str], percents: Mapping[str, float]) ->
 
 
 def _colour(rule: str) -> str:
+    """The colour of a bound rule. The adaptive one has SEAML's."""
     return method_style("SEAML" if rule == "adaptive" else rule)["color"]
 
 
 def _reading(chosen: str, eigenvalues: Array, moved: _Moved, n_held_out: int) -> Reading:
+    """The sentence and numbers on the learned metric's rank, and on how it moved the training pairs."""
     rank = int(np.sum(eigenvalues > _NEGLIGIBLE * eigenvalues[0]))
     shrunk = np.mean((moved.after < moved.before)[moved.similar])
     expanded = np.mean((moved.after > moved.before)[~moved.similar])
@@ -226,7 +231,7 @@ class MetricExplorer(RuleExplorer):
             raise failures[chosen]
         L = maps[chosen]
         eigenvalues = squared_norms(L)
-        percents = {name: split.accuracy(each.T) for name, each in maps.items()}
+        percents = {name: split.accuracy(linear_map.T) for name, linear_map in maps.items()}
         differences, _ = scaled_to(pairs.differences(split.train), d_max)
         moved = _move_pairs(differences, pairs.similar, L, self._rules[chosen])
 
@@ -246,7 +251,7 @@ class MetricExplorer(RuleExplorer):
         return Reading(sentence, numbers)
 
     def _learn_maps(self, X: Array, pairs: Pairs) -> tuple[dict[str, Array], dict[str, ValueError]]:
-        """The map of each rule that has a solution, and why each of the others has none."""
+        """By rule name: the learned linear map L where there is a solution, and the error where not."""
         maps = {"Euclidean": np.eye(X.shape[1])}
         failures = {}
         C = self.controls["C"].value

@@ -80,6 +80,7 @@ class _Step(NamedTuple):
 
 @lru_cache(maxsize=8)  # rho moves far more often than the other controls
 def _solve(points: Labelled, d: int, ridge: float) -> _Solved:
+    """Maximise tr(W'AW) / tr(W'BW) over d directions, for the training half's class scatters A and B."""
     split = halves(points.X, points.y)
     between, within = class_scatter(split.train, split.train_labels)
     A = between.toarray() / len(split.train)
@@ -98,6 +99,7 @@ def _solve(points: Labelled, d: int, ridge: float) -> _Solved:
 
 
 def _newton_step(solved: _Solved, d: int, rho: float) -> _Step:
+    """One Newton step from rho towards the root of f, the sum of the d top eigenvalues of A - rho B."""
     # At 0, A's zero eigenvalues tie, so W is taken just to the right of that kink.
     _, vectors = np.linalg.eigh(solved.A - max(rho, 1e-9 * solved.optimum) * solved.B)
     leading = vectors.T[::-1][:d]
@@ -115,6 +117,7 @@ def draw_newton_step(ax: Axes, rho: float, value: float, following: float) -> No
 
 
 def _draw_trace_difference(ax: Axes, solved: _Solved) -> None:
+    """Draw the curve f(rho), and mark its root, which is the optimal ratio."""
     colour = method_style("trace ratio")["color"]
     margin = 0.08 * np.ptp(solved.values)
     ax.set(xlim=(0, solved.grid[-1]), ylim=(solved.values[-1] - margin, solved.values[0] + margin))
@@ -136,6 +139,7 @@ def _draw_projection(ax: Axes, split: Halves, W: Array, accuracy: float, names: 
 
 
 def _reading(solved: _Solved, step: _Step) -> Reading:
+    """The sentence and numbers on where Newton's method stands, beside the optimum and LDA's ratio."""
     if abs(step.rho - solved.optimum) <= 1e-5 * solved.optimum:
         sentence = f"At {RHO} = {step.rho:.6g}, f = 0. This is the root, and the optimum."
     else:
@@ -208,6 +212,7 @@ class TraceRatioExplorer(Explorer):
         }
 
     def _follow(self, moved: str) -> None:
+        """Fit the sliders' ranges to the problem. Move rho to 0 for new data, and else to the optimum."""
         if moved == "rho":
             return
         self.controls["d"].max = min(self._chosen_set.X.shape[1], _MAX_COMPONENTS)

@@ -77,6 +77,7 @@ class _Learned(NamedTuple):
 
 @lru_cache(maxsize=8)  # b and delta move far more often than the other controls
 def _learn(points: Labelled, C: float) -> _Learned:
+    """Fit SEAML and its threshold on one half of the set, and measure pairs from the other half."""
     split = halves(points.X, points.y)
     training = some_pairs(split.train, split.train_labels)
     held_out = some_pairs(split.test, split.test_labels)
@@ -88,7 +89,10 @@ def _learn(points: Labelled, C: float) -> _Learned:
 
 
 def draw_decision_regions(ax: Axes, b: float, delta: float) -> None:
-    """Blue where the two-step rule says "similar": below the band, and within it below the diagonal."""
+    """Shade the plane of distance before against after learning, blue where a pair is judged similar.
+
+    That is below b - delta and, in the band up to b + delta, wherever learning has shrunk the distance.
+    """
     left, right = ax.get_xlim()
     bottom, top = ax.get_ylim()
     before = np.sort(np.clip([left, b - delta, b + delta, right], left, right))
@@ -100,6 +104,7 @@ def draw_decision_regions(ax: Axes, b: float, delta: float) -> None:
 
 
 def _draw_plane(ax: Axes, learned: _Learned, b: float, delta: float, flipped: Array) -> None:
+    """Draw the held-out pairs over the decision regions, and ring those that the delta rule flips."""
     # Every pair that can flip is in view.
     ax.set(xlim=(0, 1.05 * learned.before.max()), ylim=(0, max(learned.reach, 1.05 * (b + delta))))
     draw_decision_regions(ax, b, delta)
@@ -113,10 +118,12 @@ def _draw_roc_curve(ax: Axes, similar: Array, scores: Array, style: Style) -> No
 
 
 def _roc_point(accepted: Array, similar: Array) -> tuple[float, float]:
+    """The percentages of dissimilar and of similar pairs that are accepted: a point of the ROC plot."""
     return 100 * accepted[~similar].mean(), 100 * accepted[similar].mean()
 
 
 def _reading(learned: _Learned, b: float, delta: float, one_step: Array, two_steps: Array) -> Reading:
+    """The sentence and numbers that compare the decisions of the threshold alone and with the delta rule."""
     was_right = one_step == learned.similar
     is_right = two_steps == learned.similar
     mended = int(np.sum(is_right & ~was_right))
@@ -187,11 +194,13 @@ class VerificationExplorer(Explorer):
         return {"C": log_slider("C", 0.01, 1e-3, 100), "b": linear_slider("b"), "delta": linear_slider("δ")}
 
     def _assign(self, name: str, value: Value) -> None:
+        """Set a control, first widening the slider of b or delta if the value lies beyond it."""
         if name in ("b", "delta"):  # a value that was kept from another C may lie beyond this one's range
             self.controls[name].max = max(self.controls[name].max, check_number(value, name))
         super()._assign(name, value)
 
     def _follow(self, moved: str) -> None:
+        """Fit the ranges of b and delta to a new metric. For new data, move both to their fitted values."""
         if moved not in ("data", "C"):
             return
         try:
