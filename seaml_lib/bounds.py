@@ -167,7 +167,7 @@ def _height_at(positions: Array, curve: Sequence[float]) -> Array:
 
 
 def apply_rule(rule: BoundRule | None, distances: Array, similar: Array) -> Array:
-    """The checked bounds of ``rule``, or of Eq. (4) if it is None."""
+    """One finite bound a pair, from ``rule`` or, if it is None, from ``AdaptiveBounds()``."""
     if rule is None:
         rule = AdaptiveBounds()
     if not callable(rule) or isinstance(rule, type):

@@ -40,14 +40,14 @@ def check_finite(values: Array, name: str) -> None:
 
 
 def unmask(values: ArrayLike) -> ArrayLike:
-    """Converting a masked array would drop its mask, and use the values that it hides."""
+    """``values`` with NaN for any masked entry, since ``np.asarray`` would use what the mask hides."""
     if np.ma.is_masked(values):
         return np.ma.filled(np.ma.asarray(values, dtype=np.float64), np.nan)
     return values
 
 
 def as_finite_floats(values: ArrayLike, name: str) -> Array:
-    """``values`` as float64, copied only if their type differs."""
+    """``values`` as a dense float64 array without NaN or infinity. Errors call it ``name``."""
     if hasattr(values, "toarray"):
         raise ValueError(f"{name} is sparse, but must be dense. Convert it with .toarray().")
     try:
@@ -62,7 +62,7 @@ def as_finite_floats(values: ArrayLike, name: str) -> Array:
 
 
 def as_labels(labels: ArrayLike) -> Array:
-    """Labels as an array in which the missing ones can still be told."""
+    """Labels as an array, in which a masked label becomes None and a NaN among texts stays NaN."""
     if np.ma.is_masked(labels):
         return np.array(np.ma.asarray(labels).tolist(), dtype=object)
     if isinstance(labels, list | tuple):
@@ -84,9 +84,10 @@ def as_labelled(X: ArrayLike, y: ArrayLike, name: str) -> tuple[Array, Array]:
 
 
 def _is_missing(label: object) -> bool:
+    """Whether a label is None, NaN or pandas' NA."""
     # NaN is unequal to itself, and pandas' NA does not even compare to a bool.
-    same = label == label
-    return label is None or not isinstance(same, bool | np.bool_) or not same
+    equals_itself = label == label
+    return label is None or not isinstance(equals_itself, bool | np.bool_) or not equals_itself
 
 
 def class_codes(labels: Array) -> Array:
@@ -118,7 +119,8 @@ def as_similar(similar: ArrayLike, n_pairs: int, *, need_both: bool = True) -> A
                 f"found {', '.join(sorted(map(repr, found))[:5])}."
             )
         labels = np.asarray(labels == 1, dtype=bool)
-    if need_both and labels.all() == labels.any():
+    are_of_one_kind = labels.all() or not labels.any()
+    if need_both and are_of_one_kind:
         kind = "similar" if labels[0] else "dissimilar"
         raise ValueError(f"All pairs are {kind}. Both similar and dissimilar pairs are needed.")
     return labels
@@ -139,7 +141,7 @@ def as_weights(weights: ArrayLike | None, n_pairs: int) -> Array:
 def check_number(
     value: object, name: str, *, above: float | None = None, at_least: float | None = None
 ) -> float:
-    """A finite real number within its range."""
+    """``value`` as a float. It is refused, under ``name``, unless it is finite and within the limits."""
     if isinstance(value, bool) or not isinstance(value, Real) or not np.isfinite(float(value)):
         raise ValueError(f"{name} must be a finite number, got {value!r}.")
     number = float(value)
@@ -151,7 +153,7 @@ def check_number(
 
 
 def check_count(value: object, name: str, *, at_least: int = 1, at_most: int | None = None) -> int:
-    """A whole number within its range."""
+    """``value`` as an int. It is refused, under ``name``, unless it is whole and within the limits."""
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise ValueError(f"{name} must be a whole number, got {value!r}.")
     count = int(value)
@@ -167,7 +169,7 @@ def is_auto(value: object) -> bool:
 
 
 def check_choice(value: object, name: str, choices: Collection[str]) -> str:
-    """One of a few names."""
+    """``value`` itself. It is refused, under ``name``, unless it is one of ``choices``."""
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
     return value

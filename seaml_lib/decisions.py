@@ -22,8 +22,10 @@ def best_threshold(distances: Array, similar: Array, weights: Array | float = 1.
     pair_gains = np.where(similar, weights, -weights)[order]
     gains = np.concatenate([[0], np.cumsum(pair_gains)])
     splits_no_tie = np.concatenate([[True], np.diff(ordered) > _TIE * ordered[1:], [True]])
-    best = np.flatnonzero(splits_no_tie & (gains == gains[splits_no_tie].max()))
-    return float(_cuts(ordered)[best[len(best) // 2]])
+    best_gain = gains[splits_no_tie].max()
+    best_cuts = np.flatnonzero(splits_no_tie & (gains == best_gain))
+    median_cut = best_cuts[len(best_cuts) // 2]
+    return float(_cuts(ordered)[median_cut])
 
 
 def _cuts(ordered: Array) -> Array:
@@ -35,19 +37,22 @@ def _cuts(ordered: Array) -> Array:
 
 
 def two_step_scores(before: Array, after: Array, threshold: float, delta: float) -> Array:
-    """A score that is positive exactly for the pairs that section 4 calls similar.
+    """A score for each pair that is positive if the paper's two-step rule (section 4) calls it similar.
 
     ``before`` and ``after`` are the pairs' squared distances, Euclidean and learned.
 
-    Further than ``delta`` from the threshold it is ``threshold - after``. Within the band, Eq. (13) decides:
-    pairs that shrank fill (0, delta] and pairs that expanded [-delta, 0], each still ordered by distance.
+    Further than ``delta`` from the threshold it is ``threshold - after``. Within that band a pair is similar
+    if it shrank, by Eq. (13): such pairs fill (0, delta] and the others [-delta, 0], ordered by distance.
     """
     scores = threshold - after
     accepted = scores >= 0
     if delta > 0:
-        band = np.abs(scores) <= delta
-        accepted = np.where(band, after <= before * (1 + _TIE), accepted)
-        scores = np.where(band, (scores + np.where(accepted, delta, -delta)) / 2, scores)
+        in_band = np.abs(scores) <= delta
+        shrank = after <= before * (1 + _TIE)
+        accepted = np.where(in_band, shrank, accepted)
+        band_edge = np.where(accepted, delta, -delta)
+        scores = np.where(in_band, (scores + band_edge) / 2, scores)
+    # An accepted pair that lies exactly on the threshold must still score above zero.
     return np.where(accepted, np.maximum(scores, np.finfo(float).tiny), scores)
 
 
@@ -59,7 +64,10 @@ def best_delta(
     largest: float,
     weights: Array | float = 1.0,
 ) -> float:
-    """The smallest of 21 even steps from 0 to ``largest`` at which the two-step rule is right most often."""
+    """The ``delta`` for which ``two_step_scores`` is right most often.
+
+    It tries 21 even steps from 0 to ``largest``, and takes the smallest among equals.
+    """
     deltas = np.linspace(0, largest, _DELTA_STEPS + 1)
     accepted = np.array([two_step_scores(before, after, threshold, delta) > 0 for delta in deltas])
     weight_right = np.sum((accepted == similar) * weights, axis=1)

@@ -40,7 +40,7 @@ def atomic_write(path: str | os.PathLike[str], mode: str = "w") -> Iterator[IO[A
 
 
 def replace(source: Path, target: Path) -> Path:
-    """Rename, with patience: Windows denies it while a reader or a virus scanner has either file open."""
+    """Rename ``source`` to ``target``, retrying: Windows refuses while another program has either open."""
     for seconds in RETRY_SECONDS:
         with suppress(PermissionError):
             return source.replace(target)

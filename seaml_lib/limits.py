@@ -22,6 +22,7 @@ class TooLarge(ValueError):
 
 
 def _check(size: int, limit: int, subject: str, unit: str, advice: str) -> None:
+    """Raise ``TooLarge`` if ``size`` exceeds ``limit``. The other arguments word the message."""
     if size > limit:
         raise TooLarge(f"{subject} exceeds the limit of {limit:,} {unit}. {advice}")
 
@@ -39,11 +40,12 @@ def check_dense_size(n_rows: int, name: str) -> None:
 
 
 def check_sdp_size(n_pairs: int, d: int, instead: str = "solver='auto'") -> None:
-    """Refuse a problem of ``d`` features that is too large for a reference in cvxpy."""
+    """Refuse a semidefinite program on ``d`` features that is too large for cvxpy."""
     subject = "The semidefinite program"
     advice = f"Use {instead}, which solves the same problem."
     _check(d, MAX_SDP_FEATURES, subject, f"features, with {d:,}", advice)
-    _check(n_pairs * d * (d + 1) // 2, MAX_SDP_COEFFICIENTS, subject, "for n_pairs * d(d + 1)/2", advice)
+    n_coefficients = n_pairs * d * (d + 1) // 2
+    _check(n_coefficients, MAX_SDP_COEFFICIENTS, subject, "for n_pairs * d(d + 1)/2", advice)
 
 
 def check_file_size(n_bytes: int) -> None:

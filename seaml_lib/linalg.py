@@ -18,7 +18,7 @@ def squared_norms(rows: Array) -> Array:
 
 
 def typical_sizes(centred: Array) -> Array:
-    """The median of each column's non-zero sizes. A column of zeros gets the largest of the others'."""
+    """The median non-zero absolute value of each column. A column of zeros gets the largest such median."""
     sizes = np.array([np.median(column[column > 0]) if column.any() else 0 for column in np.abs(centred).T])
     return np.where(sizes > 0, sizes, sizes.max())
 
@@ -46,8 +46,8 @@ def positive_factor(symmetric: Array) -> Array:
     L has one column for each positive eigenvalue, the largest last.
     """
     values, vectors = np.linalg.eigh(symmetric)
-    first = np.searchsorted(values, 0.0, side="right")
-    return vectors[:, first:] * np.sqrt(values[first:])
+    first_positive = np.searchsorted(values, 0.0, side="right")
+    return vectors[:, first_positive:] * np.sqrt(values[first_positive:])
 
 
 def project_psd(symmetric: Array) -> Array:
@@ -68,6 +68,8 @@ def components_from_metric(metric: Array) -> Array:
     Eigenvalues below zero by rounding give rows of zeros. A truly indefinite M is refused.
     """
     values, vectors = np.linalg.eigh((metric + metric.T) / 2)
-    if values[0] < -np.sqrt(np.finfo(float).eps) * np.abs(values).max():
+    rounding = np.sqrt(np.finfo(float).eps) * np.abs(values).max()
+    if values[0] < -rounding:
         raise ValueError(f"The metric is not positive semidefinite: it has the eigenvalue {values[0]:.3g}.")
-    return fix_signs((vectors * np.sqrt(np.maximum(values, 0.0))).T[::-1])
+    shortest_first = (vectors * np.sqrt(np.maximum(values, 0.0))).T
+    return fix_signs(shortest_first[::-1])

@@ -17,6 +17,7 @@ _BLOCK_ENTRIES = 2**18
 _GRID_STEPS = 2.0**16
 _FINE_GRID_STEPS = 2.0**120
 _CROWDED_STEPS = 32
+_CROWD_SAMPLE_ROWS = 64
 # Up to this squared length, the products of whole numbers are exact in double precision.
 _EXACT_SQUARES = 2.0**50
 
@@ -29,26 +30,26 @@ def exact_nearest(queries: Array, points: Array, k: int) -> Array:
     k = min(k, len(points))
     centre = points.mean(axis=0)
     centred = points - centre
-    lengths = squared_norms(centred)
+    squared_lengths = squared_norms(centred)
     found = np.empty((len(queries), k), dtype=int)
     for block in query_blocks(len(queries), len(points)):
         asked = queries[block]
-        found[block], is_sure = _quick_nearest(asked - centre, centred, lengths, k)
+        found[block], is_sure = _quick_nearest(asked - centre, centred, squared_lengths, k)
         # Distances from differences are slower than a matrix product, but lose no digits.
         distances = cdist(asked[~is_sure], points, "sqeuclidean")
         found[block][~is_sure] = np.argsort(distances, kind="stable")[:, :k]
     return found
 
 
-def _quick_nearest(queries: Array, points: Array, lengths: Array, k: int) -> tuple[Array, Array]:
-    """The nearest points by a matrix product, and whether rounding cannot have changed each query's order."""
-    distances = lengths - 2 * queries @ points.T  # less |query|^2, which changes no order
-    runner_up = min(k, len(points) - 1)
+def _quick_nearest(queries: Array, points: Array, squared_lengths: Array, k: int) -> tuple[Array, Array]:
+    """Each query's ``k`` nearest points by a matrix product, and whether rounding left their order sure."""
+    distances = squared_lengths - 2 * queries @ points.T  # less |query|^2, which changes no order
+    runner_up = min(k, len(points) - 1)  # one more than k, to see the gap after the last
     shortlist = np.argpartition(distances, runner_up)[:, : runner_up + 1]
     distances = np.take_along_axis(distances, shortlist, axis=1)
     ranked = np.take_along_axis(shortlist, np.argsort(distances), axis=1)
     gaps = np.diff(np.sort(distances))
-    rounding = 8 * points.shape[1] * np.finfo(float).eps * (squared_norms(queries) + lengths.max())
+    rounding = 8 * points.shape[1] * np.finfo(float).eps * (squared_norms(queries) + squared_lengths.max())
     return ranked[:, :k], (gaps > rounding[:, None]).all(axis=1)
 
 
@@ -79,11 +80,15 @@ def snap_to_grid(X: Array) -> Array:
 
 
 def _is_crowded(grid: Array, X: Array) -> bool:
-    """Whether one of a sample of rows has three others, not counting its copies, within a few steps."""
-    sample = np.arange(0, len(grid), len(grid) // 64 + 1)
-    lengths = squared_norms(grid)
-    is_close = lengths[sample, None] + lengths - 2 * grid[sample] @ grid.T < _CROWDED_STEPS**2
-    has_company = is_close.sum(axis=1) > 3
+    """Whether ``grid``, the rounded X, is too coarse to rank neighbours.
+
+    It is if one of a sample of rows has three others, not counting its copies, within a few steps.
+    """
+    sample = np.arange(0, len(grid), len(grid) // _CROWD_SAMPLE_ROWS + 1)
+    squares = squared_norms(grid)
+    distances = squares[sample, None] + squares - 2 * grid[sample] @ grid.T
+    is_close = distances < _CROWDED_STEPS**2
+    has_company = is_close.sum(axis=1) > 3  # a row is close to itself too
     for row, close in zip(sample[has_company], is_close[has_company], strict=True):
         differs = (X[close] != X[row]).any(axis=1)
         if differs.sum() >= 3:

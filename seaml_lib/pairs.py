@@ -35,7 +35,10 @@ class Pairs(NamedTuple):
 
 
 def scaled_to(differences: Array, d_max: float | None) -> tuple[Array, float]:
-    """The differences with their largest squared length brought to ``d_max``, and the factor on squares."""
+    """The differences, scaled to a largest squared length of ``d_max``, and the factor on squared lengths.
+
+    With ``d_max=None`` the factor is 1.
+    """
     scale = 1.0 if d_max is None else d_max / float(squared_norms(differences).max())
     return differences * np.sqrt(scale), scale
 
@@ -87,17 +90,17 @@ def sample_pairs(
     rng = np.random.default_rng(random_state)
     parts = []
     if rule in ("random", "mixed"):
-        parts.append(_random(X, classes, _random_count(rule, n_pairs, len(X)), rng))
+        parts.append(_random_pairs(X, classes, _random_count(rule, n_pairs, len(X)), rng))
     if rule in ("near", "mixed"):
-        parts.append(_near(snap_to_grid(X), classes, n_pairs, rng))
-    indices = _first_of_each(np.vstack(parts), len(X))[:n_pairs]
+        parts.append(_near_pairs(snap_to_grid(X), classes, n_pairs, rng))
+    indices = _distinct_pairs(np.vstack(parts), len(X))[:n_pairs]
     if n_pairs is not None and len(indices) < n_pairs:
         message = f"{n_pairs} pairs were asked for, but only {len(indices)} usable ones were found."
         warnings.warn(message, DataWarning, stacklevel=2)
     return Pairs(indices, classes[indices[:, 0]] == classes[indices[:, 1]])
 
 
-def _first_of_each(indices: Array, n_rows: int) -> Array:
+def _distinct_pairs(indices: Array, n_rows: int) -> Array:
     """The distinct unordered pairs, in their order of appearance."""
     ordered = np.sort(indices, axis=1)
     codes = ordered[:, 0] * n_rows + ordered[:, 1]
@@ -105,8 +108,11 @@ def _first_of_each(indices: Array, n_rows: int) -> Array:
     return ordered[np.sort(first_places)]
 
 
-def _near(grid: Array, classes: Array, n_pairs: int | None, rng: np.random.Generator) -> Array:
-    """Each row with its k nearest of each kind, where k doubles until there are ``n_pairs`` pairs."""
+def _near_pairs(grid: Array, classes: Array, n_pairs: int | None, rng: np.random.Generator) -> Array:
+    """Index pairs of each row with its k nearest in its own class, and its k nearest in the others.
+
+    ``grid`` holds the rows as ``snap_to_grid`` gives them. k doubles until there are ``n_pairs`` pairs.
+    """
     n = len(grid)
     if n <= _SEARCH_ROWS:
         parts = [np.arange(n)]
@@ -125,7 +131,10 @@ def _near(grid: Array, classes: Array, n_pairs: int | None, rng: np.random.Gener
 
 
 def _nearest_partners(grid: Array, classes: Array, parts: list[Array], k: int) -> Array:
-    """Entry [rank, row, kind] is a neighbour in the row's own class (kind 0) or another (1), or else -1."""
+    """Each row's ``k`` nearest rows of each kind, sought within the one of ``parts`` that holds the row.
+
+    Entry [rank, row, kind] is a neighbour in the row's own class (kind 0) or another (1), or else -1.
+    """
     partners = np.empty((k, len(grid), 2), dtype=int)
     for rows in parts:
         for label in np.unique(classes[rows]):
@@ -139,21 +148,22 @@ def _nearest_partners(grid: Array, classes: Array, parts: list[Array], k: int) -
 
 
 def _pairs_of(partners: Array, order: Array) -> Array:
-    """The rows, in this order, with their nearest partners; then with their second nearest, and so on."""
+    """Index pairs from ``_nearest_partners``: the rows in ``order`` with their nearest, then their next."""
     rows = np.broadcast_to(order[None, :, None], partners.shape).ravel()
     others = partners[:, order].ravel()
     indices = np.column_stack([rows, others])
-    return _first_of_each(indices[others >= 0], len(order))
+    return _distinct_pairs(indices[others >= 0], len(order))
 
 
 def _random_count(rule: str, n_pairs: int | None, n_rows: int) -> int:
+    """How many random pairs to draw: all of ``n_pairs``, half for "mixed", or by default five a row."""
     if n_pairs is None:
         return int(np.clip(5 * n_rows, 1_000, 20_000))
     return n_pairs // 2 if rule == "mixed" else n_pairs
 
 
-def _random(X: Array, classes: Array, n_pairs: int, rng: np.random.Generator) -> Array:
-    """Pairs drawn uniformly, half of each kind. Where one kind runs short, the other makes up for it."""
+def _random_pairs(X: Array, classes: Array, n_pairs: int, rng: np.random.Generator) -> Array:
+    """Index pairs drawn uniformly, half of them similar. If one kind runs short, the other fills in."""
     # With the rows sorted by class, the later partners of each kind form one range for each row.
     order = np.argsort(classes, kind="stable")
     next_row = np.arange(len(X)) + 1
@@ -161,6 +171,7 @@ def _random(X: Array, classes: Array, n_pairs: int, rng: np.random.Generator) ->
     similar = order[_draw_from_ranges(next_row, next_class, n_pairs, rng)]
     dissimilar = order[_draw_from_ranges(next_class, len(X), 2 * n_pairs, rng)]  # some are dropped below
 
+    # No metric separates identical points, so they make no dissimilar pair.
     _, point_ids = np.unique(X, axis=0, return_inverse=True)
     ends = point_ids.ravel()[dissimilar]
     dissimilar = dissimilar[ends[:, 0] != ends[:, 1]]

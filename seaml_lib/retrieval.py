@@ -101,40 +101,41 @@ def score_queries(
     k: int = 5,
     own_rows: Array | None = None,
 ) -> QueryScores:
-    """Score checked rows, whose classes are codes from 0.
+    """The scores of ``retrieval_scores`` for each query, on arrays that are checked already.
 
-    If the queries are rows of the gallery, ``own_rows`` says which, so that none finds itself.
+    ``wanted`` holds the queries' classes and ``classes`` the gallery's, both as codes from 0. If the queries
+    are rows of the gallery, ``own_rows`` says which, so that none finds itself.
     """
     class_sizes = np.bincount(classes, minlength=wanted.max() + 1)
     n_relevant = class_sizes[wanted] if own_rows is None else class_sizes[wanted] - 1
     answerable = np.flatnonzero(n_relevant)
     if not len(answerable):
         raise ValueError("No query has a row of its own class to find. Check that the labels match.")
-    depth = max(k, n_relevant.max()) + 1
+    depth = max(k, n_relevant.max()) + 1  # one spare result, in case a query finds itself
     parts = []
     for block in gen_batches(len(answerable), max(16, _BLOCK_ENTRIES // depth)):
         rows = answerable[block]
         found = exact_nearest(queries[rows], gallery, depth)
         if own_rows is not None:
-            found = _without(found, own_rows[rows])
+            found = _without_own_row(found, own_rows[rows])
         is_relevant = classes[found] == wanted[rows, None]
         parts.append(_score_results(is_relevant, n_relevant[rows], k))
     return QueryScores(*np.hstack(parts))
 
 
-def _without(found: Array, own_rows: Array) -> Array:
-    """Each query's results less one: its own row, or else the last."""
+def _without_own_row(found: Array, own_rows: Array) -> Array:
+    """Each query's results without the query's own row or, if that is not among them, without the last."""
     own_row_last = np.argsort(found == own_rows[:, None], kind="stable")
     return np.take_along_axis(found, own_row_last, axis=1)[:, :-1]
 
 
 def _score_results(is_relevant: Array, n_relevant: Array, k: int) -> QueryScores:
-    """``is_relevant`` has a row for each query, with its results in their order."""
+    """Each query's scores, from whether each of its results, nearest first, is of the query's class."""
     ranks = 1 + np.arange(is_relevant.shape[1])
     precisions = is_relevant.cumsum(axis=1) / ranks
-    counts = is_relevant & (ranks <= n_relevant[:, None])
+    is_early_hit = is_relevant & (ranks <= n_relevant[:, None])
     return QueryScores(
         precision_at_1=is_relevant[:, 0],
         recall_at_k=is_relevant[:, :k].max(axis=1),
-        map_at_r=(precisions * counts).sum(axis=1) / n_relevant,
+        map_at_r=(precisions * is_early_hit).sum(axis=1) / n_relevant,
     )

@@ -54,10 +54,11 @@ class Scatter(LinearOperator):
         super().__init__(np.float64, (m, m))
 
     def _weigh(self, values: Array) -> Array:
+        """L times ``values``, where L is ``weights``."""
         return values if self.weights is None else self.weights @ values
 
     @cached_property
-    def _single_rows(self) -> tuple[Matrix, Matrix]:
+    def _single_precision_rows(self) -> tuple[Matrix, Matrix]:
         """X and X' in single precision. SciPy multiplies fastest by a sparse matrix stored by columns."""
         X = self.rows.astype(np.float32)
         by_columns = X.tocsc() if sp.issparse(X) else X
@@ -68,7 +69,7 @@ class Scatter(LinearOperator):
 
     def multiply(self, block: Array, *, dtype: DTypeLike = np.float64) -> Array:
         """This matrix times ``block``, which is faster if ``block`` and ``dtype`` are both float32."""
-        X, transposed = self._single_rows if dtype == np.float32 else (self.rows, self.rows.T)
+        X, transposed = self._single_precision_rows if dtype == np.float32 else (self.rows, self.rows.T)
         image = X @ block
         product = transposed @ self._weigh(image).astype(image.dtype, copy=False)
         if self.ridge:
@@ -76,7 +77,7 @@ class Scatter(LinearOperator):
         return product
 
     def _adjoint(self) -> "Scatter":
-        return self
+        return self  # the matrix is symmetric
 
     @property
     def has_diagonal(self) -> bool:
@@ -91,9 +92,11 @@ class Scatter(LinearOperator):
         if not sp.issparse(X):
             return np.einsum("ij,ij->j", X, self._weigh(X)) + self.ridge
         if isinstance(L, _ClassCentring):
+            # The scatter within the classes is the sum of squares, less the class means' part of it.
             total = _column_sums(X.multiply(X)) - _column_sums((L.members @ X).power(2))
         else:
-            total = _column_sums(X.multiply(X if L is None else sp.csr_array(L) @ X))
+            weighted = X if L is None else sp.csr_array(L) @ X
+            total = _column_sums(X.multiply(weighted))
         return np.maximum(total, 0.0) + self.ridge
 
     def toarray(self) -> Array:
@@ -101,6 +104,7 @@ class Scatter(LinearOperator):
         n, m = self.rows.shape
         if sp.issparse(self.rows):
             columns = self.rows.tocsc()
+            # A few columns at a time, so that X is never dense as a whole.
             step = max(1, min(m // 2, _BLOCK_ENTRIES // n))
             parts = (columns[:, start : start + step].toarray() for start in range(0, m, step))
             matrix = np.hstack([self.rows.T @ self._weigh(part) for part in parts])
@@ -124,11 +128,13 @@ class _ClassCentring(LinearOperator):
         super().__init__(np.float64, (members.shape[1],) * 2)
 
     def _matmat(self, block: Array) -> Array:
+        """``block`` less the mean of each row's class, in single precision if ``block`` is."""
         members = self.members.astype(np.result_type(block, np.float32), copy=False)
         return block - members.T @ (members @ block)
 
 
 def _as_rows(X: Matrix) -> Matrix:
+    """X as a finite float64 matrix that is not empty: CSR if it is sparse, and otherwise an array."""
     if sp.issparse(X):
         if not isinstance(X, sp.csr_array) or X.dtype != np.float64:
             X = sp.csr_array(X, dtype=np.float64)
@@ -145,6 +151,7 @@ def _column_sums(X: Matrix) -> Array:
 
 
 def _class_codes(y: ArrayLike, n_rows: int) -> Array:
+    """The labels as codes 0, 1, ..., after checking that there is one for each row."""
     if np.shape(y) != (n_rows,):
         raise ValueError(f"y needs one label for each of the {n_rows} rows of X; got shape {np.shape(y)}.")
     return class_codes(as_labels(y))
@@ -160,10 +167,10 @@ def without_offset(X: Matrix) -> Matrix:
     if not X.has_canonical_format:
         X = X.copy()
         X.sum_duplicates()
-    full = np.bincount(X.indices, minlength=X.shape[1]) == X.shape[0]
-    if not full.any():
+    is_full_column = np.bincount(X.indices, minlength=X.shape[1]) == X.shape[0]
+    if not is_full_column.any():
         return X
-    offset = full * _column_sums(X) / X.shape[0]
+    offset = is_full_column * _column_sums(X) / X.shape[0]
     return sp.csr_array((X.data - offset[X.indices], X.indices, X.indptr), shape=X.shape)
 
 
@@ -179,7 +186,10 @@ def row_squares(X: Matrix) -> Array:
 
 
 def span_basis(gram: Array) -> tuple[Array, Array]:
-    """From XX', the coordinates of X's rows in an orthonormal basis Q of their span, and T with Q = X'T."""
+    """The coordinates of X's rows in an orthonormal basis Q of their span, and the matrix T with Q = X'T.
+
+    ``gram`` is XX', so X itself is not needed.
+    """
     values, vectors = np.linalg.eigh(gram)
     keep = values > len(gram) * np.finfo(float).eps * values[-1]
     lengths = np.sqrt(values[keep])
@@ -213,11 +223,13 @@ def class_scatter(X: Matrix, y: ArrayLike) -> tuple[Scatter, Scatter]:
     """
     X = without_offset(X)
     classes = _class_codes(y, X.shape[0])
-    roots = np.sqrt(np.bincount(classes))
-    members = sp.csr_array((1 / roots[classes], (classes, np.arange(len(classes)))))
+    root_sizes = np.sqrt(np.bincount(classes))
+    # One row of unit length for each class, which is non-zero at the class's members.
+    members = sp.csr_array((1 / root_sizes[classes], (classes, np.arange(len(classes)))))
     sums = members @ X
-    between = sums.toarray() if sp.issparse(sums) else sums
-    between = between - np.outer(roots, _column_sums(X) / len(classes))
+    weighted_means = sums.toarray() if sp.issparse(sums) else sums
+    overall_mean = _column_sums(X) / len(classes)
+    between = weighted_means - np.outer(root_sizes, overall_mean)
     centring = _ClassCentring(members)
     within = Scatter(X, weights=centring) if sp.issparse(X) else Scatter(centring @ X)
     return Scatter(between), within
@@ -261,6 +273,7 @@ def pair_scatter(
         raise ValueError(f"pairs names rows {pairs.min()} to {pairs.max()}, but X has rows 0 to {n - 1}.")
 
     def laplacian(chosen: Array) -> sp.csr_array:
+        """The Laplacian L of the graph whose edges are the chosen pairs, so that X'LX is their scatter."""
         edges = sp.csr_array((weight[chosen], tuple(pairs[chosen].T)), shape=(n, n))
         edges = edges + edges.T
         return sp.csr_array(sp.diags_array(_column_sums(edges)) - edges)
@@ -315,7 +328,7 @@ def graph_scatter(X: Matrix, y: ArrayLike, *, n_neighbors: int = 5) -> tuple[Sca
 
 
 def _nearest_pairs(rows: Array, distances: Array, k: int) -> list[Array]:
-    """Each of ``rows`` with its nearest point, then with its next, k times. Overwrites ``distances``."""
+    """Up to ``k`` index pairs for each of ``rows``, with its nearest points. Overwrites ``distances``."""
     each = np.arange(len(rows))
     pairs = []
     for _ in range(k):

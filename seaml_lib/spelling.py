@@ -15,7 +15,7 @@ def name_key(name: str) -> str:
 
 
 def whole_number(text: str) -> int | None:
-    """The value of 3, 3.0, 3,0 or 3e+00. None for other text, codes such as 007 and 3E1 included."""
+    """The integer that text such as 3, 3.0, 3,0 or 3e+00 spells. None for others, such as 007 and 3E1."""
     text = text.replace("\N{MINUS SIGN}", "-")
     if not (_WHOLE.fullmatch(text) or _SCIENTIFIC.fullmatch(text)):
         return None

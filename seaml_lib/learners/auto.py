@@ -119,6 +119,7 @@ class AutoMetric(FitsPairs):
         return data.distinct() if isinstance(data, PairedRows) else data
 
     def _fit(self, data: Supervision) -> None:
+        """Cross-validate the candidate maps, fit the winners on all the data, and keep them side by side."""
         rng = make_generator(self.random_state)
         if isinstance(data, PairedRows) and data.pairs.similar.all():
             data = complete_matches(data, rng)
@@ -143,6 +144,7 @@ class AutoMetric(FitsPairs):
             self.projection_ = self._leading_axes(data, self.n_components)
 
     def _takes_for_embeddings(self, data: Supervision) -> bool:
+        """Whether to treat the rows as embeddings: as ``original_weight`` says, or else as they look."""
         if is_auto(self.original_weight):
             return looks_like_embeddings(data)
         return float(self.original_weight) > 0
@@ -150,6 +152,7 @@ class AutoMetric(FitsPairs):
     def _original_weight(
         self, data: Supervision, race: Race, winners: list[Recipe], rng: np.random.Generator
     ) -> float:
+        """The weight of the rows' own cosine distance beside the learned one; 0 for a table."""
         if not self.embeddings_:
             return 0.0
         if is_auto(self.original_weight):
@@ -157,7 +160,7 @@ class AutoMetric(FitsPairs):
         return float(self.original_weight)
 
     def _keep(self, blend: Blend) -> None:
-        """Store the blend as plain attributes, which a model file can hold."""
+        """Store the fitted maps and their factors as plain attributes, which a model file can hold."""
         self.chosen_ = blend.names
         self.members_ = blend.members
         self.weights_ = np.array(blend.weights)
@@ -173,6 +176,7 @@ class AutoMetric(FitsPairs):
         return separating_axes(between.toarray(), within.toarray(), count)
 
     def _map(self, X: Array) -> Array:
+        """The mapped rows, computed in blocks to limit the memory that kernel features take."""
         if len(X) <= _BLOCK_ROWS:
             return self._map_block(X)
         mapped = np.empty((len(X), self._n_features_out))
@@ -181,9 +185,11 @@ class AutoMetric(FitsPairs):
         return mapped
 
     def _map_block(self, X: Array) -> Array:
+        """The fitted maps' outputs side by side, projected if ``n_components`` is set."""
         if self.embeddings_:
             X = normalize(X)
-        mapped = Blend(self.chosen_, self.members_, list(self.weights_)).transform(X - self.mean_)
+        blend = Blend(self.chosen_, self.members_, list(self.weights_))
+        mapped = blend.transform(X - self.mean_)
         return mapped if self.projection_ is None else mapped @ self.projection_.T
 
     @property

@@ -247,14 +247,17 @@ class MetricLearner(Learner):
         return without_strays(data.with_rows(divide_columns(data.X, self.column_scales_)))
 
     def _reduce(self, components: Array, data: Supervision) -> Array:
-        """The map cut down to ``n_components`` rows."""
+        """The map ``components``, cut to the ``n_components`` directions that separate the classes best."""
         if self.n_components is None:
             return components
         between, within = (components @ scatter.toarray() @ components.T for scatter in data.scatter())
         return separating_axes(between, within, self.n_components) @ components
 
     def _store(self, components: Array, *, scale: float, converged: bool, n_iter: int) -> None:
-        """Keep a map learned on squared distances times ``scale``, and warn if it stopped short."""
+        """Set the fitted attributes, and warn if the solver stopped short or the metric is zero.
+
+        ``components`` was learned on squared distances times ``scale``, and is stored in the data's units.
+        """
         components = components * np.sqrt(scale)
         if self._is_linear:
             components = divide_columns(components, self.column_scales_)
@@ -297,6 +300,7 @@ class PairLearner(FitsPairs, MetricLearner):
             check_number(self.d_max, "d_max", above=0)
 
     def _fit(self, data: Supervision) -> None:
+        """Draw pairs if the data has class labels, scale them, and store the metric that ``_solve`` finds."""
         if isinstance(data, LabelledRows):
             rng = validation.make_generator(self.random_state)
             data = data.draw_pairs(self.pair_rule, self.n_pairs, rng)

@@ -130,8 +130,10 @@ class CategoryEncoder(TransformerMixin, BaseEstimator):
         return frame.set_axis(names, axis="columns") if names else frame
 
     def _one_hot(self, name: str, cells: pd.Series) -> Array:
+        """A boolean column for each known category of column ``name``. Gaps count as the commonest."""
         known = self.categories_[name]
-        codes, values = pd.factorize(cells.astype(object).where(cells.notna(), self.commonest_[name]))
+        filled = cells.astype(object).where(cells.notna(), self.commonest_[name])
+        codes, values = pd.factorize(filled)
         positions = np.array([_find_category(value, known) for value in values], dtype=int)
         unknown = [_as_text(value) for value in values[positions < 0]]
         if unknown:

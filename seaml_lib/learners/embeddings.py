@@ -31,6 +31,7 @@ _FEWEST_UNIT_COLUMNS = 16
 _FEWEST_RAW_COLUMNS = 96
 # A third of the classes is held out, and the mean of fewer than five says little.
 _FEWEST_CLASSES = 15
+_CORRELATION_COLUMNS = 200  # enough to estimate a typical correlation
 # Whitening as light as this drops no direction, and helps new classes as well as known ones.
 _LIGHT_WHITENING = Whitening(ridge=10)
 
@@ -50,12 +51,15 @@ def _have_one_length(X: Array) -> bool:
     if low > 0.8 and high < 1.25:
         return True
     # The rows of a table that lies far from the origin have one length too, but they all point one way.
-    return bool(high < 1.02 * low and normalize(X).var(axis=0).sum() > 0.05)
+    if high < 1.02 * low:
+        variance_of_directions = normalize(X).var(axis=0).sum()
+        return bool(variance_of_directions > 0.05)
+    return False
 
 
 def _columns_are_correlated(X: Array) -> bool:
-    """An encoder spreads what it knows over all its columns. Many of a wide table's are unrelated noise."""
-    sample = X[:: len(X) // SEARCH_ROWS + 1, :200]
+    """Whether typical columns correlate beyond chance, as an encoder's do and a wide table's seldom do."""
+    sample = X[:: len(X) // SEARCH_ROWS + 1, :_CORRELATION_COLUMNS]
     columns = normalize(sample - sample.mean(axis=0), axis=0)
     typical_correlation = np.median(np.abs(columns.T @ columns))
     # Between unrelated columns it is 0.67 over the root of the rows.
@@ -80,13 +84,14 @@ def _cosine_keeps_up(data: Supervision) -> bool:
 
 
 def with_original(learned: Blend, data: Supervision, weight: float) -> Blend:
-    """The blend with one more member: the cosine distance of the centred and lightly whitened rows."""
+    """``learned`` with one more map, for the cosine distance, whose spread is ``weight`` times its own."""
     original = _fit_original(data)
     factor = _factor_for_equal_spread(learned, original, data.X)
     return learned.including("original distance", original, weight * factor)
 
 
 def _fit_original(data: Supervision) -> Pipeline:
+    """The map that keeps the rows' cosine distance: light whitening, centring, and unit length."""
     with quiet_fits():
         whitening = _LIGHT_WHITENING.fit(data, seed=0, effort=ROUGH)
     unit_length = UnitLength().fit(data.with_rows(whitening.transform(data.X)), seed=0, effort=ROUGH)
@@ -94,7 +99,7 @@ def _fit_original(data: Supervision) -> Pipeline:
 
 
 def _factor_for_equal_spread(learned: Blend, original: Pipeline, X: Array) -> float:
-    """The factor that gives the original member's output the total variance of the learned members'."""
+    """The factor that gives the output of ``original`` on X the total variance of that of ``learned``."""
     sample = X[:: len(X) // SEARCH_ROWS + 1]
     learned_variance = learned.transform(sample).var(axis=0).sum() or 1.0
     original_variance = original.transform(sample).var(axis=0).sum() or 1.0
@@ -104,9 +109,10 @@ def _factor_for_equal_spread(learned: Blend, original: Pipeline, X: Array) -> fl
 def choose_weight(
     data: Supervision, race: Race, winners: Sequence[Recipe], rng: np.random.Generator
 ) -> float:
-    """The weight of the original distance, from a rehearsal in which some classes play the new ones.
+    """The smallest weight of the original distance with which new classes are found as well as by cosine.
 
-    The rows had unit length before they were centred, so Euclidean distance ranks them as cosine does.
+    ``winners`` are fitted again without some classes, which play the new ones. The rows had unit length
+    before they were centred, so Euclidean distance ranks them as cosine does.
     """
     rehearsal = _rehearse(data, race, winners, rng)
     if rehearsal is None:
@@ -141,7 +147,10 @@ class Rehearsal:
     """A search for rows of classes that the maps were not taught, in an index that also has taught ones."""
 
     def __init__(self, index: LabelledRows, n_new: int, learned: Array, original: Array) -> None:
-        """The first ``n_new`` rows of ``index`` are new. ``learned`` and ``original`` have equal spread."""
+        """Keep the rows' two mapped forms, ``learned`` and ``original``, which have equal spread.
+
+        The first ``n_new`` rows of ``index`` are of the classes that were not taught.
+        """
         self._classes = index.classes
         self._n_new = n_new
         self._learned = learned
@@ -149,7 +158,10 @@ class Rehearsal:
         self._by_cosine = self._class_scores(index.X)
 
     def gains_over_cosine(self, weight: float) -> list[Gain]:
-        """In precision at 1 and in MAP@R, among the new rows alone and in the whole index."""
+        """The four gains over cosine when the original distance has this weight.
+
+        They are in precision at 1 and in MAP@R, among the new rows alone and in the whole index.
+        """
         rows = np.hstack([self._learned, weight * self._original])
         gains = []
         for ours, cosine in zip(self._class_scores(rows), self._by_cosine, strict=True):
@@ -158,13 +170,14 @@ class Rehearsal:
         return gains
 
     def _class_scores(self, rows: Array) -> list[Array]:
-        """For each of the four scores, its mean in each new class."""
+        """Each new class's mean precision at 1 and MAP@R: among the new rows, and then among all rows."""
         new = np.arange(self._n_new)
         wanted = self._classes[new]
         _, class_of_query = np.unique(wanted, return_inverse=True)
         means = []
-        for size in (self._n_new, len(rows)):
-            scores = score_queries(rows[new], wanted, rows[:size], self._classes[:size], k=1, own_rows=new)
+        for n_searched in (self._n_new, len(rows)):
+            gallery = rows[:n_searched]
+            scores = score_queries(rows[new], wanted, gallery, self._classes[:n_searched], k=1, own_rows=new)
             for values in (scores.precision_at_1, scores.map_at_r):
                 means.append(np.bincount(class_of_query, values) / np.bincount(class_of_query))
         return means
@@ -173,7 +186,7 @@ class Rehearsal:
 def _rehearse(
     data: Supervision, race: Race, winners: Sequence[Recipe], rng: np.random.Generator
 ) -> Rehearsal | None:
-    """Fit the winners without a third of the classes; None if the data is too small for that."""
+    """A trial of ``winners`` fitted without a third of the classes; None if the data is too small."""
     groups = data.groups()
     classes = np.unique(groups[_has_company(groups)])
     if len(classes) < _FEWEST_CLASSES:
@@ -205,6 +218,7 @@ def _taught_part(data: Supervision, is_new: Array, rng: np.random.Generator) -> 
 
 
 def _sample_among(is_allowed: Array, groups: Array, rng: np.random.Generator, count: int) -> Array:
+    """The indices of at most ``count`` random rows, among those for which ``is_allowed`` is true."""
     rows = np.flatnonzero(is_allowed)
     return rows[sample_rows(groups[rows], rng, count)]
 

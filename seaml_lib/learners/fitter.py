@@ -34,6 +34,7 @@ class Blend(NamedTuple):
         return np.hstack([weight * output for weight, output in zip(self.weights, outputs, strict=True)])
 
     def including(self, name: str, member: Pipeline, weight: float) -> "Blend":
+        """A new blend, with one more fitted map at the end."""
         return Blend([*self.names, name], [*self.members, member], [*self.weights, weight])
 
 
@@ -53,6 +54,7 @@ class Fitter:
     def __init__(
         self, train: Supervision, held: Supervision | None, *, standardize: bool, seed: int, effort: Effort
     ) -> None:
+        """Fit the first step, which all recipes share. ``held`` is the data to score on, if any."""
         self.train = train
         self.held = held
         self.seed = seed
@@ -63,7 +65,7 @@ class Fitter:
         self._scores: dict[Recipe, float] = {}
 
     def can_fit(self, recipe: Recipe) -> bool:
-        """Fit the recipe, unless one of its steps leaves the next one nothing to separate."""
+        """Whether the recipe can be fitted: not if one of its steps leaves the next nothing to separate."""
         try:
             self._fit(recipe.steps)
         except NothingToSeparate:
@@ -75,12 +77,13 @@ class Fitter:
         assert self.held is not None
         if recipe not in self._scores:
             train = self._train_after(recipe.steps)
-            held = self.held.with_rows(self._fit(recipe.steps).rows[len(self.train.X) :])
+            held_rows = self._fit(recipe.steps).rows[len(self.train.X) :]
+            held = self.held.with_rows(held_rows)
             self._scores[recipe] = train.score(held, transform=lambda rows: rows)  # both are mapped already
         return self._scores[recipe]
 
     def blend(self, recipes: Sequence[Recipe]) -> Blend:
-        """Those of the recipes that can be fitted, or else Euclidean distance."""
+        """The fitted maps of those recipes that can be fitted, or else Euclidean distance alone."""
         usable = [recipe for recipe in recipes if self.can_fit(recipe)] or [EUCLIDEAN]
         return Blend(
             names=[recipe.name for recipe in usable],
@@ -89,7 +92,7 @@ class Fitter:
         )
 
     def _fit(self, steps: Steps) -> Fitted:
-        """Fit the last step on what the earlier ones make of the rows. No chain is fitted twice."""
+        """The fitted steps and their output. Results are kept, so no chain of steps is fitted twice."""
         if steps not in self._fitted:
             earlier_steps, last_step = steps[:-1], steps[-1]
             earlier = self._fit(earlier_steps)
@@ -100,6 +103,7 @@ class Fitter:
         return self._fitted[steps]
 
     def _train_after(self, steps: Steps) -> Supervision:
+        """The training data, with its rows as these steps map them."""
         return self.train.with_rows(self._fit(steps).rows[: len(self.train.X)])
 
     def _weight(self, recipe: Recipe) -> float:

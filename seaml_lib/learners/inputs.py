@@ -39,6 +39,7 @@ def inputs_of(model: BaseEstimator, medians: Array | None = None) -> Inputs:
 
 
 def _first_step(model: BaseEstimator) -> BaseEstimator:
+    """The estimator that first sees a model's input, inside any pipelines and frozen wrappers."""
     if isinstance(model, FrozenEstimator):
         return _first_step(model.estimator)
     if isinstance(model, Pipeline) and steps_of(model):
@@ -47,7 +48,7 @@ def _first_step(model: BaseEstimator) -> BaseEstimator:
 
 
 def _usual_values(step: BaseEstimator | None, medians: Array | None) -> Array | None:
-    """An imputer's values, or else the medians, or else the centre that the step takes away."""
+    """The values that may fill gaps: an imputer's, or else ``medians``, or else the step's ``mean_``."""
     if isinstance(step, CategoryEncoder):
         return _usual_values(_first_step(step.numbers_), medians)
     if isinstance(step, PairVerifier):

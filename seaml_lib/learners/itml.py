@@ -10,6 +10,8 @@ from seaml_lib.solvers.baselines.result import BaselineResult
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class _LogDetLearner(PairLearner):
+    """What ITML and SEA-ITML share. Each gives its own ``_default_rule`` for the bounds."""
+
     gamma: float = 1.0
     bounds: BoundRule | None = None
     tol: float = 1e-4

@@ -79,7 +79,7 @@ class KISSME(PairLearner):
 
 
 def _ridge_for(differences: Array, similar: Array) -> float:
-    """Sampling noise in inv(S) - inv(D) grows with the features for each pair, and a ridge of 1 damps it."""
+    """The ridge that "auto" means: 1 if pairs are few for the features, to damp the noise, or else 0.001."""
     n_features = differences.shape[1]
     n_rarer_pairs = min(similar.sum(), (~similar).sum())
     pairs_are_few = n_features > 20 and n_rarer_pairs < 20 * n_features

@@ -80,6 +80,7 @@ class LMNN(MetricLearner):
             raise ValueError(f"push_weight must be below 1, got {self.push_weight:g}.")
 
     def _fit(self, data: Supervision) -> None:
+        """Find each row's target neighbours, solve on points without units, and restore the units."""
         from seaml_lib.solvers.baselines.lmnn import solve_lmnn  # loads numba
 
         assert isinstance(data, LabelledRows)
@@ -90,7 +91,8 @@ class LMNN(MetricLearner):
         )
         metric = result.metric / np.outer(units, units)
         # The margin sets the metric's size, so "shrunk" is judged against its mean eigenvalue.
-        scale = float(np.trace(metric)) / len(metric) or 1.0
+        mean_eigenvalue = float(np.trace(metric)) / len(metric)
+        scale = mean_eigenvalue or 1.0
         components = self._reduce(components_from_metric(metric / scale), data)
         self._store(components, scale=scale, converged=result.converged, n_iter=result.n_iter)
 

@@ -8,10 +8,11 @@ from seaml_lib.pairs import Pairs
 
 
 def complete_matches(matches: PairedRows, rng: np.random.Generator) -> Supervision:
-    """Training data that also says what does not belong together. ``matches`` has one row for each point.
+    """Training data that also says what does not belong together, from similar pairs alone.
 
-    Rows that matches join, such as a document and its queries, form a class. That will not do where matches
-    chain most rows into one class, or differ in weight. Then random pairs stand in for non-matches.
+    ``matches`` has one row for each point. Rows that matches join, such as a document and its queries, form a
+    class. That will not do where matches chain most rows into one class, or differ in weight. Then random
+    pairs stand in for non-matches.
     """
     groups = matches.groups()
     sizes = np.bincount(groups)
@@ -24,11 +25,14 @@ def complete_matches(matches: PairedRows, rng: np.random.Generator) -> Supervisi
 
 
 def _with_random_non_matches(matches: PairedRows, rng: np.random.Generator) -> PairedRows:
+    """The matches, followed by about twice as many other random pairs, which count as dissimilar."""
     n_rows = len(matches.X)
-    drawn = rng.integers(n_rows, size=(max(2 * matches.n_examples, 100), 2))
+    n_draws = max(2 * matches.n_examples, 100)
+    drawn = rng.integers(n_rows, size=(n_draws, 2))
     drawn = np.unique(np.sort(drawn, axis=1), axis=0)
     listed = np.sort(matches.pairs.indices, axis=1)
-    is_listed = np.isin(drawn @ [n_rows, 1], listed @ [n_rows, 1])
+    place_values = [n_rows, 1]  # turn each pair into one number
+    is_listed = np.isin(drawn @ place_values, listed @ place_values)
     non_matches = drawn[~is_listed & (drawn[:, 0] != drawn[:, 1])]
     if not len(non_matches):
         raise NothingToSeparate("Every point matches every other, so there is nothing to tell apart.")

@@ -88,6 +88,7 @@ class NeighbourPipeline(ClassifierMixin, Pipeline):
         return self._as_given().get_params(deep)
 
     def _as_given(self) -> Pipeline:
+        """A plain ``Pipeline`` of the steps that the user gave, not of their fitted copies."""
         return Pipeline(
             self._given_steps, transform_input=self.transform_input, memory=self.memory, verbose=self.verbose
         )
@@ -188,6 +189,7 @@ class NeighbourPipeline(ClassifierMixin, Pipeline):
         return find_features(X, feature_names(steps[0]) if steps else [])
 
     def _mapped_blocks(self, X: Rows) -> Iterator[Array]:
+        """The rows of ``X`` in the model's space, as dense arrays of a few thousand rows each."""
         rows = self._features(X)
         n_rows = max(np.shape(rows)[0], 1)  # an empty X is left for a step to refuse
         for start in range(0, n_rows, _BLOCK_ROWS):
@@ -198,6 +200,7 @@ class NeighbourPipeline(ClassifierMixin, Pipeline):
             yield np.asarray(mapped, dtype=float)
 
     def _numeric_medians(self, X: Rows) -> Array:
+        """The median of each numeric or boolean feature, with gaps left out."""
         features = self._features(X)
         frame = features if isinstance(features, pd.DataFrame) else pd.DataFrame(features).infer_objects()
         return frame.select_dtypes(["number", "bool"]).astype(float).median().to_numpy()
@@ -211,6 +214,7 @@ class NeighbourPipeline(ClassifierMixin, Pipeline):
 
 
 def _check_classes(y: ArrayLike) -> Array:
+    """A copy of ``y`` as a vector, after checking that it holds class labels."""
     if y is None:
         raise ValueError("NeighbourPipeline requires y to be passed, but the target y is None.")
     labels = column_or_1d(y, warn=True)

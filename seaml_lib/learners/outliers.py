@@ -13,10 +13,11 @@ from seaml_lib.linalg import Array, Matrix, squared_norms
 _FAR_OUT = 30
 # If a larger share of the rows is far out, they are a cluster or a long tail, and no accident.
 _STRAY_SHARE = 0.02
+_CENTRE_SAMPLE_ROWS = 200
 
 
 def without_strays(data: Supervision) -> Supervision:
-    """The data without its stray rows, which a warning names. A whole class that lies far out stays."""
+    """The data without the few rows that lie far out, with a warning. A whole far class stays."""
     strays = data.used_rows[stray_rows(data.used_X)]
     others = data.without_rows(strays) if len(strays) else None
     if others is None:
@@ -36,7 +37,7 @@ def stray_rows(X: Matrix) -> Array:
     if scipy.sparse.issparse(X):
         return np.zeros(n_rows, dtype=bool)  # sparse rows are counts, and a long document is no accident
     # A rough centre will do, and the median of all rows would slow a quick fit by a fifth.
-    centre = np.median(X[:: n_rows // 200 + 1], axis=0)
+    centre = np.median(X[:: n_rows // _CENTRE_SAMPLE_ROWS + 1], axis=0)
     lengths = np.sqrt(squared_norms(X - centre))
     if not lengths.any():
         return np.zeros(n_rows, dtype=bool)

@@ -112,6 +112,7 @@ class PairSVM(PairClassifier):
         return self.svm_.decision_function(self._pair_features(points, indices))
 
     def _pair_features(self, points: Array, indices: Array) -> Array:
+        """One row for each index pair: the scaled points' absolute differences, then their products."""
         scaled = (points - self.centre_) / self.spread_
         first, second = scaled[indices.T]
         return np.hstack([np.abs(first - second), first * second])

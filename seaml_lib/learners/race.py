@@ -37,6 +37,7 @@ class Race:
         standardize: Standardize = "auto",
         verbose: bool = False,
     ) -> None:
+        """Split the data into folds and, for "auto", standardise unless that lowers a quick score."""
         self.verbose = verbose
         self.seed = int(rng.integers(2**31))
         self._splits: list[tuple[Supervision, Supervision]] = list(data.folds(rng))
@@ -52,7 +53,10 @@ class Race:
         self._final = Fitter(data, None, standardize=self.standardize, seed=self.seed, effort=FINAL)
 
     def run(self, recipes: Sequence[Recipe]) -> Standings:
-        """Score the recipes fold by fold. If the data was too small to split, the first one wins."""
+        """The best recipes and all mean scores, found fold by fold, dropping recipes that fall behind.
+
+        If the data was too small to split, the first recipe wins.
+        """
         if not self._fitters:
             return Standings(list(recipes[:1]), {})
         running = list(recipes)
@@ -60,9 +64,9 @@ class Race:
         n_held = 0
         for number, fitter in enumerate(self._fitters, start=1):
             running = [recipe for recipe in running if fitter.can_fit(recipe)]
-            so_far = self._fitters[:number]
+            folds_so_far = self._fitters[:number]
             for recipe in running:
-                scores[recipe] = sum(each.score(recipe) for each in so_far) / number
+                scores[recipe] = sum(fold.score(recipe) for fold in folds_so_far) / number
                 self.say(f"Fold {number} of {len(self._fitters)}: {scores[recipe]:.3f} for {recipe.name}")
             # Rounding must not break a tie, which goes to the recipe that was ahead.
             running.sort(key=lambda recipe: round(scores[recipe], 9), reverse=True)
@@ -77,6 +81,7 @@ class Race:
         return self._final.blend(recipes)
 
     def say(self, line: str) -> None:
+        """Print a line of progress, if ``verbose`` is set."""
         if self.verbose:
             print(line)
 

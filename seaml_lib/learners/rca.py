@@ -64,8 +64,10 @@ class RCA(FitsPairs, MetricLearner):
         check_number(self.ridge, "ridge", at_least=0)
 
     def _fit(self, data: Supervision) -> None:
+        """Store the map that whitens the covariance within the classes."""
         variances, axes = self._covariance_within(data)
-        if variances[0] <= 1e-14 * variances[-1]:
+        is_singular = variances[0] <= 1e-14 * variances[-1]
+        if is_singular:
             raise ValueError(
                 f"The covariance within the classes is singular at ridge={self.ridge}. Raise it."
             )

@@ -17,6 +17,7 @@ from seaml_lib.learners.supervision import LabelledRows, Supervision
 
 # SEAML's time grows with the square of the features, so beyond this many it sees principal components.
 _MOST_SEAML_FEATURES = 200
+_PRINCIPAL_COMPONENTS = 128
 
 
 class Effort(NamedTuple):
@@ -97,7 +98,8 @@ class Kernel(Step):
 
     def fit(self, data: Supervision, seed: int, effort: Effort) -> BaseEstimator:
         variance = float(data.X.var(axis=0).sum()) or 1.0
-        gamma = self.sharpness / (2 * variance)
+        mean_squared_distance = 2 * variance
+        gamma = self.sharpness / mean_squared_distance
         n_landmarks = min(self.n_landmarks, len(data.X))
         return Nystroem(gamma=gamma, n_components=n_landmarks, random_state=seed).fit(data.X)
 
@@ -152,6 +154,7 @@ class Recipe:
         return ", ".join(str(step) for step in self.steps) or "Euclidean"
 
     def has(self, kind: type[Step]) -> bool:
+        """Whether one of the steps is of this class."""
         return any(isinstance(step, kind) for step in self.steps)
 
 
@@ -186,12 +189,12 @@ RECIPES_FOR_PAIRS = (
 
 
 def recipes_for(data: Supervision, budget: int) -> list[Recipe]:
-    """The first ``budget`` recipes that suit the data."""
+    """The first ``budget`` candidates for this kind of data. On wide data, PCA comes before any SEAML."""
     listed = RECIPES if isinstance(data, LabelledRows) else RECIPES_FOR_PAIRS
     is_wide = data.X.shape[1] > _MOST_SEAML_FEATURES
     recipes = []
     for recipe in listed[:budget]:
         if is_wide and recipe.has(Seaml):
-            recipe = replace(recipe, steps=(Components(128), *recipe.steps))
+            recipe = replace(recipe, steps=(Components(_PRINCIPAL_COMPONENTS), *recipe.steps))
         recipes.append(recipe)
     return recipes

@@ -22,6 +22,7 @@ class RobustColumns(TransformerMixin, BaseEstimator):
     standardise: bool = True
 
     def fit(self, X: Array, y: None = None) -> Self:
+        """Find each column's clipping limits, and its spread after clipping and compression."""
         # Rounding inwards leaves out at least one row at each end, however few rows there are.
         low = np.quantile(X, 0.01, axis=0, method="higher")
         high = np.quantile(X, 0.99, axis=0, method="lower")
@@ -37,6 +38,7 @@ class RobustColumns(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Array) -> Array:
+        """The clipped rows; with ``standardise``, also compressed and scaled to unit variance."""
         clipped = self._clip(X)
         return self._compress(clipped) / self.spread_ if self.standardise else clipped
 
@@ -44,4 +46,5 @@ class RobustColumns(TransformerMixin, BaseEstimator):
         return np.clip(X, self.low_, self.high_)
 
     def _compress(self, X: Array) -> Array:
+        """X with its tails drawn in: nearly linear below ``unit_``, and logarithmic beyond."""
         return np.arcsinh(X / self.unit_)

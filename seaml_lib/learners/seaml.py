@@ -152,6 +152,7 @@ class SEAML(PairLearner):
     _counts = ("max_iter",)
 
     def _fit(self, data: Supervision) -> None:
+        """Choose the pair rule and C by cross-validation, and then fit on all the data."""
         with threads_for(data.X.shape[1]):
             if isinstance(data, LabelledRows):
                 rng = make_generator(self.random_state)
@@ -190,7 +191,8 @@ class SEAML(PairLearner):
     def _rough_maps(
         self, train: Supervision, rules: Sequence[str], n_rows: int, rng: np.random.Generator
     ) -> list[tuple[Setting, Map]]:
-        """Every setting, fitted roughly on one fold of data that has ``n_rows`` in all."""
+        """Each setting with its map, fitted roughly on ``train``, a fold of data with ``n_rows`` in all."""
+        # A fold draws its share of the pairs that were asked for.
         n_pairs = None if self.n_pairs is None else max(self.n_pairs * len(train.X) // n_rows, 2)
         maps = []
         for rule in rules:
@@ -221,11 +223,13 @@ class SEAML(PairLearner):
         return self.n_features_in_ > WIDE
 
     def _factors(self, pair_rule: str) -> Sequence[float]:
+        """The multiples of ``_natural_C`` that the search tries with this pair rule, in rising order."""
         if not is_auto(self.C):
             return [1.0]  # one fit, at the given C
         return C_FACTORS[pair_rule] if self.C_factors is None else sorted(self.C_factors)
 
     def _solve(self, differences: Array, similar: Array, weights: Array) -> SEAMLResult:
+        """The final solution, at the C that the search chose."""
         pairs = ScaledPairs(differences, similar, weights)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # _store gives ours
             result = self._solve_at(pairs, self.C_factor_, self.solver, self.tol, self.max_iter)
@@ -241,6 +245,7 @@ class SEAML(PairLearner):
         max_iter: int,
         warm_start: SEAMLResult | None = None,
     ) -> SEAMLResult:
+        """The solver's result at the user's C or, for "auto", at ``C_factor`` times ``_natural_C``."""
         C = C_factor * self._natural_C(pairs) if is_auto(self.C) else float(self.C)
         return solve_seaml(
             pairs.differences,
@@ -283,6 +288,7 @@ class SEAML(PairLearner):
         return float(cost_of_stretching / LOSSES[self.loss].total(lower_bounds, weights))
 
     def _reduce(self, components: Array, data: Supervision) -> Array:
+        """The first ``n_components`` rows of the map, which have the metric's largest eigenvalues."""
         return components[: self.n_components]
 
     def _check_parameters(self) -> None:
@@ -304,7 +310,10 @@ class SEAML(PairLearner):
 
 
 def _meets_most_bounds(result: SEAMLResult, weights: Array) -> bool:
-    """Whether the violated pairs, whose multipliers C holds down, have under a fifth of the total."""
+    """Whether the pairs that miss their bounds hold under a fifth of the sum of the Lagrange multipliers.
+
+    With the hinge loss, these are the pairs whose multiplier has reached its cap, C times their weight.
+    """
     multipliers = result.multipliers
     is_violated = multipliers > 0.99 * result.C * weights
     return bool(multipliers[is_violated].sum() < 0.2 * multipliers.sum())

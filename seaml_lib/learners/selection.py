@@ -46,7 +46,7 @@ def cross_validate(
 
 
 def quiet_fits() -> AbstractContextManager[object]:
-    """Rough fits on part of the data stop short or lack pairs. The final fit gives its own warnings."""
+    """A context that hides the warnings of rough fits on part of the data. The final fit gives its own."""
     return warnings.catch_warnings(action="ignore", category=UserWarning)
 
 
@@ -71,13 +71,17 @@ def inner_folds(
         train = rows[fold_of_row != fold]
         held = rows[fold_of_row == fold]
         n_classes = len(np.unique(classes[train]))
-        if len(held) > 0 and 1 < n_classes < len(train):
+        has_both_kinds_of_pair = 1 < n_classes < len(train)
+        if len(held) > 0 and has_both_kinds_of_pair:
             folds.append((train, held))
     return folds
 
 
 def sample_rows(classes: Array, rng: np.random.Generator, max_rows: int) -> Array:
-    """At most ``max_rows`` random rows. Of very many classes some are taken, so that rows keep company."""
+    """The indices of at most ``max_rows`` random rows.
+
+    Of very many classes only some are taken, so that a row still has others of its class in the sample.
+    """
     rows = rng.permutation(len(classes))
     labels, sizes = np.unique(classes, return_counts=True)
     if len(rows) > max_rows and len(labels) * _ROWS_A_CLASS > max_rows:

@@ -31,6 +31,7 @@ class PairedRows(NamedTuple):
 
     @property
     def differences(self) -> Matrix:
+        """x_i - x_j for each pair."""
         first, second = self.pairs.indices.T
         return self.X[first] - self.X[second]
 
@@ -40,7 +41,7 @@ class PairedRows(NamedTuple):
 
     @property
     def used_rows(self) -> Array:
-        """The rows that are in some pair."""
+        """The indices of the rows that are in some pair."""
         return np.unique(self.pairs.indices)
 
     @property
@@ -50,6 +51,7 @@ class PairedRows(NamedTuple):
 
     @property
     def used_X(self) -> Matrix:
+        """The rows of X that are in some pair."""
         return self.X[self.used_rows]
 
     def with_rows(self, X: Matrix) -> "PairedRows":
@@ -70,7 +72,7 @@ class PairedRows(NamedTuple):
         return self.take(is_kept)
 
     def distinct(self) -> "PairedRows":
-        """With one row for each point, however many pairs it is in and in whichever form they were given."""
+        """The same pairs, on an X that holds each of their points once and no other row."""
         used = self.take(np.arange(self.n_examples))
         X, new_row = np.unique(used.X, axis=0, return_inverse=True)
         pairs = Pairs(new_row.ravel()[used.pairs.indices], used.pairs.similar)
@@ -85,7 +87,7 @@ class PairedRows(NamedTuple):
         return codes
 
     def usable(self) -> "PairedRows":
-        """Without the pairs of zero weight and, with a warning, the dissimilar pairs of identical points."""
+        """The pairs, less those of zero weight and, with a warning, dissimilar ones of identical points."""
         differences = self.differences
         similar = self.pairs.similar
         largest = abs(differences).max()
@@ -111,7 +113,7 @@ class PairedRows(NamedTuple):
                 yield self.take(train), self.take(held)
 
     def score(self, held: "Supervision", transform: Map) -> float:
-        """The area under the ROC curve of the held-out pairs."""
+        """The area under the ROC curve of the ``held`` pairs, by their distances after ``transform``."""
         assert isinstance(held, PairedRows)
         distances = squared_norms(held.pairs.differences(transform(held.X)))
         return float(roc_auc_score(held.pairs.similar, -distances, sample_weight=held.weights))
@@ -141,6 +143,7 @@ class LabelledRows(NamedTuple):
 
     @property
     def used_rows(self) -> Array:
+        """The indices of all the rows, since each has a label."""
         return np.arange(len(self.classes))
 
     @property
@@ -151,6 +154,7 @@ class LabelledRows(NamedTuple):
 
     @property
     def used_X(self) -> Matrix:
+        """All of X. ``PairedRows`` leaves out the rows that are in no pair."""
         return self.X
 
     def with_rows(self, X: Matrix) -> "LabelledRows":
@@ -158,10 +162,11 @@ class LabelledRows(NamedTuple):
         return LabelledRows(X, self.classes)
 
     def take(self, rows: Array) -> "LabelledRows":
+        """The rows at these indices, with their classes."""
         return LabelledRows(self.X[rows], self.classes[rows])
 
     def without_rows(self, rows: Array) -> "LabelledRows | None":
-        """The other rows; None if they would lack a class, or have no two rows of one class."""
+        """The data less ``rows``; None if it would then lack a class, or have no two rows of one class."""
         others = self.take(np.setdiff1d(self.used_rows, rows))
         n_classes = len(np.unique(self.classes))
         if len(np.unique(others.classes)) < n_classes or others.n_examples == n_classes:
@@ -215,6 +220,6 @@ Supervision = LabelledRows | PairedRows
 
 
 def separating_axes(between: Array, within: Array, count: int) -> Array:
-    """Orthonormal rows along which the classes lie furthest apart, and after those, vary the most."""
+    """``count`` orthonormal rows along which ``between`` is largest; ``within`` settles its ties."""
     _, vectors = largest_eigenpairs(between + 1e-6 * within, count)
     return fix_signs(vectors.T[::-1])

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from sklearn.exceptions import ConvergenceWarning
 
 from seaml_lib import limits
-from seaml_lib.checks import check_choice, check_count, check_number
+from seaml_lib.checks import check_choice, check_count, check_number, is_auto
 from seaml_lib.learners.base import FitsPairs, MetricLearner
 from seaml_lib.learners.ridge_search import choose_ridge
 from seaml_lib.learners.supervision import LabelledRows, PairedRows, Supervision
@@ -32,6 +32,7 @@ from seaml_lib.solvers.trace_ratio.solve import SOLVERS, solve_trace_ratio
 SCATTERS = ("classes", "graph", "pairs")
 KERNELS = ("rbf", "poly", "linear")
 _LANDMARKS = 2_000
+_MOST_DEFAULT_COMPONENTS = 50  # for pairs, which do not say how many classes there are
 _BLOCK_ROWS = 2_000
 
 
@@ -135,9 +136,10 @@ class TraceRatio(FitsPairs, MetricLearner):
     _takes_sparse = True
 
     def _fit(self, data: Supervision) -> None:
+        """Apply any kernel, choose the dimension and the ridge, and solve on all the data."""
         rng = make_generator(self.random_state)
         points, to_landmarks = self._features(data.X, rng)
-        data = data._replace(X=points)
+        data = data.with_rows(points)
         d = self._dimension(data)
         seed = int(rng.integers(2**31)) if isinstance(data, LabelledRows) else 0
         if self.ridge == "auto":
@@ -149,6 +151,7 @@ class TraceRatio(FitsPairs, MetricLearner):
         self._solve(between, within, d, ridge, to_landmarks)
 
     def _scatter(self, data: Supervision, n_pairs: int | None, seed: int) -> tuple[Scatter, Scatter]:
+        """The between and the within scatter, built as the parameter ``scatter`` says."""
         if isinstance(data, PairedRows) or self.scatter == "classes":
             return data.scatter()
         if self.scatter == "graph":
@@ -166,7 +169,7 @@ class TraceRatio(FitsPairs, MetricLearner):
         super()._check_parameters()
         check_choice(self.scatter, "scatter", SCATTERS)
         check_choice(self.solver, "solver", SOLVERS)
-        if not (isinstance(self.ridge, str) and self.ridge == "auto"):
+        if not is_auto(self.ridge):
             check_number(self.ridge, "ridge, unless it is 'auto',", at_least=0)
         if self.kernel is not None:
             check_choice(self.kernel, "kernel, unless it is None,", KERNELS)
@@ -190,15 +193,16 @@ class TraceRatio(FitsPairs, MetricLearner):
             raise ValueError(f"{name}={value!r} acts only with {condition}.")
 
     def _dimension(self, data: Supervision) -> int:
+        """The dimension of the projection: ``n_components`` once it is checked, or else the default."""
         available = data.X.shape[1]
         if self.n_components is None:
             if isinstance(data, LabelledRows):
-                usual = int(data.classes.max())
+                usual = int(data.classes.max())  # one less than the number of classes
             else:
-                usual = min((self.n_features_in_ + 1) // 2, 50)
+                usual = min((self.n_features_in_ + 1) // 2, _MOST_DEFAULT_COMPONENTS)
             # With more classes than features, keeping them all would be a rotation.
             return usual if usual < available else max(3 * available // 4, 1)
-        if self.n_components == available > 1 and self._is_linear:
+        if self._is_linear and available > 1 and self.n_components == available:
             message = (
                 f"n_components={available} keeps every feature, so W changes no distance. Ask for fewer."
             )
@@ -208,7 +212,11 @@ class TraceRatio(FitsPairs, MetricLearner):
         return check_count(self.n_components, name, at_most=available)
 
     def _features(self, X: Matrix, rng: np.random.Generator) -> tuple[Matrix, Array | None]:
-        """X, or its coordinates in the kernel's feature space with the map from kernel values to them."""
+        """The points to project, and the matrix that turns kernel values into such points.
+
+        Without a kernel these are X and None. With one, this also sets ``gamma_`` and draws the landmarks:
+        the training rows against which the kernel is evaluated.
+        """
         if self.kernel is None:
             return X, None
         chosen = X[np.sort(rng.permutation(X.shape[0])[: self.n_landmarks or _LANDMARKS])]
@@ -230,10 +238,12 @@ class TraceRatio(FitsPairs, MetricLearner):
         return self._through_kernel(X, to_landmarks), to_landmarks
 
     def _kernel_values(self, X: Matrix) -> Array:
+        """The kernel between each row of X and each landmark, of shape (n_rows, n_landmarks)."""
         landmarks = self.landmarks_
-        if landmarks.ndim == 1:
+        if landmarks.ndim == 1:  # sparse landmarks are stored as the three arrays of CSR
+            n_landmarks = len(self.landmark_indptr_) - 1
             parts = (landmarks, self.landmark_indices_, self.landmark_indptr_)
-            landmarks = sp.csr_array(parts, shape=(len(parts[2]) - 1, self.n_features_in_))
+            landmarks = sp.csr_array(parts, shape=(n_landmarks, self.n_features_in_))
         else:
             X = (X.toarray() if sp.issparse(X) else X) - self.mean_
         products = row_products(X, landmarks)
@@ -243,6 +253,7 @@ class TraceRatio(FitsPairs, MetricLearner):
         return (self.gamma_ * products + 1) ** 3 if self.kernel == "poly" else products
 
     def _through_kernel(self, X: Matrix, coefficients: Array) -> Array:
+        """The kernel values of X times ``coefficients``, computed in blocks of rows to limit the memory."""
         starts = range(0, X.shape[0], _BLOCK_ROWS)
         return np.vstack([self._kernel_values(X[i : i + _BLOCK_ROWS]) @ coefficients for i in starts])
 
@@ -254,11 +265,15 @@ class TraceRatio(FitsPairs, MetricLearner):
     def _solve(
         self, between: Scatter, within: Scatter, d: int, ridge: float, to_landmarks: Array | None
     ) -> None:
+        """Find the best projection to ``d`` dimensions, and set the fitted attributes.
+
+        ``to_landmarks`` comes from ``_features``. It turns a kernel's W into the landmarks' coefficients.
+        """
         unit = within.diagonal().mean()
-        unit_of_a = between.diagonal().mean()
-        if unit <= 1e-20 * unit_of_a:
+        between_unit = between.diagonal().mean()
+        if unit <= 1e-20 * between_unit:
             # Each class is one point repeated. B is only rounding, so A has to set the ridge's unit.
-            unit = unit_of_a
+            unit = between_unit
             within = Scatter(0 * within.rows)
         B = Scatter(within.rows, weights=within.weights, ridge=ridge * unit)
         try:

@@ -89,13 +89,14 @@ class Tuned(Learner):
     random_state: RandomState = None
 
     def _check_ready(self, X: Matrix) -> None:
-        """What the rows may be is for the learner to say."""
+        """Refuse a learner that is no transformer, and empty settings. The learner checks the rows itself."""
         if isinstance(self.learner, type) or not hasattr(self.learner, "transform"):
             raise ValueError(f"learner must be a transformer, such as ITML(); got {self.learner!r}.")
         if not len(self.settings):
             raise ValueError("settings is empty. Give at least one, such as [{'gamma': 1.0}].")
 
     def _fit(self, data: Supervision) -> None:
+        """Cross-validate the settings on a seeded copy of the learner, and fit the winner on all rows."""
         assert isinstance(data, LabelledRows)
         rng = make_generator(self.random_state)
         settings = listed_settings(self.settings)
@@ -143,6 +144,7 @@ class Tuned(Learner):
     def _try(
         self, learner: BaseEstimator, setting: Setting, pair_rule: str | None, folds: list[Fold]
     ) -> Trial:
+        """One setting with its mean held-out score over ``folds``, whose pairs ``pair_rule`` drew."""
         model = clone(learner).set_params(**setting)
         if self.search_tol is not None:
             model.set_params(tol=self.search_tol)
@@ -166,6 +168,7 @@ def listed_settings(settings: Settings) -> list[Setting]:
 
 
 def _folds_with_labels(data: LabelledRows, rng: np.random.Generator) -> dict[str | None, list[Fold]]:
+    """The folds for a learner that is given class labels, under the key None: there is no pair rule."""
     return {None: [Fold(train, held, examples=train) for train, held in data.folds(rng)]}
 
 
@@ -187,7 +190,10 @@ def _folds_with_pairs(
 def _beyond_the_edge(
     chosen: Setting, tried: Sequence[Setting], widen: Mapping[str, Sequence[float]]
 ) -> Setting | None:
-    """``chosen`` moved one of ``widen``'s values outwards, if it lies on an edge of what was ``tried``."""
+    """The next setting to try if ``chosen`` has the largest or smallest value ``tried``; otherwise None.
+
+    It is ``chosen`` with that parameter moved outwards, to the nearest of its values in ``widen``.
+    """
     for name, further_values in widen.items():
         if not all(name in setting for setting in tried):
             raise ValueError(f"To widen {name}, every one of the settings must give it a value.")

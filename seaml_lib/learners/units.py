@@ -32,7 +32,8 @@ def column_scales(X: Matrix, standardize: Standardize) -> Array | None:
         return None if standardize == "auto" else _sparse_scales(X)
     is_stray = stray_rows(X)
     typical = X[~is_stray] if is_stray.any() else X
-    low, high = typical.min(axis=0), typical.max(axis=0)
+    low = typical.min(axis=0)
+    high = typical.max(axis=0)
     varies = _varying_columns(low, high)
     if standardize == "auto" and not _are_unlike((high - low)[varies]):
         return None
@@ -67,10 +68,11 @@ def _varying_columns(low: Array, high: Array) -> Array:
 
 
 def _sparse_scales(X: Matrix) -> Array:
+    """The standard deviation of each column of a sparse matrix, or the largest for a constant column."""
     _, variances = mean_variance_axis(X, axis=0)
     return _fill_constants(np.sqrt(variances), variances > _ROUNDING**2 * variances.max())
 
 
 def _fill_constants(deviations: Array, varies: Array) -> Array:
-    """A constant column gets the largest scale, so that its rounding errors stay small."""
+    """The deviations, with the largest for each constant column, so that its rounding errors stay small."""
     return np.where(varies, deviations, deviations.max() or 1.0)

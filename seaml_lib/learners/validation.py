@@ -36,7 +36,7 @@ _TRIPLETS = (
 
 
 def all_or_nothing(fit: Method) -> Method:
-    """A fit that is refused or interrupted leaves the estimator as it was, not half new."""
+    """Decorate a ``fit`` method so that, if it fails or is interrupted, the estimator stays as it was."""
 
     @wraps(fit)
     def guarded(self: BaseEstimator, *arguments: object, **options: object) -> object:
@@ -75,6 +75,7 @@ def check_features(estimator: BaseEstimator, X: ArrayLike, *, reset: bool, spars
 
 
 def _check_sparse_finite(X: scipy.sparse.csr_array) -> None:
+    """Refuse NaN and infinity in a CSR matrix, saying where the first one is."""
     is_finite = np.isfinite(X.data)
     if is_finite.all():
         return
@@ -87,7 +88,7 @@ def _check_sparse_finite(X: scipy.sparse.csr_array) -> None:
 
 
 def _check_columns(X: pd.DataFrame) -> None:
-    """Name a DataFrame's column of text or dates, which scikit-learn's own message does not."""
+    """Refuse a non-numeric column that is not all numbers, by its name, which scikit-learn leaves out."""
     for name, column in X.select_dtypes(exclude=["number", "bool"]).items():
         try:
             column.dropna().astype(object).astype(np.float64)
@@ -114,7 +115,7 @@ def sampling_settings(estimator: BaseEstimator) -> list[str]:
 
 
 def warn_of_unused_sampling(estimator: BaseEstimator) -> None:
-    """For ``fit_pairs``, which draws no pairs."""
+    """Warn of each parameter for drawing pairs that the user has set, since ``fit_pairs`` draws none."""
     for setting in sampling_settings(estimator):
         warnings.warn(
             f"{setting} has no effect on fit_pairs, which uses all the pairs that it is given. "
@@ -124,7 +125,7 @@ def warn_of_unused_sampling(estimator: BaseEstimator) -> None:
 
 
 def check_classes(y: ArrayLike | None, n_samples: int) -> Array:
-    """Class labels of any type as codes 0, 1, ..., in sorted order."""
+    """Class labels of any type as codes 0, 1, ..., refused unless they give pairs of both kinds."""
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     labels = column_or_1d(as_labels(y), warn=True)
@@ -160,7 +161,11 @@ def check_pair_labels(similar: ArrayLike, n_pairs: int, *, need_dissimilar: bool
 def check_pair_points(
     estimator: BaseEstimator, pairs: ArrayLike, X: ArrayLike | None, *, reset: bool, sparse: bool = False
 ) -> tuple[Matrix, Array]:
-    """Pairs given as points (n_pairs, 2, d) or as indices into ``X``, as rows and pairs of row indices."""
+    """Checked rows, and each pair's two indices into them.
+
+    ``pairs`` holds points, of shape (n_pairs, 2, d), or indices into ``X``. ``reset`` records the columns on
+    the estimator, for a fit; otherwise they must match.
+    """
     if X is None:
         rows = _rows_of_pairs(estimator, pairs, reset=reset)
         return rows, np.arange(len(rows)).reshape(-1, 2)
@@ -169,7 +174,7 @@ def check_pair_points(
 
 
 def _rows_of_pairs(estimator: BaseEstimator, pairs: ArrayLike, *, reset: bool) -> Array:
-    """The two points of the first pair, then those of the second, and so on."""
+    """The pairs' checked points as a matrix: the two of the first pair, then of the second, and so on."""
     points = as_finite_floats(pairs, "pairs")
     if points.ndim != 3 or points.shape[1] != 2 or points.size == 0:
         raise ValueError(
@@ -188,6 +193,7 @@ def _rows_of_pairs(estimator: BaseEstimator, pairs: ArrayLike, *, reset: bool) -
 
 
 def _check_indices(pairs: ArrayLike, n_rows: int) -> Array:
+    """``pairs`` as an integer array of shape (n_pairs, 2), refused unless all are rows of X."""
     indices = np.asarray(pairs)
     if indices.ndim != 2 or indices.shape[1] != 2 or indices.size == 0 or indices.dtype.kind not in "iu":
         raise ValueError(

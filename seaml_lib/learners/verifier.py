@@ -83,7 +83,7 @@ class PairClassifier(ClassifierMixin, BaseEstimator):
     def _start_fit(
         self, pairs: ArrayLike, similar: ArrayLike, X: ArrayLike | None, weights: ArrayLike | None
     ) -> PairedRows:
-        """Check the training pairs, and note their columns and the coding of their labels."""
+        """The checked training pairs. This also notes their columns, and their labels in ``classes_``."""
         points, indices = check_pair_points(self, pairs, X, reset=True)
         labels = check_pair_labels(similar, len(indices))
         self.classes_ = np.unique(np.asarray(similar).tolist())
@@ -264,7 +264,7 @@ class PairVerifier(PairClassifier):
         return two_step_scores(before, after, self.threshold_, self.delta_)
 
     def _rows_before_and_after(self, points: Array) -> tuple[Array, Array]:
-        """The rows as the last step learned from them, and as it maps them."""
+        """The points as the learner's last step sees them, after any standardising, and as it maps them."""
         steps = steps_of(self.learner_)
         if not steps:
             return points, points
@@ -296,13 +296,17 @@ def steps_of(learner: BaseEstimator | str | None) -> list[BaseEstimator]:
 
 
 def _as_step_expects(step: BaseEstimator, points: Array, names: Array | None) -> Array | pd.DataFrame:
-    """A step that was fitted on a DataFrame warns at a bare array, and checks ``names`` against its own."""
+    """The points as a DataFrame if the step was fitted on one, since it would warn at a bare array.
+
+    The columns are called ``names``, which the step then checks, or else what the step calls them.
+    """
     if not hasattr(step, "feature_names_in_"):
         return points
     return pd.DataFrame(points, columns=step.feature_names_in_ if names is None else names)
 
 
 def _transform(step: BaseEstimator, points: Array | pd.DataFrame) -> Array:
+    """The step's output for these points, refused unless it is dense and finite."""
     return as_finite_floats(step.transform(points), f"The output of {type(step).__name__}")
 
 
@@ -325,6 +329,7 @@ def _fit_learner(
 
 
 def _check_fitted_already(step: BaseEstimator) -> None:
+    """Refuse a step that is not fitted, in a learner that cannot be fitted on pairs."""
     try:
         check_is_fitted(step)
     except NotFittedError:
@@ -335,9 +340,9 @@ def _check_fitted_already(step: BaseEstimator) -> None:
 
 
 def _fit_steps(steps: list[BaseEstimator], data: PairedRows, names: Array | None) -> None:
-    """Fit each step on the output of the one before it."""
+    """Fit each step in place, on the output of the one before it. ``names`` are the input's columns."""
     *earlier_steps, last_step = steps
-    # A scaler or PCA should count each point once, however many pairs it is in.
+    # Both drop the rows in no pair. A scaler or PCA must also count each point once, however often it occurs.
     data = data.distinct() if earlier_steps else data.take(np.arange(data.n_examples))
     for step in earlier_steps:
         table = data.X if names is None else pd.DataFrame(data.X, columns=names)
@@ -348,6 +353,7 @@ def _fit_steps(steps: list[BaseEstimator], data: PairedRows, names: Array | None
 
 
 def _fit_step(step: BaseEstimator, data: PairedRows) -> None:
+    """Fit a step in place: on the pairs if it has ``fit_pairs``, and otherwise on their points."""
     if not hasattr(step, "fit_pairs"):
         step.fit(data.X, None)
     elif (data.weights == 1).all():  # a user's own learner need not take weights

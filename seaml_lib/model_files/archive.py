@@ -117,6 +117,7 @@ def load_model(path: str | os.PathLike[str]) -> BaseEstimator:
 
 
 def _damaged(name: str) -> ValueError:
+    """The error to raise for a file that cannot be read as a model."""
     return ValueError(
         f"The model file {name} is cut off or damaged, or is not from save_model. Get a fresh copy."
     )
@@ -141,6 +142,7 @@ def _read_entries(name: str) -> Arrays:
 
 
 def _check_version(name: str, version: np.ndarray | None) -> None:
+    """Refuse the file ``name`` if its format version is missing, malformed or newer than this one."""
     if version is None or version.shape != () or version.dtype.kind not in "iu" or version < 1:
         raise _damaged(name)
     if version > FORMAT_VERSION:
@@ -148,7 +150,7 @@ def _check_version(name: str, version: np.ndarray | None) -> None:
 
 
 def _digest(description: str, arrays: Arrays) -> str:
-    """The zip's own checksums miss an array that is absent, or was replaced by another program."""
+    """A SHA-256 of the whole model, since the zip's own checksums miss an absent or replaced array."""
     digest = hashlib.sha256(description.encode(errors="replace"))
     for name, array in sorted(arrays.items()):
         digest.update(f"{name} {array.dtype.str} {array.shape}".encode())

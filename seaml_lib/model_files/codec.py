@@ -46,14 +46,17 @@ def encode(value: object, arrays: Arrays, place: str = "model") -> object:
 
 
 def _encode_items(items: Iterable[object], arrays: Arrays, place: str) -> list[object]:
+    """Each item as ``encode`` gives it, with its position added to ``place``."""
     return [encode(item, arrays, f"{place}.{number}") for number, item in enumerate(items)]
 
 
 def _encode_fields(fields: Mapping[str, object], arrays: Arrays, place: str) -> dict[str, object]:
+    """Each named value as ``encode`` gives it, with its name added to ``place``."""
     return {name: encode(item, arrays, f"{place}.{name}") for name, item in fields.items()}
 
 
 def _encode_array(value: object, arrays: Arrays, place: str) -> dict[str, object]:
+    """The JSON for an array, DataFrame or sparse matrix. Its numbers are added to ``arrays``."""
     if scipy.sparse.issparse(value):
         csr = scipy.sparse.csr_array(value)
         return {"csr": _encode_items([csr.data, csr.indices, csr.indptr, list(csr.shape)], arrays, place)}
@@ -65,7 +68,7 @@ def _encode_array(value: object, arrays: Arrays, place: str) -> dict[str, object
 
 
 def _encode_object(value: object, arrays: Arrays, place: str) -> dict[str, object]:
-    """An estimator or a bound rule."""
+    """The JSON for an estimator or a bound rule: its class's name, parameters and fitted attributes."""
     part = type(value)
     if part not in BY_NAME.values():
         their_names = ", ".join(each.__name__ for each in THEIRS)
@@ -85,6 +88,7 @@ def _encode_object(value: object, arrays: Arrays, place: str) -> dict[str, objec
 
 
 def _parameters_of(value: BaseEstimator) -> dict[str, object]:
+    """The arguments with which the class of ``value``, an estimator or a bound rule, builds it again."""
     if isinstance(value, FrozenEstimator):
         return {"estimator": value.estimator}
     if isinstance(value, Pipeline):
@@ -95,7 +99,7 @@ def _parameters_of(value: BaseEstimator) -> dict[str, object]:
 
 
 def decode(node: object, arrays: Arrays) -> object:
-    """The inverse of ``encode``."""
+    """The value that ``encode`` turned into the JSON ``node``, with its arrays taken from ``arrays``."""
     match node:
         case list():
             return _decode_items(node, arrays)
@@ -145,7 +149,11 @@ def _build(name: str, parameters: dict[str, object], fitted: dict[str, object]) 
 
 
 def _known_parameters(part: type, parameters: dict[str, object]) -> dict[str, object]:
-    """scikit-learn's versions add and drop parameters, but an unknown one of ours is from a newer file."""
+    """The stored parameters that the class ``part`` takes.
+
+    scikit-learn's versions add and drop parameters, so its unknown ones are left out. An unknown one of ours
+    is from a newer file, and is refused.
+    """
     known = inspect.signature(part).parameters
     unknown = sorted(parameters.keys() - known.keys())
     if unknown and part in OURS:
@@ -154,6 +162,7 @@ def _known_parameters(part: type, parameters: dict[str, object]) -> dict[str, ob
 
 
 def _fill_in_older_file(built: object, parameters: dict[str, object], fitted: dict[str, object]) -> None:
+    """Set on ``built`` the parameters and attributes that were added after its file was written."""
     for name, value in added_later(type(built)).items():
         is_attribute = name.endswith("_")
         if is_attribute and not fitted:
@@ -163,7 +172,7 @@ def _fill_in_older_file(built: object, parameters: dict[str, object], fitted: di
 
 
 def _restore_private_state(built: object, fitted: dict[str, object]) -> None:
-    """Two of scikit-learn's steps keep private state, which only a fit of the installed version can make."""
+    """Fit a SimpleImputer or Nystroem on its stored values, since only a fit makes its private state."""
     with warnings.catch_warnings(action="ignore"):
         if isinstance(built, SimpleImputer):
             built.fit(np.atleast_2d(np.asarray(fitted["statistics_"])))
@@ -172,7 +181,7 @@ def _restore_private_state(built: object, fitted: dict[str, object]) -> None:
 
 
 def _restore_dataframe_outputs(pipeline: Pipeline) -> None:
-    """A step that knows its columns' names was fitted on a DataFrame, so the one before it must give one."""
+    """Make a step give a DataFrame wherever the next step was fitted on one."""
     for (_, step), (_, following) in pairwise(pipeline.steps):
         if hasattr(following, "feature_names_in_") and hasattr(step, "set_output"):
             step.set_output(transform="pandas")
