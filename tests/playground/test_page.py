@@ -287,7 +287,7 @@ def test_each_thing_to_try_turns_out_as_it_says(visit):
     assert reader.accuracy() < 65
     reader.drag(reader.handle(1), 0, -100)
     assert reader.accuracy() > 90
-    assert "Drag u up" in reader.notice.inner_text()  # the tip outlasts the pointer's moves
+    assert "Drag the blue bound" in reader.notice.inner_text()  # the tip outlasts the pointer's moves
     reader.page.get_by_role("link", name="for the shelves").click()
     first = reader.metric()
     reader.drag(reader.handle(22), -200, 80)
@@ -317,3 +317,11 @@ def test_both_themes_have_readable_text(visit):
         assert min((max(ink, ground) + 0.05) / (min(ink, ground) + 0.05) for ink in inks) > 4.5
         grounds.append(ground)
     assert grounds[0] > 0.9 and grounds[1] < 0.1
+
+
+def test_the_diagonal_is_named_when_it_can_be_seen(visit):
+    reader = visit()
+    name = reader.root.get_by_text("dashed line: distance unchanged")
+    assert name.count() == 0
+    reader.press("Fixed")
+    assert name.is_visible()

@@ -89,3 +89,9 @@ def test_the_tour_fits_a_phone_and_its_terms_open_at_a_touch(visit):
         reader.page.evaluate("scrollTo(0, 400)")
         reader.root.locator(".tour-navigation .primary").tap()
     assert reader.root.locator(".tour").is_hidden()
+
+
+def test_only_a_phone_is_told_to_scroll_to_the_lines(visit):
+    advice = "Scroll down to Pairs"
+    assert advice in visit("#tour=collapse", phone=True).root.locator(".tour").inner_text()
+    assert advice not in visit("#tour=collapse").root.locator(".tour").inner_text()

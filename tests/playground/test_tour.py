@@ -130,6 +130,7 @@ def test_the_morph_shows_the_learned_distance(scene):
     "Pairs within a class are called similar, and are asked to end below the blue line.",
     "The others are dissimilar, and are asked to end above the orange one.",
     "These bounds are fixed: the same for every pair.",
+    "Here they stretch the ellipse into a band, so only steps across the stripes count.",
     "The triangles rise after it, though many stay below.",
     "Bounds are wishes, and the learned distance is a compromise between them.",
 )
@@ -147,7 +148,12 @@ def test_pairs_follow_their_bounds_part_of_the_way(scene):
 
     views = [start, scene("bounds", lower=80), scene("bounds", lower=200)]
     assert (np.diff([view.dissimilar["after"].median() for view in views]) > 5).all()
+    assert not scene("distance").ask("isFlat(scene)")
+    along = np.array([np.cos(0.5), np.sin(0.5)])
     for view in views:
+        assert view.ask("isFlat(scene)")
+        band = np.linalg.eigh(view.M)[1][:, 0]
+        assert abs(band @ along) > np.cos(np.radians(3))
         for kind in (view.similar, view.dissimilar):
             assert 0.2 < (kind["standing"] == "violated").mean() < 0.95
 
@@ -157,6 +163,7 @@ def test_pairs_follow_their_bounds_part_of_the_way(scene):
     "Its formula, Eq. (4), starts from D, the pair\u2019s squared distance before learning, which grows from "
     "left to right.",
     "D_max is the largest D.",
+    "It also sets N_d, a constant that shapes the orange curve.",
     "Every dissimilar pair is asked to end beyond D_max.",
     "A similar pair need only lose 1 / D_max of its D.",
     "Adaptive bounds hardly ask a similar pair to shrink, however far apart its points are.",
@@ -170,6 +177,12 @@ def test_the_formula_on_the_page_is_eq_4(scene, d_max):
     assert view.pairs["bound"].tolist() == pytest.approx(AdaptiveBounds()(D, view.pairs["similar"]))
     assert (view.dissimilar["bound"] > d_max).all()
     assert (1 - view.similar["bound"] / view.similar["before"]).tolist() == pytest.approx([1 / d_max] * 200)
+
+    N_d = view.ask("scene.rule.constants.N_d")
+    assert N_d == pytest.approx(1 / np.log(d_max / (d_max - 2)))
+    other = scene("adaptive", d_max=d_max, N_d=2 * float(N_d))
+    assert other.similar["bound"].equals(view.similar["bound"])
+    assert not np.allclose(other.dissimilar["bound"], view.dissimilar["bound"])
 
     written = view.ask("adaptiveFormulas(scene.rule.constants)").item()
     for kind, pairs in (("similar", view.similar), ("dissimilar", view.dissimilar)):
@@ -249,6 +262,7 @@ def test_adaptive_bounds_lose_on_the_shelves(scene, samples):
 
 
 @says(
+    "This step uses only near pairs, so it has fewer marks.",
     "Here the blue bound is zero and the cost C is small, so every pair violates its bound.",
     "Then M has a formula: how the dissimilar pairs spread, S_D, minus how the similar ones do, S_S.",
     "Dragging leaves M unchanged.",
@@ -258,6 +272,8 @@ def test_adaptive_bounds_lose_on_the_shelves(scene, samples):
 )
 def test_with_every_bound_violated_the_metric_is_the_trace_difference(scene):
     start = scene("trace-difference")
+    assert start.state["pair_rule"] == "near"
+    assert len(start.pairs) < len(scene("lose").pairs)
     assert (start.similar["bound"] == 0).all()
     assert (start.pairs["standing"] == "violated").all()
     np.testing.assert_allclose(start.M, start.weighted_trace_difference(start.state["C"]), rtol=1e-6)

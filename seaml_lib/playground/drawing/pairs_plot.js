@@ -2,7 +2,16 @@
 import { minus, plus, range, scaled } from "../model/algebra.js";
 import { bent, handlesOf } from "../model/bending.js";
 import { ARROWS, makeInteractive, nearest, nextIndex } from "./gestures.js";
-import { boundShapes, handleShapes, pairAxes, pairMarks, pairPixel, pairScales, zoneNames } from "./pairs_shapes.js";
+import {
+  boundShapes,
+  diagonalName,
+  handleShapes,
+  pairAxes,
+  pairMarks,
+  pairPixel,
+  pairScales,
+  zoneNames,
+} from "./pairs_shapes.js";
 import { Plot } from "./plot.js";
 import { ring, segment } from "./shapes.js";
 
@@ -126,7 +135,8 @@ export class PairsPlot extends Plot {
       return;
     }
     const { zones, curves } = boundShapes(scale, scene.rule);
-    const picture = [...pairAxes(scale), zones, ...pairMarks(scene, this.#places), curves, ...zoneNames(scale)];
+    const names = [...zoneNames(scale), ...diagonalName(scale, scene.rule)];
+    const picture = [...pairAxes(scale), zones, ...pairMarks(scene, this.#places), curves, ...names];
     this.show(...picture, ...this.#handleShapes(), ...this.#highlights(scene, marked));
   }
 

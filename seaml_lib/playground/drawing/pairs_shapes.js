@@ -75,6 +75,14 @@ export function zoneNames({ area }) {
   ];
 }
 
+/** The dashed diagonal's name, unless the blue curve covers that line, as Eq. (4)'s usually does. */
+export function diagonalName({ area, d_max, y }, rule) {
+  const gapAt = (D) => Math.abs(y(rule.bound(D, true)) - y(D));
+  const isCovered = gapAt(d_max / 4) < 2 && gapAt(d_max) < 2;
+  if (isCovered) return [];
+  return [caption("note diagonal", [area.left + 6, area.top + 47], "dashed line: distance unchanged")];
+}
+
 /** `places` are the pairs' pixels. A pair that violates its bound is hollow. */
 export function pairMarks(scene, places) {
   const shapes = [];

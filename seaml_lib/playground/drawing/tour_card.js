@@ -106,10 +106,13 @@ function contentOf(app, controls, name) {
   const step = TOUR[name];
   const headed = (heading, text) => element("p", {}, element("b", {}, `${heading} `), ...rich(text));
   const needsAdvice = hasFinger() && /\bdrag\b/i.test(step.action);
+  const action = headed("Try.", step.action);
+  if (step.onPhone) action.append(element("span", { class: "on-phone" }, ` ${step.onPhone}`));
+  if (needsAdvice) action.append(WITH_A_FINGER);
   const parts = [
     element("h2", {}, step.title),
     ...step.text.map((paragraph) => richElement("p", paragraph)),
-    headed("Try.", needsAdvice ? step.action + WITH_A_FINGER : step.action),
+    action,
     headed("Watch.", step.watch),
     richElement("p", step.point, { class: "point" }),
   ];

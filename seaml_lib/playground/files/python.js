@@ -35,8 +35,7 @@ const RULE_CLASSES = {
 function boundsCode(state, { result }) {
   const { name, parameters } = RULE_CLASSES[state.bounds];
   const given = parameters.map((parameter) => `    ${parameter}=${literal(state[parameter])},`);
-  return `# To put this rule into Table 2, save this code as my_rule.py, and run this in its folder:
-#     seaml run table2 -p datasets wine,iris -p runs 5 -p extra_methods Mine=my_rule:learner
+  return `# Learns the metric M that the playground showed, from the same points, pairs and bound rule.
 import numpy as np
 
 from seaml_lib import SEAML, ${name}, solve_seaml
@@ -46,7 +45,11 @@ ${given.join("\n")}
 )
 # A rule depends on the scale of the distances, so it travels with its D_max.
 D_MAX = ${state.d_max}
-# Table 2 scales its columns itself. On each split, the learner draws its own pairs and chooses C.
+
+# Optional: Table 2 of the SEAML paper compares methods by their accuracy on real data sets.
+# To add this rule to that comparison, save this code as my_rule.py, and run this in its folder:
+#     seaml run table2 -p datasets wine,iris -p runs 5 -p extra_methods Mine=my_rule:learner
+# That command scales the data itself. On each split, the learner draws its own pairs and chooses C.
 learner = SEAML(bounds=rule, d_max=D_MAX, standardize=False)
 
 # The training points as the picture shows them (x, y, class), and the pairs that were drawn from them.

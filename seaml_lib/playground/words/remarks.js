@@ -6,8 +6,8 @@ export const PRESET_WORDS = {
   roofs: {
     title: "Roofs: adaptive bounds win",
     why:
-      "Both directions matter here. A low fixed [u] asks even distant similar pairs to be close, which flattens the " +
-      "roofs together. Adaptive bounds spare them, and so does a higher u.",
+      "Both directions matter here. A low [fixed] bound asks even distant similar pairs to be close, which flattens " +
+      "the roofs together. Adaptive bounds spare them, and so does a higher fixed one.",
   },
   stripes: {
     title: "Stripes: a tie",
@@ -42,7 +42,7 @@ export const PRESET_WORDS = {
 export const THINGS_TO_TRY = [
   {
     title: "Fixed bounds flatten the roofs.",
-    tip: "Drag [u] up until the three classes part again.",
+    tip: "Drag the blue bound, [u], up until the three classes part again.",
     address: "#bounds=fixed&morph=1",
   },
   {

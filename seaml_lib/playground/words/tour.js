@@ -1,6 +1,7 @@
 // The tour's text. settings.json has the scene of each step, and a test checks each sentence against the model.
 //
-// `shows` names the parts of the page that a step needs. On a phone, `first` names the panel that comes first.
+// `shows` names the parts of the page that a step needs. On a phone, `first` names the panel that comes first,
+// and `onPhone` is added to the action.
 
 export const TOUR = {
   distance: {
@@ -23,6 +24,7 @@ export const TOUR = {
       "Pairs within a class are called [similar], and are asked to end below the blue line. The others are " +
         "[dissimilar], and are asked to end above the orange one. These [bounds|bound] are [fixed]: the same for " +
         "every pair.",
+      "Here they stretch the [ellipse] into a band, so only steps across the stripes count.",
     ],
     action: "Drag the orange line up.",
     watch: "The triangles rise after it, though many stay below.",
@@ -34,7 +36,8 @@ export const TOUR = {
     title: "Adaptive bounds depend on the pair",
     text: [
       "The [SEAML] paper gives each pair a bound of its own. Its formula, [Eq. (4)], starts from [D], the pair’s " +
-        "[squared distance] before learning, which grows from left to right. [D_max] is the largest D.",
+        "[squared distance] before learning, which grows from left to right. [D_max] is the largest D. " +
+        "It also sets [N_d], a constant that shapes the orange curve.",
     ],
     action: "Point at a mark, or tap it. Then move the slider.",
     watch: "Every dissimilar pair is asked to end beyond D_max. A similar pair need only lose 1 / D_max of its D.",
@@ -62,6 +65,7 @@ export const TOUR = {
         "That flattens everything to a line, mixes the classes, and scores below ordinary distance.",
     ],
     action: "Press Morph, and then Adaptive. Press Fixed again, and drag the blue line up close to the orange one.",
+    onPhone: "Scroll down to Pairs for the lines.",
     watch: "Either change brings back the three roofs, and the accuracy.",
     point:
       "[Adaptive bounds|adaptive] help where a fixed bound asks for the impossible. A gentler fixed bound, " +
@@ -84,6 +88,7 @@ export const TOUR = {
   "trace-difference": {
     title: "When every pair counts",
     text: [
+      "This step uses only [near pairs|pair], so it has fewer marks.",
       "Here the blue bound is zero and the cost [C] is small, so every pair [violates|violated] its bound. Then [M] has a " +
         "formula: how the dissimilar pairs [spread|scatter], S_D, minus how the similar ones do, S_S.",
     ],
