@@ -277,7 +277,8 @@ def test_the_trace_ratio_explorers_tips():
 
     next_tip(explorer, "flatten to a line")
     assert height_over_width(explorer._axes["ours"]) > 0.7
-    assert all(height_over_width(explorer._axes["ours"]) < 0.2 for _ in along(explorer, "rho", 7, 9))
+    # Short of the root, near 8. Beyond it the leading eigenvalues tie, and rounding picks the directions.
+    assert all(height_over_width(explorer._axes["ours"]) < 0.2 for _ in along(explorer, "rho", 6, 7.5))
 
     numbers = next_tip(explorer, "Set d to 1")
     assert numbers["optimum"] > 1.1 * numbers["LDA's ratio"]
