@@ -27,13 +27,13 @@ dependencies:
   - platformdirs>=4.0
   - psutil>=6.0
   - python-calamine>=0.4
-  - requests>=2.32
+  - requests>=2.32.2
   - scikit-learn>=1.6
   - scipy>=1.15
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - traitlets>=5.14
-  - urllib3>=2.0
+  - urllib3>=2.0.2
   # The explorers, a cluster, and the checks
   - jupyterlab>=4.2
   - dask-core>=2024.8

@@ -82,13 +82,20 @@ class Split(NamedTuple):
 
 
 def recognition_split(
-    X: Array, y: Array, per_class: int, dimensions: Sequence[int], seed: int
+    X: Array,
+    y: Array,
+    per_class: int,
+    dimensions: Sequence[int],
+    seed: int,
+    ridges: Sequence[float] | None = None,
 ) -> list[Score]:
     """Score each method at each dimension, on one random split.
 
     ``per_class`` rows of each class train, and up to 2,000 of the others test. Every method works in the span
     of the training rows, and has its ridge chosen for each dimension by three folds of them. LDA has no
     directions beyond one less than the number of classes, and no result there.
+
+    ``ridges`` repeats an earlier choice: one for each score, in order, in place of the folds' best.
     """
     rng = np.random.default_rng(seed)
     order = rng.permutation(len(y))
@@ -102,26 +109,26 @@ def recognition_split(
     rank = split.train.shape[1]
     dimensions = [d for d in dimensions if d <= rank]
     projections = [Projection("PCA", d, np.nan, np.eye(rank, d)) for d in dimensions]
-    for scatter in FAMILIES:
-        projections += _tuned(scatter, split, folds, dimensions)
+    for scatter, family in FAMILIES.items():
+        A, B = split.scatter(scatter)
+        for (method, d), best in _best_ridges(scatter, folds, dimensions).items():
+            ridge = best if ridges is None else ridges[len(projections)]
+            if method == family.ratio_trace:
+                W = ratio_trace(A, split.with_ridge(B, ridge), d).W
+            else:
+                W = solve_trace_ratio(A, split.with_ridge(B, ridge), d, tol=1e-9).W
+            projections.append(Projection(method, d, ridge, W))
     return [Score(method, d, 100 * split.accuracy(W), ridge) for method, d, ridge, W in projections]
 
 
-def _tuned(scatter: str, split: Split, folds: list[Split], dimensions: list[int]) -> Iterator[Projection]:
-    """Both methods' projections for a scatter of ``FAMILIES``, each with the folds' best ridge."""
+def _best_ridges(scatter: str, folds: list[Split], dimensions: list[int]) -> dict[tuple[str, int], float]:
+    """The ridge that the folds choose for each method and dimension, on a scatter of ``FAMILIES``."""
     # The folds' summed accuracies, by method and dimension, and then by ridge.
     totals: dict[tuple[str, int], dict[float, float]] = defaultdict(lambda: defaultdict(float))
     for fold in folds:
         for method, d, ridge, W in _candidates(scatter, fold, dimensions):
             totals[method, d][ridge] += fold.accuracy(W)
-    A, B = split.scatter(scatter)
-    for (method, d), by_ridge in totals.items():
-        ridge = best_ridge(by_ridge)
-        if method == FAMILIES[scatter].ratio_trace:
-            W = ratio_trace(A, split.with_ridge(B, ridge), d).W
-        else:
-            W = solve_trace_ratio(A, split.with_ridge(B, ridge), d, tol=1e-9).W
-        yield Projection(method, d, ridge, W)
+    return {key: best_ridge(by_ridge) for key, by_ridge in totals.items()}
 
 
 def _candidates(scatter: str, fold: Split, dimensions: list[int]) -> Iterator[Projection]:

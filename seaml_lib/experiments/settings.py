@@ -24,6 +24,7 @@ ADDED_PARAMETERS = {
     "AutoMetric.standardize": "auto",
     "AutoMetric.original_weight": "0",
     "score_split.setting": "None",
+    "score_methods.ridge": "None",
 }
 
 

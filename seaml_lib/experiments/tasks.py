@@ -107,8 +107,8 @@ def tolerates(**tolerances: Tolerance) -> Callable[[Function], Function]:
     exactly. Flags such as ``converged`` are not compared.
 
     Rounding can also tip a near tie in a search for settings. A function that searches should return its
-    choice as a text, and have a parameter of the same name, such as ``setting=None``. If the choice differs
-    from the record's, the check calls the function again with the recorded text, and compares that fit.
+    choice as a text or a list, and have a parameter of the same name, such as ``setting=None``. If the choice
+    differs from the record's, the check calls the function again with the recorded one, and compares that.
     """
 
     def mark(function: Function) -> Function:

@@ -71,15 +71,15 @@ def _compute(sample: Sequence[RecordedTask], computer: Computer) -> dict[Task, R
     return results
 
 
-def _other_choices(recorded: RecordedTask, computed: Row) -> dict[str, str]:
+def _other_choices(recorded: RecordedTask, computed: Row) -> Row:
     """What a task's search chose in the record but not in `computed`, by the result's name.
 
-    A choice is a text result that the task's function also takes as a parameter; see `tolerates`.
+    A choice is a text or list result that the function also takes as a parameter; see `tolerates`.
     """
     open_parameters = inspect.signature(recorded.function).parameters.keys() - recorded.task.arguments.keys()
     choices = {}
     for name, value in recorded.result.items():
-        if name in open_parameters and isinstance(value, str) and value != computed.get(name):
+        if name in open_parameters and isinstance(value, str | list) and value != computed.get(name):
             choices[name] = value
     return choices
 

@@ -53,3 +53,13 @@ def test_the_manual_quotes_the_outcomes():
     wins, level, losses = outcomes[["win", "level", "loss"]].sum()
     page = (root / "docs/trace-ratio.md").read_text("utf-8")
     assert f"wins {wins} and loses {losses} of {wins + level + losses} settings" in page
+
+
+def test_an_earlier_choice_of_ridges_can_be_repeated():
+    digits = load_digits()
+    chosen = recognition_split(digits.data, digits.target, 6, [2], seed=0)
+    ridges = [score.ridge for score in chosen]
+    assert recognition_split(digits.data, digits.target, 6, [2], seed=0, ridges=ridges)[1:] == chosen[1:]
+    other = recognition_split(digits.data, digits.target, 6, [2], seed=0, ridges=[1e3] * len(chosen))
+    assert {score.ridge for score in other[1:]} == {1e3}
+    assert [score.accuracy for score in other] != [score.accuracy for score in chosen]
